@@ -1,0 +1,19 @@
+//! Everything that Hermes Browser can be asked to do, and the rules for asking.
+//!
+//! This crate knows no engine, window toolkit or wire protocol. It drives pages through the plain
+//! data of [`engine`], and is entered through a [`gate::Gate`].
+
+pub mod browser;
+pub mod engine;
+pub mod error;
+pub mod gate;
+pub mod limits;
+pub mod output;
+pub mod page;
+pub mod profile;
+pub mod text;
+pub mod tools;
+
+pub use error::{Code, Error, Result};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,1 +1,26 @@
-fn main() {}
+//! Hermes Browser: the one binary, which is the browser, its command-line client, and each of its
+//! content processes.
+
+mod checks;
+mod engine;
+mod host;
+mod platform;
+mod relay;
+
+use std::process::ExitCode;
+
+use hermes_bridge::cli::{self, Invocation};
+
+fn main() -> ExitCode {
+    // Servo starts each content process as this same program.
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_some_and(|first| first == "--content-process") {
+        engine::run_content_process(arguments.next().and_then(|token| token.into_string().ok()).unwrap_or_default());
+        return ExitCode::SUCCESS;
+    }
+
+    match cli::run(checks::run) {
+        Invocation::Finished(code) => code,
+        Invocation::Host(launch) => host::run(*launch),
+    }
+}

@@ -1,0 +1,91 @@
+//! The tabs, as the engine's events describe them, shared by every client and by the window.
+
+mod console;
+mod events;
+mod state;
+mod tab;
+
+use std::sync::{Arc, Weak};
+
+pub(crate) use console::Message;
+use parking_lot::{Mutex, MutexGuard};
+pub(crate) use state::State;
+pub(crate) use tab::{News, Phase, Tab, Upload};
+use tokio::sync::watch;
+
+use crate::engine::{Engine, Event, TabId, TabIds};
+use crate::limits::{AllowedOrigins, Mode};
+use crate::page::PageScript;
+
+/// What the person who started the browser chose.
+pub struct Config {
+    pub mode: Mode,
+    pub origins: AllowedOrigins,
+    /// Real paths. The first is where downloads and relative paths go.
+    pub files: Vec<std::path::PathBuf>,
+    /// Whether there is a window, and so a person to ask.
+    pub headed: bool,
+    pub page_script: PageScript,
+    pub tab_ids: TabIds,
+}
+
+pub struct Browser {
+    pub(crate) config: Config,
+    pub(crate) engine: Arc<Engine>,
+    state: Mutex<State>,
+    changed: watch::Sender<()>,
+}
+
+impl Browser {
+    pub fn new(config: Config, engine: Engine) -> Arc<Self> {
+        let engine = Arc::new(engine);
+        let state = State::new(engine.clone(), config.tab_ids.clone(), config.headed);
+        Arc::new(Self { config, engine, state: Mutex::new(state), changed: watch::Sender::new(()) })
+    }
+
+    pub fn events(self: &Arc<Self>) -> Events {
+        Events(Arc::downgrade(self))
+    }
+
+    /// Tells the person something about the browser itself, on the terminal and in `browser_status`.
+    pub fn announce(&self, notice: String) {
+        eprintln!("hermes-browser: {notice}");
+        self.update(|state| state.notices.push(notice));
+    }
+
+    /// For reading. A change goes through [`Self::update`], so that waiters hear of it.
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let result = change(&mut self.state.lock());
+        self.changed.send_replace(());
+        result
+    }
+
+    /// Waits until `check` finds what it looks for.
+    pub(crate) async fn until<T>(&self, mut check: impl FnMut(&State) -> Option<T>) -> T {
+        let mut changed = self.changed.subscribe();
+        loop {
+            if let Some(found) = check(&self.state()) {
+                return found;
+            }
+            // The sender lives in `self`, so this cannot fail.
+            let _ = changed.changed().await;
+        }
+    }
+}
+
+/// Where an engine reports. An event is applied before `emit` returns, so a reply that the engine
+/// sends afterwards never overtakes it.
+#[derive(Clone)]
+pub struct Events(Weak<Browser>);
+
+impl Events {
+    pub fn emit(&self, tab: TabId, event: Event) {
+        if let Some(browser) = self.0.upgrade() {
+            browser.update(|state| state.apply(tab, event));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The list of tabs, and the changes to it that the engine must hear of.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use url::Url;
+
+use super::Tab;
+use crate::engine::{Answer, Command, Download, Engine, Fault, Presence, Reply, TabId, TabIds, View, Viewport};
+use crate::gate::ClientId;
+use crate::limits::FileScope;
+use crate::{Code, Result};
+
+pub(crate) struct State {
+    pub tabs: Vec<Tab>,
+    /// The tab that the person looks at, or would if there were a window.
+    pub active: Option<TabId>,
+    /// The size of the window's page area.
+    pub window: Viewport,
+    /// A size set by a tool, which outranks the window's.
+    pub emulated: Option<Viewport>,
+    pub dark: bool,
+    /// Newest last.
+    pub downloads: VecDeque<Download>,
+    /// How many refs have been given out. One count for all tabs, so that a ref used in the wrong
+    /// tab is an error and never another element.
+    pub refs_issued: u32,
+    pub headed: bool,
+    /// What the person should know, such as that a damaged file was set aside.
+    pub notices: Vec<String>,
+    pub(super) engine: Arc<Engine>,
+    tab_ids: TabIds,
+}
+
+impl State {
+    pub fn new(engine: Arc<Engine>, tab_ids: TabIds, headed: bool) -> Self {
+        Self {
+            tabs: Vec::new(),
+            active: None,
+            window: Viewport::default(),
+            emulated: None,
+            dark: false,
+            downloads: VecDeque::new(),
+            refs_issued: 0,
+            headed,
+            notices: Vec::new(),
+            engine,
+            tab_ids,
+        }
+    }
+
+    pub fn tab(&self, id: TabId) -> Result<&Tab> {
+        self.tabs.iter().find(|tab| tab.id == id).ok_or_else(|| no_such_tab(id))
+    }
+
+    pub fn tab_mut(&mut self, id: TabId) -> Result<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.id == id).ok_or_else(|| no_such_tab(id))
+    }
+
+    pub fn position(&self, id: TabId) -> Option<usize> {
+        self.tabs.iter().position(|tab| tab.id == id)
+    }
+
+    /// The tab that a client's first call would take.
+    pub fn free_active_tab(&self) -> Option<TabId> {
+        self.active.filter(|id| self.tab(*id).is_ok_and(|tab| tab.holder.is_none()))
+    }
+
+    pub fn viewport(&self) -> Viewport {
+        self.emulated.unwrap_or(self.window)
+    }
+
+    /// Adds an empty tab at the end. It costs the engine nothing until it is used.
+    pub fn open_tab(&mut self) -> TabId {
+        let id = self.tab_ids.next();
+        self.insert_tab(self.tabs.len(), Tab::new(id));
+        id
+    }
+
+    pub(super) fn insert_tab(&mut self, position: usize, tab: Tab) {
+        self.active.get_or_insert(tab.id);
+        self.tabs.insert(position, tab);
+        self.sync_views();
+    }
+
+    pub fn close_tab(&mut self, id: TabId) {
+        let Some(position) = self.position(id) else { return };
+        let tab = self.tabs.remove(position);
+        self.engine.tell(id, Command::Close);
+        if self.active == Some(id) {
+            let opener = tab.opener.filter(|opener| self.tab(*opener).is_ok());
+            self.active = opener.or(self.tabs.get(position).or(self.tabs.last()).map(|tab| tab.id));
+        }
+        self.sync_views();
+    }
+
+    /// Makes `id` the one tab that `client` holds. A person who was watching its last one follows.
+    pub fn hold(&mut self, client: ClientId, id: TabId) {
+        for tab in &mut self.tabs {
+            if tab.holder == Some(client) {
+                tab.holder = None;
+                if self.active == Some(tab.id) {
+                    self.active = Some(id);
+                }
+            }
+            if tab.id == id {
+                tab.holder = Some(client);
+            }
+        }
+        self.sync_views();
+    }
+
+    pub fn release(&mut self, client: ClientId) {
+        for tab in self.tabs.iter_mut().filter(|tab| tab.holder == Some(client)) {
+            tab.holder = None;
+        }
+        self.sync_views();
+    }
+
+    /// Starts a navigation now. The future ends once the tab shows it as begun.
+    pub fn load(
+        &mut self,
+        id: TabId,
+        url: Url,
+        files: FileScope,
+    ) -> impl Future<Output = Result<Reply, Fault>> + use<> {
+        self.navigate(id, Command::Load { url, files })
+    }
+
+    /// As [`Self::load`], for the page that the tab shows.
+    pub fn reload(&mut self, id: TabId) -> impl Future<Output = Result<Reply, Fault>> + use<> {
+        self.navigate(id, Command::Reload)
+    }
+
+    fn navigate(&mut self, id: TabId, command: Command) -> impl Future<Output = Result<Reply, Fault>> + use<> {
+        if let Ok(tab) = self.tab_mut(id) {
+            tab.crashed = None;
+        }
+        self.answer(id, Answer::Dismiss);
+        self.engine.ask(id, command)
+    }
+
+    /// Answers the tab's open prompt, if it has one.
+    pub fn answer(&mut self, id: TabId, answer: Answer) {
+        if let Some((prompt, _)) = self.tab_mut(id).ok().and_then(|tab| tab.prompt.take()) {
+            self.engine.tell(id, Command::Answer { prompt, answer });
+        }
+    }
+
+    /// Tells the engine about every tab whose size, zoom or presence is no longer what it was told.
+    pub fn sync_views(&mut self) {
+        let viewport = self.viewport();
+        for tab in &mut self.tabs {
+            let presence = if self.headed && self.active == Some(tab.id) {
+                Presence::Shown
+            } else if !self.headed || tab.holder.is_some() || tab.acting > 0 {
+                Presence::Offscreen
+            } else {
+                Presence::Asleep
+            };
+            // Resizing the window would otherwise lay out every sleeping tab again.
+            let viewport = tab.view.filter(|_| presence == Presence::Asleep).map_or(viewport, |view| view.viewport);
+            let view = View { viewport, zoom: tab.zoom, dark: self.dark, presence };
+            if tab.view.replace(view) != Some(view) {
+                self.engine.tell(tab.id, Command::Configure(view));
+            }
+        }
+    }
+}
+
+fn no_such_tab(id: TabId) -> crate::Error {
+    Code::NotFound.because(format!("There is no tab {id}; it may have been closed. browser_tabs lists the open ones."))
+}

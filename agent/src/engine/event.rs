@@ -1,0 +1,126 @@
+//! What the engine and its network relay report about a tab without being asked.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{Bitmap, Prompt, PromptId, TabId};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Event {
+    /// A page opened this tab.
+    Opened {
+        opener: TabId,
+    },
+    /// The page asked for more tabs than one gesture may open.
+    PopupRefused,
+    /// The page closed its own tab.
+    Closed,
+    Crashed {
+        reason: String,
+    },
+    /// The top frame began to fetch a new document.
+    NavigationStarted {
+        url: Url,
+    },
+    NavigationAnswered(Response),
+    /// The history, or the place in it, changed. This is also how a new document shows.
+    History {
+        entries: Vec<Url>,
+        current: usize,
+    },
+    Loaded,
+    Title(String),
+    Favicon(Bitmap),
+    Animating(bool),
+    /// A document's markup declares closed shadow roots, which no script sees being made.
+    ClosedRootsDeclared,
+    Console {
+        level: Level,
+        text: String,
+    },
+    Prompt {
+        id: PromptId,
+        prompt: Prompt,
+    },
+    PromptWithdrawn {
+        id: PromptId,
+    },
+    RequestStarted {
+        id: RequestId,
+        url: Url,
+        builds_page: bool,
+    },
+    RequestEnded {
+        id: RequestId,
+    },
+    Blocked {
+        url: Url,
+    },
+    Download(Download),
+}
+
+/// How the fetch of a top-level document ended.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub enum Response {
+    /// A document is on its way.
+    Document {
+        status: u16,
+    },
+    /// The server answered with no document, so the page stays.
+    Empty {
+        status: u16,
+    },
+    Download {
+        id: RequestId,
+        status: u16,
+    },
+    Stopped,
+    Failed(Failure),
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Failure {
+    pub url: Url,
+    pub kind: FailureKind,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub enum FailureKind {
+    Blocked,
+    Certificate,
+    Network,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct RequestId(pub u64);
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Download {
+    pub id: RequestId,
+    pub url: Url,
+    /// Where the file is, once `state` is `Complete`.
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub total: Option<u64>,
+    pub state: DownloadState,
+}
+
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub enum DownloadState {
+    Running,
+    Complete,
+    Failed(String),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Debug,
+    Log,
+    Info,
+    Warn,
+    Error,
+}

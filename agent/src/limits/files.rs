@@ -1,0 +1,102 @@
+//! `--files`: the only places on disk that tools may read and write.
+
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::Result;
+use crate::error::fail;
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub enum FileScope {
+    /// What a person at the window may open.
+    Anywhere,
+    /// Real paths, with no symbolic link left in them.
+    Within(Vec<PathBuf>),
+}
+
+impl FileScope {
+    /// The real path of an existing file that may be read.
+    pub fn readable(&self, path: &Path) -> Result<PathBuf> {
+        let real = self.admit(path)?;
+        if !real.is_file() {
+            fail!(NotFound, "There is no file at {}. Check the path.", path.display());
+        }
+        Ok(real)
+    }
+
+    /// The real path at which a file may be made or replaced.
+    pub fn writable(&self, path: &Path) -> Result<PathBuf> {
+        let real = self.admit(path)?;
+        if real.is_dir() {
+            fail!(InvalidArgs, "{} is a folder. Give a file name inside it.", path.display());
+        }
+        Ok(real)
+    }
+
+    /// Refuses a `file:` URL outside the scope. Other URLs are not its concern.
+    pub fn check_url(&self, url: &Url) -> Result<()> {
+        match (url.scheme(), url.to_file_path()) {
+            ("file", Ok(path)) => self.admit(&path).map(drop),
+            ("file", Err(())) => fail!(Denied, "{url} is not a file on this machine."),
+            _ => Ok(()),
+        }
+    }
+
+    fn admit(&self, path: &Path) -> Result<PathBuf> {
+        let Self::Within(roots) = self else {
+            return Ok(path.to_owned());
+        };
+        match resolve(path) {
+            Some(real) if roots.iter().any(|root| real.starts_with(root)) => Ok(real),
+            _ => {
+                let roots: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
+                fail!(
+                    Denied,
+                    "{} is outside the folders that tools may use ({}). Use one of those, or add its folder with --files.",
+                    path.display(),
+                    roots.join(", ")
+                )
+            }
+        }
+    }
+}
+
+/// `path` with its links resolved, though its last parts may not exist yet.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    // A dangling link exists but has no real path, so it is refused rather than written through.
+    let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
+    let mut real = dunce::canonicalize(existing).ok()?;
+    for part in path.strip_prefix(existing).ok()?.components() {
+        match part {
+            Component::Normal(name) => real.push(name),
+            _ => return None,
+        }
+    }
+    Some(real)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::Code;
+
+    #[test]
+    fn no_spelling_leads_out_of_the_folder() {
+        let top = tempfile::tempdir().unwrap();
+        let top = top.path().canonicalize().unwrap();
+        let inside = top.join("files");
+        std::fs::create_dir(&inside).unwrap();
+        std::fs::write(top.join("secret"), "").unwrap();
+        std::os::unix::fs::symlink(top.join("secret"), inside.join("link")).unwrap();
+        std::os::unix::fs::symlink(top.join("absent"), inside.join("dangling")).unwrap();
+        let scope = FileScope::Within(vec![inside.clone()]);
+
+        assert_eq!(scope.writable(&inside.join("new/a.png")).unwrap(), inside.join("new/a.png"));
+        assert_eq!(scope.readable(&inside.join("absent")).unwrap_err().code, Code::NotFound);
+        for path in ["files/link", "files/dangling", "files/../secret", "files/new/../../secret", "files2/a"] {
+            assert_eq!(scope.writable(&top.join(path)).unwrap_err().code, Code::Denied, "{path}");
+        }
+    }
+}

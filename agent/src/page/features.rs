@@ -1,0 +1,40 @@
+//! Recognises, in a page's uncaught error, a web feature that the engine lacks.
+
+/// The name that shows in the error, and the feature it belongs to.
+const MISSING: &[(&str, &str)] = &[
+    ("RTCPeerConnection", "WebRTC"),
+    ("getUserMedia", "camera and microphone access"),
+    ("mediaDevices", "camera and microphone access"),
+    ("serviceWorker", "service workers"),
+    ("navigator.gpu", "WebGPU"),
+    ("navigator.geolocation", "geolocation"),
+    ("navigator.credentials", "WebAuthn"),
+    ("PublicKeyCredential", "WebAuthn"),
+    ("navigator.locks", "Web Locks"),
+    ("MediaSource", "Media Source Extensions"),
+    ("MediaRecorder", "MediaRecorder"),
+    ("speechSynthesis", "speech synthesis"),
+    ("PaymentRequest", "the Payment Request API"),
+    ("WebTransport", "WebTransport"),
+    ("startViewTransition", "view transitions"),
+    ("showOpenFilePicker", "the File System Access API"),
+    ("showSaveFilePicker", "the File System Access API"),
+    ("showPopover", "popovers"),
+    ("togglePopover", "popovers"),
+    ("caretPositionFromPoint", "caretPositionFromPoint"),
+    ("caretRangeFromPoint", "caretRangeFromPoint"),
+    ("getBBox", "SVG geometry (getBBox)"),
+    ("getScreenCTM", "SVG geometry (getScreenCTM)"),
+    ("getTotalLength", "SVG geometry (getTotalLength)"),
+    ("getComputedTextLength", "SVG geometry (getComputedTextLength)"),
+    ("createSVGMatrix", "SVG geometry (createSVGMatrix)"),
+    ("createSVGPoint", "SVG geometry (createSVGPoint)"),
+];
+
+pub(crate) fn missing_feature(error: &str) -> Option<String> {
+    let is_about_absence = ["is not defined", "is not a function", "is undefined", "is not a constructor"]
+        .iter()
+        .any(|sign| error.contains(sign));
+    let (name, feature) = MISSING.iter().find(|(name, _)| is_about_absence && error.contains(name))?;
+    Some(if feature.contains(name) { (*feature).to_owned() } else { format!("{feature} ({name})") })
+}

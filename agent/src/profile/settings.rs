@@ -1,0 +1,144 @@
+//! `settings.toml`: a lasting value for each command-line flag.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Profile;
+use super::stored::{self, StoreError};
+use crate::limits::{Mode, Origin};
+
+const FILE: &str = "settings.toml";
+const FORMAT: i64 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Settings {
+    /// Read from the default profile only, where it points to another.
+    pub profile: Option<PathBuf>,
+    #[serde(alias = "temp-profile", skip_serializing_if = "std::ops::Not::not")]
+    pub temp_profile: bool,
+    pub port: Option<u16>,
+    pub mode: Option<Mode>,
+    #[serde(alias = "allow-origin", skip_serializing_if = "Vec::is_empty")]
+    pub allow_origin: Vec<Origin>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<PathBuf>,
+    pub proxy: Option<String>,
+    #[serde(alias = "ca-file")]
+    pub ca_file: Option<PathBuf>,
+    pub tools: Option<ToolSet>,
+    #[serde(flatten)]
+    unknown: toml::Table,
+}
+
+/// Which tools are listed. All of them can always be called.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ToolSet {
+    #[default]
+    Default,
+    All,
+}
+
+enum Reading {
+    Sound(Box<Settings>),
+    Damaged(String),
+}
+
+impl Settings {
+    /// For the browser that owns the profile: the settings, and what to tell the user about them.
+    pub fn load(profile: &Profile) -> Result<(Self, Vec<String>), StoreError> {
+        match Self::read(profile)? {
+            Reading::Sound(settings) => {
+                let notices = settings
+                    .unknown
+                    .keys()
+                    .map(|key| format!("{FILE} has the unknown key {key:?}, which has no effect. Check its spelling."))
+                    .collect();
+                Ok((*settings, notices))
+            }
+            Reading::Damaged(problem) => Ok((Self::default(), vec![stored::set_aside(&profile.file(FILE), &problem)?])),
+        }
+    }
+
+    /// For any other process: the settings, leaving a damaged file for the owner to deal with.
+    pub fn peek(profile: &Profile) -> Result<Self, StoreError> {
+        Ok(match Self::read(profile)? {
+            Reading::Sound(settings) => *settings,
+            Reading::Damaged(_) => Self::default(),
+        })
+    }
+
+    /// What is wrong with the file, if anything is.
+    pub fn problem(profile: &Profile) -> Option<String> {
+        match Self::read(profile) {
+            Ok(Reading::Sound(_)) => None,
+            Ok(Reading::Damaged(problem)) => {
+                Some(format!("{FILE} cannot be read ({problem}). Mend it, or the next start will set it aside."))
+            }
+            Err(error) => Some(error.to_string()),
+        }
+    }
+
+    fn read(profile: &Profile) -> Result<Reading, StoreError> {
+        let path = profile.file(FILE);
+        let bytes = stored::read_if_present(&path)?.unwrap_or_default();
+        // Windows editors save UTF-16, or UTF-8 with a byte order mark.
+        let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+        let mut table: toml::Table = match text.parse() {
+            Ok(table) => table,
+            Err(error) => return Ok(Reading::Damaged(describe(&error, &text))),
+        };
+        let version = table.remove("version").and_then(|version| version.as_integer());
+        stored::check_version(&path, version.unwrap_or(FORMAT), FORMAT)?;
+        Ok(match table.try_into() {
+            Ok(settings) => Reading::Sound(Box::new(settings)),
+            Err(error) => Reading::Damaged(describe(&error, &text)),
+        })
+    }
+}
+
+fn describe(error: &toml::de::Error, text: &str) -> String {
+    match error.span().and_then(|span| text.get(..span.start)) {
+        Some(before) => format!("line {}: {}", before.matches('\n').count() + 1, error.message()),
+        None => error.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn profile_with(text: &str) -> (tempfile::TempDir, Profile) {
+        let dir = tempfile::tempdir().unwrap();
+        std::fs::write(dir.path().join(FILE), text).unwrap();
+        let profile = Profile::open(dir.path()).unwrap();
+        (dir, profile)
+    }
+
+    #[test]
+    fn a_hand_written_file_is_read() {
+        let (_dir, profile) = profile_with("\u{feff}mode = 'ask'\r\nallow-origin = ['example.com']\r\nprot = 1\r\n");
+        let (settings, notices) = Settings::load(&profile).unwrap();
+        assert_eq!(settings.mode, Some(Mode::Ask));
+        assert_eq!(settings.allow_origin[0].as_str(), "https://example.com");
+        assert!(notices[0].contains("prot"));
+    }
+
+    #[test]
+    fn a_damaged_file_is_set_aside() {
+        let (_dir, profile) = profile_with("port = 1\nmode = ");
+        let (settings, notices) = Settings::load(&profile).unwrap();
+        assert_eq!(settings, Settings::default());
+        assert!(notices[0].contains("line 2"), "{notices:?}");
+        assert_eq!(std::fs::read_to_string(profile.file("settings.toml.damaged-1")).unwrap(), "port = 1\nmode = ");
+    }
+
+    #[test]
+    fn a_newer_file_is_refused_untouched() {
+        let (_dir, profile) = profile_with("version = 2\nmode = 7");
+        assert!(matches!(Settings::load(&profile), Err(StoreError::Newer { found: 2, .. })));
+        assert!(profile.file(FILE).exists());
+    }
+}

@@ -1,0 +1,55 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Handler, Spec, tabs};
+use crate::Result;
+use crate::gate::Call;
+use crate::limits::{Effect, FileScope};
+use crate::output::Output;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Status {}
+
+impl Handler for Status {
+    const SPEC: Spec = Spec {
+        name: "browser_status",
+        description: "Show the mode, the limits, the tabs and what this browser can do.",
+        effect: Effect::Read,
+        shared: &[],
+        words: &[],
+        returns: "`version`, `mode`, `vault`, `window`, `allowedOrigins`, `files`, `notices`, `tabs`, and `capabilities`: each `name`, whether it `works` here, and its `route`.",
+    };
+
+    async fn run(self, call: &Call) -> Result<Output> {
+        let config = &call.browser.config;
+        let FileScope::Within(files) = call.client.files() else { unreachable!("a client's files are always bounded") };
+        let capabilities = [
+            ("pages and scripts", true, "Servo, one process a site and tab"),
+            ("trusted input", true, "the engine's own mouse and key events"),
+            ("frames and shadow roots", true, "page script, in each frame"),
+            ("screenshots", true, "the engine's renderer"),
+            ("HTTP status and load failures", true, "the relay"),
+            ("uploads", true, "the engine's file picker"),
+            ("downloads", true, "the relay"),
+            ("HTML drag and drop", true, "a shim; its events are not trusted"),
+            ("handing a tab to a person", config.headed, "the window"),
+            ("audio and video", false, "the engine is built without a media backend"),
+            ("service workers and WebRTC", false, "not in the engine"),
+        ];
+        let mut output = Output::default()
+            .with("version", crate::VERSION)
+            .with("mode", call.client.mode())
+            .with("vault", "unavailable")
+            .with("window", config.headed)
+            .with("allowedOrigins", config.origins.to_string())
+            .with("files", files)
+            .with(
+                "capabilities",
+                capabilities.map(|(name, works, route)| json!({"name": name, "works": works, "route": route})),
+            )
+            .with("tabs", tabs::list(call));
+        output.extend("notices", call.browser.state().notices.clone());
+        Ok(output)
+    }
+}

@@ -1,0 +1,58 @@
+// Which control a click or a key would really activate, in that control's own words.
+
+import { handlesPress, invitesPress } from "./clickable.js";
+import { attribute, inputType, matches, queryAll, rootOf, squeeze, tagOf, textContent } from "./dom.js";
+import { describe } from "./handles.js";
+import { nameOf } from "./names.js";
+import { CONTROL_ROLES, roleOf } from "./roles.js";
+import { climb } from "./tree.js";
+
+/** @typedef {{ label: string, words: string[] }} Activation */
+
+const DOES_SOMETHING = new Set(["button", "link", "menuitem"]);
+const SUBMITS = "button:not([type=button]):not([type=reset]),input[type=submit],input[type=image]";
+/** Longer text than this is content, not a caption. */
+const MAX_CAPTION = 80;
+
+/**
+ * The control that a press on `element` reaches.
+ * @param {Element} element
+ */
+export function controlAround(element) {
+  const owner = climb(element, (at) => CONTROL_ROLES.has(roleOf(at)) || tagOf(at) === "label");
+  return owner && tagOf(owner) === "label" ? /** @type {HTMLLabelElement} */ (owner).control : owner;
+}
+
+/** @type {(element: Element) => Activation} */
+function activationOf(element) {
+  const text = squeeze(textContent(element));
+  const words = [nameOf(element), text.length <= MAX_CAPTION ? text : "", attribute(element, "title") ?? "", ...queryAll(element, "img[alt]").slice(0, 3).map(nameOf)];
+  return { label: describe(element), words: words.filter(Boolean) };
+}
+
+/**
+ * @param {Element} hit
+ * @returns {Activation | null}
+ */
+export function activatedByClick(hit) {
+  const control = controlAround(hit);
+  if (control) return DOES_SOMETHING.has(roleOf(control)) || matches(control, SUBMITS) ? activationOf(control) : null;
+  // A handler may be anywhere above, so plain text is judged too.
+  const pressable = climb(hit, (at) => invitesPress(at) || handlesPress(at));
+  return activationOf(pressable && textContent(pressable).length <= MAX_CAPTION ? pressable : hit);
+}
+
+/**
+ * @param {Element | null} focused
+ * @param {string} key
+ * @returns {Activation | null}
+ */
+export function activatedByKey(focused, key) {
+  if (!focused || (key !== "Enter" && key !== " ") || tagOf(focused) === "body") return null;
+  const { form } = /** @type {HTMLInputElement} */ (focused);
+  const isField = tagOf(focused) === "textarea" || (inputType(focused) !== "" && roleOf(focused) !== "button");
+  if (!isField) return activatedByClick(focused);
+  if (key !== "Enter" || !form) return null;
+  const submitter = queryAll(rootOf(focused), SUBMITS).find((button) => /** @type {HTMLButtonElement} */ (button).form === form);
+  return submitter ? activationOf(submitter) : null;
+}

@@ -1,0 +1,175 @@
+// Finds a point at which the pointer reaches an element, or says what is in the way.
+
+import { activatedByClick, controlAround } from "./activation.js";
+import { body, lineBoxesOf, matches, scrollIntoView, tagOf } from "./dom.js";
+import { Failure } from "./failure.js";
+import { describe } from "./handles.js";
+import { box, css, displayOf, forget, isVisibilityOn, positionOf } from "./memo.js";
+import { authorNameOf, labelsOf } from "./names.js";
+import { roleOf } from "./roles.js";
+import { isRendered, renderedChildren } from "./seeing.js";
+import { isDisabled } from "./states.js";
+import { climb, elementAt, isWithin, parentOf } from "./tree.js";
+
+/** @typedef {{ x: number, y: number }} Point */
+/** @typedef {{ point: Point, hit: Element, surface: Element }} Opening */
+
+/** Where in a box to try, the middle first. */
+const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.03, 0.1], [0.97, 0.9]];
+
+/** @param {Element} element */
+const hasArea = (element) => isRendered(element) && isVisibilityOn(element) && box(element).width > 0 && box(element).height > 0;
+
+/**
+ * The elements on which a person would press to reach `element`.
+ * @param {Element} element
+ * @returns {Element[]}
+ */
+function surfacesOf(element) {
+  const labels = labelsOf(element).filter(hasArea);
+  if (hasArea(element)) return box(element).width > 1 ? [element, ...labels] : [...labels, element];
+  if (labels.length > 0 || !isRendered(element) || !isVisibilityOn(element)) return labels;
+  // The engine lays out no box for the shapes in an image, nor for a wrapper of floats.
+  const image = climb(element, (at) => tagOf(at) === "svg");
+  if (image && image !== element) return surfacesOf(image);
+  return renderedChildren(element).flatMap((child) => (child.nodeType === 1 ? surfacesOf(/** @type {Element} */ (child)) : []));
+}
+
+/**
+ * The points of `surface` to try, within the viewport.
+ * @type {(surface: Element, avoid?: Point) => Point[]}
+ */
+function pointsOn(surface, avoid) {
+  const lines = displayOf(surface) === "inline" ? Array.from(lineBoxesOf(surface)).slice(0, 4) : [];
+  return [...lines, box(surface)].flatMap((area) => {
+    const [left, top] = [Math.max(area.left, 0), Math.max(area.top, 0)];
+    const [width, height] = [Math.min(area.right, window.innerWidth) - left, Math.min(area.bottom, window.innerHeight) - top];
+    if (width <= 0 || height <= 0) return [];
+    return SPOTS.map(([across, down]) => {
+      const point = { x: left + width * across, y: top + height * down };
+      // A second press on the same pixel would be taken for a double click.
+      if (avoid && width > 8 && Math.hypot(point.x - avoid.x, point.y - avoid.y) < 2) point.x += across > 0.5 ? -3 : 3;
+      return point;
+    });
+  });
+}
+
+/**
+ * @param {Element} element
+ * @param {Element[]} surfaces
+ * @param {Point} [avoid]
+ * @returns {{ opening?: Opening, cover?: Element }}
+ */
+function probe(element, surfaces, avoid) {
+  const intended = controlAround(element);
+  let cover;
+  let onInnerControl;
+  for (const surface of surfaces) {
+    for (const point of pointsOn(surface, avoid)) {
+      const hit = elementAt(point.x, point.y);
+      const reached = hit && (surfaces.find((each) => isWithin(hit, each)) ?? (css(surface, "pointer-events") === "none" && intended !== element && isWithin(surface, hit) && hit !== body() ? hit : null));
+      if (!hit || !reached) cover ??= hit ?? undefined;
+      else if (controlAround(hit) === intended) return { opening: { point, hit, surface: reached } };
+      else onInnerControl ??= { point, hit, surface: reached };
+    }
+  }
+  return { opening: onInnerControl, cover };
+}
+
+/**
+ * The whole of what covers `element`, of which `cover` is the part that was hit.
+ * @type {(cover: Element, element: Element) => Element}
+ */
+function wholeCover(cover, element) {
+  const apart = (/** @type {Element} */ at) => !isWithin(element, at);
+  const named = climb(cover, (at) => apart(at) && (roleOf(at).endsWith("dialog") || (controlAround(at) !== at && authorNameOf(at) !== "")));
+  return named ?? climb(cover, (at) => apart(at) && ["fixed", "sticky"].includes(positionOf(at))) ?? cover;
+}
+
+/** @type {(element: Element, cover: Element | undefined) => Failure} */
+function coveredBy(element, cover) {
+  if (!cover) return new Failure("not_actionable", `${describe(element)} cannot be scrolled into view`);
+  if (isWithin(element, cover)) return new Failure("not_actionable", `${describe(element)} is clipped or takes no pointer events: a click there reaches ${describe(cover)}`);
+  return new Failure("not_actionable", `${describe(element)} is covered by ${describe(wholeCover(cover, element))}`);
+}
+
+/**
+ * Code editors and styled fields lay their own drawing over the real field.
+ * @type {(cover: Element | undefined, field: Element) => boolean}
+ */
+function isOwnDecoration(cover, field) {
+  const wrapper = parentOf(field);
+  const widget = wrapper && box(field).width <= 20 ? parentOf(wrapper) : wrapper;
+  return Boolean(cover && widget && widget !== body() && isWithin(cover, widget) && positionOf(wholeCover(cover, field)) !== "fixed" && !matches(wholeCover(cover, field), "dialog,[role$=dialog]"));
+}
+
+/**
+ * Scrolls to the element if need be, and finds where to press it.
+ * @param {Element} element
+ * @param {{ enabled?: boolean, forKeys?: boolean, avoid?: Point }} needs
+ */
+export function aim(element, { enabled, forKeys, avoid }) {
+  const surfaces = surfacesOf(element);
+  if (surfaces.length === 0) throw new Failure("not_actionable", `${describe(element)} is not visible`);
+  const control = controlAround(element) ?? element;
+  if (enabled && isDisabled(control)) throw new Failure("not_actionable", `${describe(control)} is disabled`);
+
+  let { opening, cover } = probe(element, surfaces, avoid);
+  let scrolled = false;
+  // A sticky bar covers one part of the viewport, so another alignment may get clear of it.
+  for (const block of /** @type {const} */ (["center", "end", "start"])) {
+    if (opening || (scrolled && (!cover || box(wholeCover(cover, element)).height > window.innerHeight * 0.7))) break;
+    scrollIntoView(surfaces[0], { block, inline: "nearest", behavior: "instant" });
+    forget();
+    scrolled = true;
+    ({ opening, cover } = probe(element, surfaces, avoid));
+  }
+  if (!opening && cover && forKeys && isOwnDecoration(cover, element)) opening = { point: pointsOn(surfaces[0])[0], hit: element, surface: cover };
+  if (!opening) throw coveredBy(element, cover);
+  return { ...opening, scrolled, activates: activatedByClick(opening.hit) };
+}
+
+/**
+ * The box in which a person sees the element, or `null` if it is in view but under something else.
+ * @param {Element} element
+ */
+export function uncoveredBox(element) {
+  const surfaces = surfacesOf(element);
+  const { opening, cover } = probe(element, surfaces);
+  if (surfaces.length === 0 || (cover && !opening)) return null;
+  const { x, y, width, height } = box(opening?.surface ?? surfaces[0]);
+  return { x, y, width, height };
+}
+
+/**
+ * Where a frame's viewport lies in this one.
+ * @param {Element} frame
+ */
+export function frameViewport(frame) {
+  const { left, top, width } = box(frame);
+  const scale = width / (/** @type {HTMLElement} */ (frame).offsetWidth || width || 1);
+  const inset = (/** @type {string} */ side) => (Number.parseFloat(css(frame, `border-${side}-width`)) + Number.parseFloat(css(frame, `padding-${side}`))) * scale;
+  return { x: left + inset("left"), y: top + inset("top"), scale };
+}
+
+/**
+ * Carries a point in a frame out into this document, scrolling it into view.
+ * @type {(frame: Element, inner: Point) => Point}
+ */
+export function liftPoint(frame, inner) {
+  const locate = () => {
+    forget();
+    const { x, y, scale } = frameViewport(frame);
+    return { x: x + inner.x * scale, y: y + inner.y * scale };
+  };
+  let point = locate();
+  if (elementAt(point.x, point.y) === frame) return point;
+  scrollIntoView(frame, { block: "center", inline: "nearest", behavior: "instant" });
+  point = locate();
+  if (elementAt(point.x, point.y) === frame) return point;
+  window.scrollBy({ left: point.x - window.innerWidth / 2, top: point.y - window.innerHeight / 2, behavior: "instant" });
+  point = locate();
+  const hit = elementAt(point.x, point.y);
+  if (hit !== frame) throw coveredBy(frame, hit ?? undefined);
+  return point;
+}

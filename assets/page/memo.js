@@ -1,0 +1,42 @@
+// Facts about elements that are costly to get, remembered for the length of one operation.
+
+import { boxOf, computedStyle, propertyOf } from "./dom.js";
+
+/** @type {Map<unknown, unknown>[]} */
+const tables = [];
+
+/**
+ * @template K, V
+ * @param {(key: K) => V} compute
+ * @returns {(key: K) => V}
+ */
+export function memoized(compute) {
+  /** @type {Map<K, V>} */
+  const table = new Map();
+  tables.push(table);
+  return (key) => {
+    let value = table.get(key);
+    if (value === undefined) {
+      value = compute(key);
+      table.set(key, value);
+    }
+    return value;
+  };
+}
+
+/** To be called whenever the page may have changed. */
+export function forget() {
+  for (const table of tables) table.clear();
+}
+
+const styleOf = memoized((/** @type {Element} */ element) => computedStyle(element));
+
+/** @type {(element: Element, property: string) => string} */
+export const css = (element, property) => propertyOf(styleOf(element), property);
+
+export const displayOf = memoized((/** @type {Element} */ element) => css(element, "display"));
+export const positionOf = memoized((/** @type {Element} */ element) => css(element, "position"));
+export const overflowOf = memoized((/** @type {Element} */ element) => css(element, "overflow-y"));
+export const cursorOf = memoized((/** @type {Element} */ element) => css(element, "cursor"));
+export const isVisibilityOn = memoized((/** @type {Element} */ element) => css(element, "visibility") === "visible");
+export const box = memoized(boxOf);

@@ -1,0 +1,11 @@
+/**
+ * Gives `owner` each of `members` that it lacks, as replaceable as a native member.
+ * @template {object} T
+ * @param {T} owner
+ * @param {object & ThisType<T>} members
+ */
+export function defineMissing(owner, members) {
+  for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(members))) {
+    if (!(name in owner)) Object.defineProperty(owner, name, descriptor);
+  }
+}

@@ -1,0 +1,63 @@
+//! `hermes-browser doctor`.
+
+use std::process::ExitCode;
+
+use hermes_agent::profile::{Profile, Settings};
+use serde_json::Value;
+
+use super::printing::print;
+use crate::options::{Flags, Place};
+use crate::owner;
+use crate::surfaces::BRIDGE_FILE;
+
+pub struct Check {
+    pub subject: &'static str,
+    /// What was found, or what is missing and how to get it.
+    pub outcome: Result<String, String>,
+    /// Whether the browser cannot run without it.
+    pub is_essential: bool,
+}
+
+pub(super) fn run(flags: &Flags, mut checks: Vec<Check>) -> ExitCode {
+    let essential = |subject, outcome: anyhow::Result<String>| Check {
+        subject,
+        outcome: outcome.map_err(|error| format!("{error:#}")),
+        is_essential: true,
+    };
+    match flags.place() {
+        Ok(Place::Lasting(profile)) => {
+            checks.push(essential("profile", Ok(profile.dir().display().to_string())));
+            checks.push(essential(
+                "settings",
+                Settings::problem(&profile)
+                    .map_or(Ok("readable".to_owned()), |problem| Err(anyhow::Error::msg(problem))),
+            ));
+            checks.push(essential("browser", running_browser(&profile)));
+        }
+        Ok(Place::Temporary) => checks.push(essential("profile", Ok("temporary".to_owned()))),
+        Err(error) => checks.push(essential("profile", Err(error))),
+    }
+    for Check { subject, outcome, is_essential } in &checks {
+        let (mark, text) = match outcome {
+            Ok(found) => ("ok", found),
+            Err(advice) => (if *is_essential { "MISSING" } else { "note" }, advice),
+        };
+        print(&format!("{mark:8}{subject:11}{text}"));
+    }
+    if checks.iter().any(|check| check.is_essential && check.outcome.is_err()) {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    }
+}
+
+fn running_browser(profile: &Profile) -> anyhow::Result<String> {
+    if owner::try_lock(profile)?.is_some() {
+        return Ok("not running".to_owned());
+    }
+    let bridge =
+        std::fs::read(profile.file(BRIDGE_FILE)).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    Ok(bridge.map_or("running, with no HTTP bridge".to_owned(), |bridge| {
+        format!("running as process {}, on http://127.0.0.1:{}", bridge["pid"], bridge["port"])
+    }))
+}

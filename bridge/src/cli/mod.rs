@@ -1,0 +1,218 @@
+//! The command line.
+
+mod doctor;
+mod printing;
+mod verbs;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
+pub use doctor::Check;
+use hermes_agent::profile::Profile;
+use serde_json::Value;
+pub(crate) use verbs::usage;
+
+use crate::control::{Connection, Joiner};
+use crate::lifetime::Lifetime;
+use crate::options::{Flags, Place};
+use crate::owner::{self, Launch};
+use crate::{http, mcp, reference};
+
+/// The client that an HTTP or command-line caller is, if it gives no name.
+pub(crate) const DEFAULT_CLIENT: &str = "default";
+const STOP_PATIENCE: Duration = Duration::from_secs(15);
+
+/// What is left to do once the command line has been read.
+pub enum Invocation {
+    Finished(ExitCode),
+    /// Be the browser, which only the binary's own crate can.
+    Host(Box<Launch>),
+}
+
+#[derive(clap::Parser)]
+#[command(
+    name = "hermes-browser",
+    version,
+    about = "A web browser on Servo that people and agents drive together",
+    arg_required_else_help = true
+)]
+#[command(after_help = "Exit codes: 0 done, 1 failed, 2 bad usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Subcommand>,
+}
+
+#[derive(clap::Subcommand)]
+enum Subcommand {
+    /// Serve MCP on stdio, joining the profile's browser or starting one
+    Mcp(Flags),
+    /// Run the browser with no window until it is stopped
+    Serve {
+        #[command(flatten)]
+        flags: Flags,
+        #[arg(long, hide = true, value_enum, default_value_t)]
+        lifetime: Lifetime,
+        #[arg(long, hide = true)]
+        discard_profile: bool,
+    },
+    /// End the profile's browser
+    Stop(Flags),
+    /// Print the HTTP bridge's bearer token
+    Token(Flags),
+    /// Say what this machine lacks, and how to get it
+    Doctor(Flags),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Run any tool, with its arguments as JSON
+    Call {
+        /// Such as browser_click
+        tool: String,
+        /// An object, or - to read it from stdin
+        #[arg(value_name = "JSON", default_value = "{}")]
+        arguments: String,
+        #[command(flatten)]
+        caller: Caller,
+    },
+    /// Print docs/tools.md
+    #[command(hide = true)]
+    Reference,
+}
+
+/// The flags of every command that runs a tool.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct Caller {
+    /// Print the result as a JSON object
+    #[arg(long = "json")]
+    as_json: bool,
+    /// Callers with different names have different current tabs
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_CLIENT, hide_default_value = true)]
+    client: String,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// A tool call as it was typed.
+struct TypedCall {
+    tool: String,
+    arguments: Value,
+    /// Where the command itself is to write the result.
+    out: Option<PathBuf>,
+    /// The files that were named in it, which it may therefore read.
+    named_files: Vec<PathBuf>,
+}
+
+fn command() -> clap::Command {
+    Cli::command().subcommands(verbs::commands())
+}
+
+/// Reads the command line and does all that needs no engine. `checks` are the engine's, for `doctor`.
+pub fn run(checks: fn() -> Vec<Check>) -> Invocation {
+    let matches = command().get_matches();
+    let outcome = match verbs::read(&matches) {
+        Some(Ok((call, caller))) => block_on(call_tool(call, caller)),
+        Some(Err(usage)) => usage.exit(),
+        None => match builtin(&matches, checks) {
+            Ok(Invocation::Finished(code)) => Ok(code),
+            Ok(host) => return host,
+            Err(error) => Err(error),
+        },
+    };
+    Invocation::Finished(outcome.unwrap_or_else(|error| {
+        eprintln!("hermes-browser: {error:#}");
+        ExitCode::FAILURE
+    }))
+}
+
+fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<Invocation> {
+    match Cli::from_arg_matches(matches)?.command.context("no command was given")? {
+        Subcommand::Serve { flags, lifetime, discard_profile } => {
+            return Ok(Invocation::Host(Box::new(Launch { flags, lifetime, discards_profile: discard_profile })));
+        }
+        Subcommand::Call { tool, arguments, caller } => {
+            let text = if arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments };
+            let arguments = serde_json::from_str(&text).unwrap_or_else(|error| {
+                verbs::usage_error(
+                    "call",
+                    &format!("the arguments are not JSON ({error}); write them like '{{\"url\": \"example.com\"}}'"),
+                )
+                .exit()
+            });
+            return block_on(call_tool(TypedCall { tool, arguments, out: None, named_files: Vec::new() }, caller))
+                .map(Invocation::Finished);
+        }
+        Subcommand::Doctor(flags) => return Ok(Invocation::Finished(doctor::run(&flags, checks()))),
+        Subcommand::Mcp(flags) => block_on(mcp::serve_stdio(flags))?,
+        Subcommand::Stop(flags) => block_on(stop(&lasting_profile(&flags)?))?,
+        Subcommand::Token(flags) => printing::print(&http::token(&lasting_profile(&flags)?)?),
+        Subcommand::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "hermes-browser", &mut script);
+            printing::print(&String::from_utf8_lossy(&script));
+        }
+        Subcommand::Reference => printing::print(reference::tools_markdown().trim_end()),
+    }
+    Ok(Invocation::Finished(ExitCode::SUCCESS))
+}
+
+fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A read of stdin cannot be interrupted, and would hold the exit up.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn lasting_profile(flags: &Flags) -> anyhow::Result<Profile> {
+    match flags.place()? {
+        Place::Lasting(profile) => Ok(profile),
+        Place::Temporary => bail!("A temporary profile cannot be found again. Name its folder with --profile."),
+    }
+}
+
+async fn call_tool(call: TypedCall, caller: Caller) -> anyhow::Result<ExitCode> {
+    let mut joiner = Joiner::new(caller.flags, Lifetime::WhileUsed)?;
+    joiner.hello.name = caller.client;
+    joiner.hello.is_lasting = true;
+    joiner.hello.terms.working_dir = std::env::current_dir().ok();
+    joiner.hello.terms.files.extend(call.named_files);
+    let outcome = joiner.join().await?.call(&call.tool, call.arguments).await;
+    printing::report(outcome, call.out, caller.as_json)
+}
+
+async fn stop(profile: &Profile) -> anyhow::Result<()> {
+    let deadline = Instant::now() + STOP_PATIENCE;
+    let mut was_running = false;
+    // The lock is free only once the browser has written what it keeps.
+    while owner::try_lock(profile)?.is_none() {
+        was_running = was_running || Connection::stop(profile).await;
+        if Instant::now() > deadline {
+            bail!(
+                "The browser on {} has not stopped. End its process by hand; nothing will be left locked.",
+                profile.dir().display()
+            );
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    if !was_running {
+        eprintln!("No browser is running on {}.", profile.dir().display());
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_tool_argument_clashes_with_another_flag() {
+        for verb in super::command().get_subcommands() {
+            let mut flags: Vec<_> = verb.get_arguments().filter_map(clap::Arg::get_long).collect();
+            let count = flags.len();
+            flags.sort_unstable();
+            flags.dedup();
+            assert_eq!(flags.len(), count, "{}", verb.get_name());
+        }
+    }
+}

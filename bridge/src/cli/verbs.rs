@@ -1,0 +1,319 @@
+//! Every tool as a subcommand: its arguments as flags, and the usual ones also as bare words.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use hermes_agent::limits::Mode;
+use hermes_agent::profile::ToolSet;
+use hermes_agent::tools::{self, Entry};
+use serde_json::{Map, Value, json};
+
+use super::{Caller, TypedCall};
+
+const WORDS: &str = "words";
+const TARGET_ARGUMENTS: [&str; 4] = ["ref", "selector", "label", "x"];
+
+/// Short names: the verb, its tool, the argument that it fixes, and what it is for.
+const SHORTHANDS: &[(&str, &str, &str, &str)] = &[
+    ("open", "browser_navigate", "{}", "Open a URL and print the page's snapshot"),
+    ("ax", "browser_read", r#"{"mode": "ax"}"#, "Print the snapshot"),
+    ("text", "browser_read", r#"{"mode": "text"}"#, "Print the visible text"),
+    ("markdown", "browser_read", r#"{"mode": "markdown"}"#, "Print the main content as Markdown"),
+    ("hover", "browser_click", r#"{"hoverOnly": true}"#, "Move the pointer over a target"),
+    ("back", "browser_history", r#"{"action": "back"}"#, "Go back"),
+    ("forward", "browser_history", r#"{"action": "forward"}"#, "Go forward"),
+    ("reload", "browser_history", r#"{"action": "reload"}"#, "Load the page again"),
+];
+
+struct Verb {
+    name: String,
+    about: String,
+    entry: &'static Entry,
+    fixed: Map<String, Value>,
+}
+
+fn verbs() -> impl Iterator<Item = Verb> {
+    let own = tools::listed(ToolSet::Default).map(|entry| Verb {
+        name: verb_name(entry),
+        about: entry.summary().to_owned(),
+        entry,
+        fixed: Map::new(),
+    });
+    let short = SHORTHANDS.iter().filter_map(|(name, tool, fixed, about)| {
+        Some(Verb {
+            name: (*name).to_owned(),
+            about: (*about).to_owned(),
+            entry: tools::find(tool).ok()?,
+            fixed: serde_json::from_str(fixed).ok()?,
+        })
+    });
+    short.chain(own)
+}
+
+fn verb_name(entry: &Entry) -> String {
+    entry.name.trim_start_matches("browser_").replace('_', "-")
+}
+
+fn flag_name(argument: &str) -> String {
+    argument
+        .chars()
+        .flat_map(|letter| letter.is_ascii_uppercase().then_some('-').into_iter().chain([letter.to_ascii_lowercase()]))
+        .collect()
+}
+
+fn word_list<'w>(words: impl Iterator<Item = &'w &'static str>) -> String {
+    words.map(|word| format!(" [{}]", flag_name(word).to_uppercase())).collect()
+}
+
+/// The verb of a tool, with its bare words.
+pub(crate) fn usage(entry: &Entry) -> String {
+    verb_name(entry) + &word_list(entry.tool.spec.words.iter())
+}
+
+pub(super) fn commands() -> impl Iterator<Item = Command> {
+    verbs().map(|verb| verb.command())
+}
+
+pub(super) fn usage_error(verb: &str, problem: &str) -> clap::Error {
+    clap::Error::raw(
+        clap::error::ErrorKind::InvalidValue,
+        format!("{problem}\n\nFor more information, try 'hermes-browser {verb} --help'.\n"),
+    )
+}
+
+/// The call that the command line makes, if its subcommand is a tool.
+pub(super) fn read(matches: &ArgMatches) -> Option<Result<(TypedCall, Caller), clap::Error>> {
+    let (name, matches) = matches.subcommand()?;
+    let verb = verbs().find(|verb| verb.name == name)?;
+    Some(verb.read(matches).map_err(|problem| usage_error(name, &problem)))
+}
+
+impl Verb {
+    fn properties(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.entry.accepts["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(name, _)| !self.fixed.contains_key(*name))
+    }
+
+    fn words(&self) -> impl Iterator<Item = &&'static str> {
+        self.entry.tool.spec.words.iter().filter(|word| !self.fixed.contains_key(**word))
+    }
+
+    fn command(&self) -> Command {
+        let words = word_list(self.words());
+        let mut command = Command::new(self.name.clone())
+            .override_usage(format!("hermes-browser {}{words} [OPTIONS]", self.name))
+            .allow_negative_numbers(true);
+        if !words.is_empty() {
+            command = command.arg(Arg::new(WORDS).num_args(0..).hide(true));
+        }
+        if words.contains("TARGET") || words.contains("FROM") {
+            command = command.after_help(
+                "A target is a ref (e5), a point (120,40), a CSS selector that starts with # . or [, or else a text.",
+            );
+        }
+        command = command
+            .args(self.properties().filter(|(name, _)| *name != "mode").map(|(name, schema)| flag(name, schema)));
+        command = Caller::augment_args(command).about(self.about.clone()).long_about(self.entry.description.clone());
+        match self.properties().find(|(name, _)| *name == "mode") {
+            // One flag serves the tool's `mode` and the browser's, whose values differ.
+            Some((_, schema)) => command.mut_arg("mode", |mode| {
+                mode.action(ArgAction::Append)
+                    .value_parser(PossibleValuesParser::new(
+                        choices(schema).into_iter().chain(Mode::NAMES.map(String::from)),
+                    ))
+                    .help("The tool's mode, or the browser's")
+            }),
+            None => command,
+        }
+    }
+
+    fn read(&self, matches: &ArgMatches) -> Result<(TypedCall, Caller), String> {
+        let mut matches = matches.clone();
+        let mut arguments = self.fixed.clone();
+        let mut browser_mode = None;
+        for (name, schema) in self.properties() {
+            let mut given: Vec<String> = matches.remove_many(&argument_id(name)).into_iter().flatten().collect();
+            if name == "mode" {
+                browser_mode = given
+                    .extract_if(.., |mode| !choices(schema).contains(mode))
+                    .last()
+                    .and_then(|mode| mode.parse().ok());
+            }
+            if !given.is_empty() {
+                arguments.insert(name.clone(), one_or_list(given));
+            }
+        }
+        let words = matches.try_remove_many(WORDS).ok().flatten().into_iter().flatten().collect();
+        self.place_words(words, &mut arguments)?;
+        if let Some(missing) = self.required().find(|name| !arguments.contains_key(*name)) {
+            return Err(format!("{} is required", flag_name(missing).to_uppercase()));
+        }
+
+        let out = self.take_output_path(&mut arguments);
+        let values = arguments
+            .get("value")
+            .into_iter()
+            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        let named_files = values
+            .filter_map(|value| dunce::canonicalize(value.as_str()?).ok().filter(|path| path.is_file()))
+            .collect();
+        let mut caller = Caller::from_arg_matches(&matches).map_err(|error| error.to_string())?;
+        caller.flags.mode = caller.flags.mode.or(browser_mode);
+        Ok((TypedCall { tool: self.entry.name.to_owned(), arguments: arguments.into(), out, named_files }, caller))
+    }
+
+    fn required(&self) -> impl Iterator<Item = &str> {
+        self.entry.schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
+    }
+
+    /// A path that the person typed is written by this command, so `--files` has no say in it.
+    fn take_output_path(&self, arguments: &mut Map<String, Value>) -> Option<PathBuf> {
+        let path = arguments.shift_remove("path")?;
+        arguments.insert("maxChars".to_owned(), u32::MAX.into());
+        path.as_str().map(PathBuf::from)
+    }
+
+    /// Gives the bare words, in order, to the arguments that no flag has set.
+    fn place_words(&self, words: Vec<String>, arguments: &mut Map<String, Value>) -> Result<(), String> {
+        let text_names_target = !self.required().any(|name| name == "text");
+        let has_target = TARGET_ARGUMENTS.iter().any(|name| arguments.contains_key(*name))
+            || (text_names_target && arguments.contains_key("text"));
+        let mut open: Vec<_> = self
+            .words()
+            .copied()
+            .filter(|word| if *word == "target" { !has_target } else { !arguments.contains_key(*word) })
+            .collect();
+        if words.len() < open.len() {
+            let fits = |word: &str| {
+                words.first().is_none_or(|first| choices(&self.entry.schema["properties"][word]).contains(first))
+            };
+            let can_wait = |word: &str| {
+                if word == "target" {
+                    !text_names_target
+                } else {
+                    self.entry.schema["properties"][word]["enum"].is_array() && !fits(word)
+                }
+            };
+            if open.len() > 1 && can_wait(open[0]) {
+                open.remove(0);
+            }
+        }
+
+        let mut words = words.into_iter();
+        for name in open {
+            let Some(word) = words.next() else { break };
+            match (name, word.as_str()) {
+                ("target", _) => arguments.extend(target(&word, if text_names_target { "text" } else { "label" })),
+                ("from" | "to", _) => drop(arguments.insert(name.to_owned(), target(&word, "text").into())),
+                ("tab", _) => drop(
+                    arguments.insert(if word.parse::<u32>().is_ok() { "tabId" } else { "url" }.to_owned(), word.into()),
+                ),
+                ("accept", "accept" | "dismiss") => drop(arguments.insert(name.to_owned(), (word == "accept").into())),
+                ("value", _) => {
+                    drop(arguments.insert(name.to_owned(), one_or_list([word].into_iter().chain(&mut words).collect())))
+                }
+                _ => drop(arguments.insert(name.to_owned(), word.into())),
+            }
+        }
+        words
+            .next()
+            .map_or(Ok(()), |extra| Err(format!("unexpected word {extra:?}; put quotes around a text that has spaces")))
+    }
+}
+
+/// A tool's `mode` shares the browser's flag. The others get a prefix, to keep them apart from the browser's.
+fn argument_id(name: &str) -> String {
+    if name == "mode" { name.to_owned() } else { format!("tool.{name}") }
+}
+
+fn choices(schema: &Value) -> Vec<String> {
+    schema["enum"].as_array().into_iter().flatten().filter_map(|choice| Some(choice.as_str()?.to_owned())).collect()
+}
+
+/// Values stay text here. The gate gives them their types, as it does for any client.
+fn flag(name: &str, schema: &Value) -> Arg {
+    let arg = Arg::new(argument_id(name))
+        .long(flag_name(name))
+        .help(schema["description"].as_str().unwrap_or_default().to_owned());
+    match schema["type"].as_str() {
+        _ if schema["enum"].is_array() => {
+            arg.value_name("NAME").value_parser(PossibleValuesParser::new(choices(schema)))
+        }
+        Some("boolean") => arg
+            .value_name("BOOL")
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .value_parser(["true", "false"])
+            .hide_possible_values(true),
+        Some("integer" | "number") => {
+            arg.value_name("N").value_parser(|text: &str| text.parse::<f64>().map(|_| text.to_owned()))
+        }
+        Some("string") if name == "path" => arg.value_name("FILE").visible_alias("out"),
+        Some("string") => arg.value_name("TEXT"),
+        Some("object") => arg.value_name("JSON"),
+        _ => arg.value_name("VALUE").action(ArgAction::Append),
+    }
+}
+
+fn one_or_list(mut values: Vec<String>) -> Value {
+    if values.len() == 1 { values.remove(0).into() } else { values.into() }
+}
+
+fn target(word: &str, text_argument: &str) -> Map<String, Value> {
+    let is_ref = word.strip_prefix('e').is_some_and(|number| number.parse::<u32>().is_ok());
+    let is_selector = word.len() > 1
+        && (word.starts_with(['#', '.', '[']) || (word.contains('[') && word.ends_with(']') && !word.contains(' ')));
+    let target = match word.split_once(',').and_then(|(x, y)| Some((x.parse::<f32>().ok()?, y.parse::<f32>().ok()?))) {
+        Some((x, y)) => json!({"x": x, "y": y}),
+        None if is_ref => json!({"ref": word}),
+        None if is_selector => json!({"selector": word}),
+        None => json!({text_argument: word}),
+    };
+    target.as_object().cloned().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(line: &[&str]) -> Result<(TypedCall, Caller), clap::Error> {
+        read(&super::super::command().try_get_matches_from([&["hermes-browser"], line].concat())?).unwrap()
+    }
+
+    #[test]
+    fn words_and_flags_become_arguments() {
+        for (line, expected) in [
+            (&["type", "e5", "hello", "--submit"][..], json!({"ref": "e5", "text": "hello", "submit": "true"})),
+            (&["type", "Email", "a@b"], json!({"label": "Email", "text": "a@b"})),
+            (&["type", "hello"], json!({"text": "hello"})),
+            (&["fill", "--selector", "select", "a", "b"], json!({"selector": "select", "value": ["a", "b"]})),
+            (&["click", "10,20", "--count", "2"], json!({"x": 10.0, "y": 20.0, "count": "2"})),
+            (&["read", "#main"], json!({"selector": "#main"})),
+            (&["ax", "e1"], json!({"mode": "ax", "ref": "e1"})),
+            (&["scroll", "--dy", "-40"], json!({"dy": "-40"})),
+            (&["tabs", "close", "2"], json!({"action": "close", "tabId": "2"})),
+            (&["drag", "e1", "Bin"], json!({"from": {"ref": "e1"}, "to": {"text": "Bin"}})),
+            (&["dialog", "dismiss"], json!({"accept": false})),
+        ] {
+            assert_eq!(call(line).unwrap().0.arguments, expected, "{line:?}");
+        }
+    }
+
+    #[test]
+    fn one_flag_serves_both_kinds_of_mode() {
+        let (typed, caller) = call(&["read", "--mode", "ask", "--mode", "text"]).unwrap();
+        assert_eq!((typed.arguments, caller.flags.mode), (json!({"mode": "text"}), Some(Mode::Ask)));
+    }
+
+    #[test]
+    fn bad_usage_is_refused() {
+        for line in [&["open"][..], &["click", "Sign", "in"], &["click", "e1", "--count", "many"]] {
+            assert_eq!(call(line).err().unwrap().exit_code(), 2, "{line:?}");
+        }
+    }
+}

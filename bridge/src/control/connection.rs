@@ -1,0 +1,96 @@
+//! A client's end of the control socket.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use hermes_agent::output::Output;
+use hermes_agent::profile::Profile;
+use hermes_agent::{Code, Result};
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Hello, ToBrowser, ToClient, Wire};
+use crate::platform;
+
+type Reply = oneshot::Sender<Result<Output>>;
+
+pub(crate) struct Connection {
+    outbox: mpsc::UnboundedSender<(ToBrowser, Option<Reply>)>,
+    calls: AtomicU64,
+}
+
+impl Connection {
+    /// `None` if no browser is listening. An error is the browser's refusal.
+    pub async fn open(profile: &Profile, hello: &Hello) -> anyhow::Result<Option<Self>> {
+        let Ok(stream) = platform::connect_control(profile).await else { return Ok(None) };
+        let mut wire = Wire::new(stream);
+        wire.send(&ToBrowser::Hello(Box::new(hello.clone()))).await;
+        match wire.receive().await {
+            Some(ToClient::Welcome) => {
+                let (outbox, queued) = mpsc::unbounded_channel();
+                tokio::spawn(carry(wire, queued));
+                Ok(Some(Self { outbox, calls: AtomicU64::new(0) }))
+            }
+            Some(ToClient::Refused(reason)) => Err(anyhow::Error::msg(reason)),
+            // It was shutting down.
+            _ => Ok(None),
+        }
+    }
+
+    /// Asks the browser to stop. `false` if none is listening.
+    pub async fn stop(profile: &Profile) -> bool {
+        let Ok(stream) = platform::connect_control(profile).await else { return false };
+        Wire::new(stream).send(&ToBrowser::Stop).await.is_some()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.outbox.is_closed()
+    }
+
+    /// Dropping the future cancels the call in the browser.
+    pub async fn call(&self, tool: &str, arguments: Value) -> Result<Output> {
+        let id = self.calls.fetch_add(1, Ordering::Relaxed);
+        let (reply, outcome) = oneshot::channel();
+        // If the connection has closed, the reply is dropped with the message.
+        let _ = self.outbox.send((ToBrowser::Call { id, tool: tool.to_owned(), arguments }, Some(reply)));
+        let mut cancel = CancelOnDrop(Some((self, id)));
+        let outcome = outcome.await;
+        cancel.0 = None;
+        outcome.unwrap_or_else(|_| {
+            Err(Code::TabCrashed
+                .because("The browser ended during this call, and its tabs are gone. The next call starts it again."))
+        })
+    }
+}
+
+struct CancelOnDrop<'c>(Option<(&'c Connection, u64)>);
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        if let Some((connection, id)) = self.0 {
+            let _ = connection.outbox.send((ToBrowser::Cancel { id }, None));
+        }
+    }
+}
+
+async fn carry(mut wire: Wire, mut queued: mpsc::UnboundedReceiver<(ToBrowser, Option<Reply>)>) -> Option<()> {
+    let mut waiting = HashMap::new();
+    loop {
+        tokio::select! {
+            next = queued.recv() => {
+                let (message, reply) = next?;
+                match (&message, reply) {
+                    (ToBrowser::Call { id, .. }, Some(reply)) => drop(waiting.insert(*id, reply)),
+                    (ToBrowser::Cancel { id }, _) => drop(waiting.remove(id)),
+                    _ => {}
+                }
+                wire.send(&message).await?;
+            }
+            message = wire.receive() => {
+                if let ToClient::Result { id, outcome } = message? && let Some(reply) = waiting.remove(&id) {
+                    let _ = reply.send(outcome);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! How `mcp` and the command line reach the browser that owns a profile: lines of JSON over a
+//! socket that only this user can open. It is private, and works with the HTTP bridge off.
+
+mod connection;
+mod joining;
+mod server;
+
+use std::path::PathBuf;
+
+pub(crate) use connection::Connection;
+use futures_util::{SinkExt, StreamExt};
+use hermes_agent::gate::Terms;
+use hermes_agent::limits::AllowedOrigins;
+use hermes_agent::output::Output;
+pub(crate) use joining::Joiner;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+pub(crate) use server::Server;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_util::codec::{Framed, LinesCodec};
+
+/// Raised whenever a message changes, since a client may meet a browser of an earlier release.
+const PROTOCOL: u32 = 1;
+
+#[derive(Deserialize, Serialize)]
+enum ToBrowser {
+    Hello(Box<Hello>),
+    Call {
+        id: u64,
+        tool: String,
+        arguments: Value,
+    },
+    Cancel {
+        id: u64,
+    },
+    /// Needs no hello, so that any release can stop any other.
+    Stop,
+}
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub(crate) struct Hello {
+    protocol: u32,
+    pub name: String,
+    /// Whether the name alone says who the client is, from one connection to the next.
+    pub is_lasting: bool,
+    pub terms: Terms,
+    /// What can only hold for a whole browser, and so must be so already.
+    origins: AllowedOrigins,
+    proxy: Option<String>,
+    ca_file: Option<PathBuf>,
+}
+
+#[derive(Deserialize, Serialize)]
+enum ToClient {
+    Welcome,
+    Refused(String),
+    Result { id: u64, outcome: hermes_agent::Result<Output> },
+}
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+struct Wire(Framed<Box<dyn Stream>, LinesCodec>);
+
+impl Wire {
+    fn new(stream: impl Stream + 'static) -> Self {
+        Self(Framed::new(Box::new(stream), LinesCodec::new()))
+    }
+
+    /// `None` if the other side has gone.
+    async fn send(&mut self, message: &impl Serialize) -> Option<()> {
+        self.0.send(serde_json::to_string(message).ok()?).await.ok()
+    }
+
+    async fn receive<T: DeserializeOwned>(&mut self) -> Option<T> {
+        serde_json::from_str(&self.0.next().await?.ok()?).ok()
+    }
+}

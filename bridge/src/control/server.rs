@@ -1,0 +1,109 @@
+//! The browser's end of the control socket.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use hermes_agent::Code;
+use hermes_agent::gate::{Client, Gate};
+use hermes_agent::limits::AllowedOrigins;
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::{Hello, PROTOCOL, ToBrowser, ToClient, Wire};
+use crate::lifetime::Usage;
+use crate::options::Options;
+use crate::platform::ControlListener;
+
+pub(crate) struct Server {
+    gate: Gate,
+    usage: Usage,
+    origins: AllowedOrigins,
+    proxy: Option<String>,
+    ca_file: Option<PathBuf>,
+}
+
+impl Server {
+    pub fn new(gate: Gate, usage: Usage, options: &Options) -> Self {
+        Self {
+            gate,
+            usage,
+            origins: options.origins.clone(),
+            proxy: options.proxy.clone(),
+            ca_file: options.ca_file.clone(),
+        }
+    }
+
+    pub async fn serve(self: Arc<Self>, mut listener: ControlListener) {
+        loop {
+            match listener.accept().await {
+                Ok(stream) => drop(tokio::spawn(self.clone().converse(Wire::new(stream)))),
+                Err(_) => tokio::time::sleep(crate::ACCEPT_PAUSE).await,
+            }
+        }
+    }
+
+    async fn converse(self: Arc<Self>, mut wire: Wire) -> Option<()> {
+        let _presence = self.usage.enter();
+        let hello = match wire.receive().await? {
+            ToBrowser::Hello(hello) => hello,
+            ToBrowser::Stop => {
+                self.usage.stop();
+                return None;
+            }
+            _ => return None,
+        };
+        let client = match self.admit(*hello) {
+            Ok(client) => client,
+            Err(reason) => return wire.send(&ToClient::Refused(reason)).await,
+        };
+        wire.send(&ToClient::Welcome).await?;
+
+        // Dropping the set, as when the client goes, stops every call in it.
+        let mut calls = JoinSet::new();
+        let mut running: HashMap<u64, AbortHandle> = HashMap::new();
+        loop {
+            tokio::select! {
+                message = wire.receive() => match message? {
+                    ToBrowser::Call { id, tool, arguments } => {
+                        let client = client.clone();
+                        running.insert(id, calls.spawn(async move { (id, client.call(&tool, arguments).await) }));
+                    }
+                    ToBrowser::Cancel { id } => running.remove(&id).iter().for_each(AbortHandle::abort),
+                    ToBrowser::Hello(_) | ToBrowser::Stop => return None,
+                },
+                Some(ended) = calls.join_next() => {
+                    let (id, outcome) = match ended {
+                        Ok(ended) => ended,
+                        Err(failure) => match running.iter().find(|(_, call)| call.id() == failure.id()) {
+                            Some((id, _)) => (*id, Err(Code::Unsupported.because("The call hit a bug in the browser; its log has the details."))),
+                            None => continue,
+                        },
+                    };
+                    running.remove(&id);
+                    wire.send(&ToClient::Result { id, outcome }).await?;
+                }
+            }
+        }
+    }
+
+    fn admit(&self, hello: Hello) -> Result<Client, String> {
+        const WAYS_OUT: &str = "End it with `hermes-browser stop`, or use --temp-profile or another --profile";
+        if hello.protocol != PROTOCOL {
+            return Err(format!("The running browser is another release ({}). {WAYS_OUT}.", hermes_agent::VERSION));
+        }
+        let mismatch = if !hello.origins.is_unlimited() && hello.origins != self.origins {
+            Some(format!("--allow-origin holds for a whole browser, and the running one allows {}", self.origins))
+        } else if hello.proxy.is_some() && hello.proxy != self.proxy {
+            Some("--proxy holds for a whole browser, and the running one was not started with that one".to_owned())
+        } else if hello.ca_file.is_some() && hello.ca_file != self.ca_file {
+            Some("--ca-file holds for a whole browser, and the running one was not started with that one".to_owned())
+        } else {
+            None
+        };
+        if let Some(mismatch) = mismatch {
+            return Err(format!("{mismatch}. {WAYS_OUT}."));
+        }
+        let client = if hello.is_lasting { self.gate.named(&hello.name) } else { self.gate.connect(&hello.name) };
+        client.on_terms(hello.terms).map_err(|error| error.message)
+    }
+}

@@ -1,0 +1,137 @@
+//! The MCP server, the same over stdio and over HTTP.
+
+use std::sync::{Arc, OnceLock};
+
+use hermes_agent::gate::{Client, Gate};
+use hermes_agent::limits::Effect;
+use hermes_agent::output::Output;
+use hermes_agent::profile::{Settings, ToolSet};
+use hermes_agent::tools::{self, Entry};
+use hermes_agent::{Code, Result};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
+use tokio::sync::Mutex;
+
+use crate::control::{Connection, Joiner};
+use crate::http;
+use crate::lifetime::Lifetime;
+use crate::options::Flags;
+
+pub(crate) struct McpServer {
+    tools: ToolSet,
+    route: Route,
+}
+
+enum Route {
+    /// In the browser's own process, for one HTTP session or one sessionless request.
+    Local { gate: Gate, session: OnceLock<Client> },
+    /// In a process of its own, which outlives any one browser.
+    Remote { joiner: Box<Joiner>, connection: Mutex<Arc<Connection>> },
+}
+
+/// `hermes-browser mcp`.
+pub(crate) async fn serve_stdio(flags: Flags) -> anyhow::Result<()> {
+    let tools = flags.tools;
+    let mut joiner = Joiner::new(flags, Lifetime::WhileClients)?;
+    joiner.hello.name = "MCP".to_owned();
+    let tools = tools.or(Settings::peek(&joiner.profile)?.tools).unwrap_or_default();
+    let connection = Mutex::new(Arc::new(joiner.join().await?));
+    let server = McpServer { tools, route: Route::Remote { joiner: Box::new(joiner), connection } };
+    match server.serve(rmcp::transport::stdio()).await {
+        Ok(running) => drop(running.waiting().await?),
+        // A client that leaves before it says hello has done nothing wrong.
+        Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(error) => return Err(error.into()),
+    }
+    Ok(())
+}
+
+impl McpServer {
+    pub fn local(gate: Gate, tools: ToolSet) -> Self {
+        Self { tools, route: Route::Local { gate, session: OnceLock::new() } }
+    }
+
+    async fn call(&self, tool: &str, arguments: Value, context: &RequestContext<RoleServer>) -> Result<Output> {
+        match &self.route {
+            Route::Local { gate, session } => {
+                let headers = context.extensions.get::<::http::request::Parts>().map(|parts| &parts.headers);
+                let name = context.client_info().map_or("MCP".to_owned(), |client| client.name);
+                let client = match headers.and_then(http::client_name) {
+                    Some(name) => gate.named(&name),
+                    None if headers.is_some_and(|headers| headers.contains_key(http::SESSION_HEADER)) => {
+                        session.get_or_init(|| gate.connect(&name)).clone()
+                    }
+                    None => gate.named(&name),
+                };
+                client.call(tool, arguments).await
+            }
+            Route::Remote { joiner, connection } => {
+                let connection = {
+                    let mut connection = connection.lock().await;
+                    if connection.is_closed() {
+                        *connection = Arc::new(
+                            joiner.join().await.map_err(|error| Code::Unsupported.because(format!("{error:#}")))?,
+                        );
+                        // Any other call would act on a tab that is not the one its caller thinks it is.
+                        if tools::find(tool)?.tool.spec.name != "browser_navigate" {
+                            return Err(Code::TabCrashed.because("The browser had ended, and its tabs with it. It is running again: open your page with browser_navigate."));
+                        }
+                    }
+                    connection.clone()
+                };
+                connection.call(tool, arguments).await
+            }
+        }
+    }
+}
+
+impl ServerHandler for McpServer {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder().enable_tools().build();
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new("hermes-browser", hermes_agent::VERSION))
+            .with_instructions(tools::instructions())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::listed(self.tools).map(describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let call = self.call(&request.name, request.arguments.map_or(Value::Null, Value::Object), &context);
+        let result = match context.ct.run_until_cancelled(call).await {
+            Some(Ok(output)) => {
+                let image = output.image().map(|png| ContentBlock::image(png, "image/png"));
+                CallToolResult::success(
+                    [ContentBlock::text(output.to_fenced_text())].into_iter().chain(image).collect(),
+                )
+            }
+            Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+            None => return Err(ErrorData::invalid_request("The call was cancelled.", None)),
+        };
+        Ok(result.into())
+    }
+}
+
+fn describe(entry: &Entry) -> Tool {
+    let annotations = match entry.tool.spec.effect {
+        Effect::Read => ToolAnnotations::new().read_only(true),
+        // A click can delete or pay, so only the gate can tell, call by call.
+        Effect::Browse | Effect::HighRisk => ToolAnnotations::new().read_only(false),
+    };
+    Tool::new(entry.name, entry.description.clone(), Arc::new(entry.schema.as_object().cloned().unwrap_or_default()))
+        .with_annotations(annotations)
+}

@@ -1,0 +1,37 @@
+//! What the engine needs of this machine, for `doctor`.
+
+use hermes_bridge::cli::Check;
+
+pub fn run() -> Vec<Check> {
+    let graphics = crate::engine::probe_graphics().map_err(|cause| {
+        format!("{cause}. On Debian or Ubuntu: sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri")
+    });
+    let mut fonts = fontdb::Database::new();
+    fonts.load_system_fonts();
+    let any_font = match fonts.len() {
+        0 => Err("no font is installed. On Debian or Ubuntu: sudo apt install fontconfig fonts-dejavu-core".to_owned()),
+        count => Ok(format!("{count} installed")),
+    };
+    let mut families = fonts.faces().flat_map(|face| &face.families).map(|(family, _)| family);
+    let cjk = families.find(|family| CJK_FAMILIES.iter().any(|known| family.contains(known))).cloned();
+    let cjk = cjk.ok_or_else(|| {
+        "Korean, Chinese and Japanese will show as boxes. On Debian or Ubuntu: sudo apt install fonts-noto-cjk"
+            .to_owned()
+    });
+    vec![
+        Check { subject: "graphics", outcome: graphics, is_essential: true },
+        Check { subject: "fonts", outcome: any_font, is_essential: true },
+        Check { subject: "CJK fonts", outcome: cjk, is_essential: false },
+    ]
+}
+
+const CJK_FAMILIES: [&str; 8] = [
+    "Noto Sans CJK",
+    "Source Han Sans",
+    "WenQuanYi",
+    "Nanum",
+    "PingFang",
+    "Apple SD Gothic",
+    "Malgun Gothic",
+    "Microsoft YaHei",
+];

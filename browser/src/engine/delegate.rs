@@ -1,0 +1,140 @@
+//! Servo's callbacks. They run in the middle of its event loop, so each only queues a notice.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use hermes_agent::engine::{Event, Level};
+use servo::{
+    AuthenticationRequest, ConsoleLogLevel, CreateNewWebViewRequest, EmbedderControl, EmbedderControlId, InputEventId,
+    InputEventResult, LoadStatus, NavigationRequest, PermissionRequest, ServoDelegate, TraversalId, WebResourceLoad,
+    WebView, WebViewDelegate, WebViewId,
+};
+use url::Url;
+
+pub enum Notice {
+    /// Needs nothing from the engine but passing on.
+    Event(Event),
+    History {
+        entries: Vec<Url>,
+        current: usize,
+    },
+    Traversed(TraversalId),
+    Navigation(NavigationRequest),
+    Resource(Box<WebResourceLoad>),
+    Popup(CreateNewWebViewRequest),
+    FrameReady,
+    Favicon,
+    InputHandled(InputEventId, InputEventResult),
+    Control(EmbedderControl),
+    ControlHidden(EmbedderControlId),
+    Authentication(AuthenticationRequest),
+    Permission(PermissionRequest),
+    Tree(accesskit::TreeUpdate),
+    Crashed(String),
+}
+
+#[derive(Default)]
+pub struct Notices(RefCell<VecDeque<(Option<WebViewId>, Notice)>>);
+
+impl Notices {
+    pub fn pop(&self) -> Option<(Option<WebViewId>, Notice)> {
+        self.0.borrow_mut().pop_front()
+    }
+
+    fn push(&self, view: &WebView, notice: Notice) {
+        self.0.borrow_mut().push_back((Some(view.id()), notice));
+    }
+}
+
+impl ServoDelegate for Notices {
+    fn load_web_resource(&self, load: WebResourceLoad) {
+        self.0.borrow_mut().push_back((None, Notice::Resource(Box::new(load))));
+    }
+}
+
+impl WebViewDelegate for Notices {
+    fn notify_page_title_changed(&self, view: WebView, title: Option<String>) {
+        self.push(&view, Notice::Event(Event::Title(title.unwrap_or_default())));
+    }
+
+    fn notify_animating_changed(&self, view: WebView, animating: bool) {
+        self.push(&view, Notice::Event(Event::Animating(animating)));
+    }
+
+    fn notify_load_status_changed(&self, view: WebView, status: LoadStatus) {
+        if status == LoadStatus::Complete {
+            self.push(&view, Notice::Event(Event::Loaded));
+        }
+    }
+
+    fn notify_closed(&self, view: WebView) {
+        self.push(&view, Notice::Event(Event::Closed));
+    }
+
+    fn show_console_message(&self, view: WebView, level: ConsoleLogLevel, text: String) {
+        let level = match level {
+            ConsoleLogLevel::Debug | ConsoleLogLevel::Trace => Level::Debug,
+            ConsoleLogLevel::Log | ConsoleLogLevel::Dir => Level::Log,
+            ConsoleLogLevel::Info => Level::Info,
+            ConsoleLogLevel::Warn => Level::Warn,
+            ConsoleLogLevel::Error => Level::Error,
+        };
+        self.push(&view, Notice::Event(Event::Console { level, text }));
+    }
+
+    fn notify_history_changed(&self, view: WebView, entries: Vec<Url>, current: usize) {
+        self.push(&view, Notice::History { entries, current });
+    }
+
+    fn notify_traversal_complete(&self, view: WebView, traversal: TraversalId) {
+        self.push(&view, Notice::Traversed(traversal));
+    }
+
+    fn request_navigation(&self, view: WebView, request: NavigationRequest) {
+        self.push(&view, Notice::Navigation(request));
+    }
+
+    fn load_web_resource(&self, view: WebView, load: WebResourceLoad) {
+        self.push(&view, Notice::Resource(Box::new(load)));
+    }
+
+    fn request_create_new(&self, view: WebView, request: CreateNewWebViewRequest) {
+        self.push(&view, Notice::Popup(request));
+    }
+
+    fn notify_new_frame_ready(&self, view: WebView) {
+        self.push(&view, Notice::FrameReady);
+    }
+
+    fn notify_favicon_changed(&self, view: WebView) {
+        self.push(&view, Notice::Favicon);
+    }
+
+    fn notify_input_event_handled(&self, view: WebView, id: InputEventId, result: InputEventResult) {
+        self.push(&view, Notice::InputHandled(id, result));
+    }
+
+    fn show_embedder_control(&self, view: WebView, control: EmbedderControl) {
+        self.push(&view, Notice::Control(control));
+    }
+
+    fn hide_embedder_control(&self, view: WebView, id: EmbedderControlId) {
+        self.push(&view, Notice::ControlHidden(id));
+    }
+
+    fn request_authentication(&self, view: WebView, request: AuthenticationRequest) {
+        self.push(&view, Notice::Authentication(request));
+    }
+
+    fn request_permission(&self, view: WebView, request: PermissionRequest) {
+        self.push(&view, Notice::Permission(request));
+    }
+
+    fn notify_accessibility_tree_update(&self, view: WebView, update: accesskit::TreeUpdate) {
+        self.push(&view, Notice::Tree(update));
+    }
+
+    fn notify_crashed(&self, view: WebView, reason: String, _backtrace: Option<String>) {
+        self.push(&view, Notice::Crashed(reason));
+    }
+}

@@ -1,0 +1,151 @@
+//! Servo, on a thread of its own. Requests and Servo's callbacks are only queued; one loop does
+//! the work, and sleeps until its waker or a deadline calls it.
+
+mod accessibility;
+mod clipboard;
+mod delegate;
+mod graphics;
+mod input;
+mod lifeline;
+mod loading;
+mod painting;
+mod preferences;
+mod prompts;
+mod scripts;
+mod tab;
+mod worker;
+
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+pub use graphics::probe as probe_graphics;
+use hermes_agent::browser::Events;
+use hermes_agent::engine::{Engine, Request, TabId, TabIds};
+use hermes_agent::page::PageScript;
+pub use lifeline::{Lifelines, run_content_process};
+use tokio::sync::watch;
+
+use crate::relay::Relay;
+
+/// Servo waits for every page before it writes its cookies and stops. A dead one never answers.
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(3);
+
+/// One `WebView` in the life of a tab, which gets a new one after a crash.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+struct ViewSerial(u64);
+
+enum Message {
+    Wake,
+    Request(Request),
+    /// A view was asked whether its script thread still turns.
+    Pinged {
+        tab: TabId,
+        view: ViewSerial,
+        pulse: scripts::Pulse,
+    },
+    WebDriver(Box<servo::WebDriverCommandMsg>),
+    ProcessEnded {
+        views: Vec<ViewSerial>,
+    },
+    Shutdown,
+}
+
+#[derive(Clone)]
+pub struct Mailbox(mpsc::Sender<Message>);
+
+pub struct Inbox(mpsc::Receiver<Message>);
+
+pub fn mailbox() -> (Mailbox, Inbox) {
+    let (sender, receiver) = mpsc::channel();
+    (Mailbox(sender), Inbox(receiver))
+}
+
+impl Mailbox {
+    pub fn as_engine(&self) -> Engine {
+        let mailbox = self.clone();
+        Engine::new(move |request| mailbox.post(Message::Request(request)))
+    }
+
+    fn post(&self, message: Message) {
+        // Once the engine has stopped, dropping a request is its answer.
+        let _ = self.0.send(message);
+    }
+}
+
+impl servo::EventLoopWaker for Mailbox {
+    fn clone_box(&self) -> Box<dyn servo::EventLoopWaker> {
+        Box::new(self.clone())
+    }
+
+    fn wake(&self) {
+        self.post(Message::Wake);
+    }
+}
+
+pub struct Setup {
+    pub inbox: Inbox,
+    pub mailbox: Mailbox,
+    pub lifelines: Lifelines,
+    pub relay: Arc<Relay>,
+    pub events: Events,
+    pub page_script: PageScript,
+    pub tab_ids: TabIds,
+    /// The folder for cookies and site storage.
+    pub storage: PathBuf,
+    pub headed: bool,
+}
+
+pub struct EngineThread {
+    mailbox: Mailbox,
+    startup: watch::Receiver<Option<Result<(), String>>>,
+    ended: mpsc::Receiver<()>,
+    storage: PathBuf,
+}
+
+pub fn start(setup: Setup) -> anyhow::Result<EngineThread> {
+    hermes_agent::profile::stored::create_private_dir(&setup.storage)
+        .with_context(|| format!("Cannot make {}", setup.storage.display()))?;
+    let (announce, startup) = watch::channel(None);
+    let (ending, ended) = mpsc::channel();
+    let thread = EngineThread { mailbox: setup.mailbox.clone(), startup, ended, storage: setup.storage.clone() };
+    let runtime = tokio::runtime::Handle::current();
+    std::thread::Builder::new().name("engine".to_owned()).stack_size(16 << 20).spawn(move || {
+        let _ending: mpsc::Sender<()> = ending;
+        let _inside = runtime.enter();
+        match worker::Worker::new(setup) {
+            Ok((worker, inbox)) => {
+                announce.send_replace(Some(Ok(())));
+                worker.run(&inbox);
+            }
+            Err(error) => drop(announce.send_replace(Some(Err(format!("{error:#}"))))),
+        }
+    })?;
+    Ok(thread)
+}
+
+impl EngineThread {
+    pub async fn started(&self) -> anyhow::Result<()> {
+        let mut startup = self.startup.clone();
+        let outcome = startup.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
+        outcome.unwrap_or(Err("it panicked".to_owned())).map_err(|cause| {
+            anyhow!("The engine could not start: {cause}. Run `hermes-browser doctor` to see what is missing.")
+        })
+    }
+
+    /// Ends when the engine's thread does, which while the browser runs means that it has failed.
+    pub async fn failed(&self) {
+        let mut startup = self.startup.clone();
+        while startup.changed().await.is_ok() {}
+    }
+
+    pub fn stop(self) {
+        self.mailbox.post(Message::Shutdown);
+        if self.ended.recv_timeout(SHUTDOWN_PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+            log::warn!("The engine did not stop in time");
+        }
+        // Servo writes HTTP sign-in passwords there in the clear.
+        let _ = std::fs::remove_file(self.storage.join("auth_cache.json"));
+    }
+}

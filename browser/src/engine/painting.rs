@@ -1,0 +1,106 @@
+//! Decides when a tab is painted. Painting is most of the cost of a page, and an agent seldom looks.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use hermes_agent::engine::{Bitmap, Fault, Presence, Reply, Responder};
+use servo::RgbaImage;
+
+use super::tab::{Live, Tab};
+
+/// Servo ticks animations and `requestAnimationFrame` from painting, so those need some.
+const FRAME_WHILE_DRIVEN: Duration = Duration::from_millis(33);
+const FRAME_WHILE_UNWATCHED: Duration = Duration::from_millis(500);
+const DRIVEN_FOR: Duration = Duration::from_secs(5);
+/// Unpainted frames pile up in the renderer, and the next screenshot would pay for them all.
+const IDLE: Duration = Duration::from_millis(500);
+const LONGEST_BACKLOG: Duration = Duration::from_secs(3);
+
+pub struct Painting {
+    dirty_since: Option<Instant>,
+    painted: Instant,
+    used: Instant,
+    captures: Vec<Capture>,
+}
+
+struct Capture {
+    /// Taken by whichever comes first: Servo's own screenshot, or the deadline.
+    responder: Rc<Cell<Option<Responder>>>,
+    deadline: Instant,
+}
+
+impl Default for Painting {
+    fn default() -> Self {
+        Self { dirty_since: None, painted: Instant::now(), used: Instant::now(), captures: Vec::new() }
+    }
+}
+
+impl Painting {
+    pub fn note_frame(&mut self) {
+        self.dirty_since.get_or_insert_with(Instant::now);
+    }
+
+    pub fn note_use(&mut self) {
+        self.used = Instant::now();
+    }
+}
+
+impl Live {
+    pub fn capture(&mut self, patience: Duration, responder: Responder) {
+        let responder = Rc::new(Cell::new(Some(responder)));
+        self.painting.captures.push(Capture { responder: responder.clone(), deadline: Instant::now() + patience });
+        // Servo waits for every image and font, with no limit of its own.
+        self.view.take_screenshot(None, move |image| {
+            if let Ok(image) = image {
+                deliver(&responder, Some(image));
+            }
+        });
+    }
+}
+
+impl Tab {
+    pub fn paint_deadline(&self, last_request: Instant) -> Option<Instant> {
+        let live = self.live.as_ref()?;
+        let painting = &live.painting;
+        let for_frame = painting.dirty_since.map(|since| {
+            if self.config.presence == Presence::Shown || !painting.captures.is_empty() {
+                since
+            } else if live.view.animating() {
+                painting.painted
+                    + if painting.used.elapsed() < DRIVEN_FOR { FRAME_WHILE_DRIVEN } else { FRAME_WHILE_UNWATCHED }
+            } else {
+                (last_request.max(since) + IDLE).min(since + LONGEST_BACKLOG)
+            }
+        });
+        painting.captures.iter().map(|capture| capture.deadline).chain(for_frame).min()
+    }
+
+    pub fn paint_if_due(&mut self, last_request: Instant) {
+        let is_due = self.paint_deadline(last_request).is_some_and(|deadline| deadline <= Instant::now());
+        let Some(live) = self.live.as_mut().filter(|_| is_due) else { return };
+        live.view.paint();
+        let now = Instant::now();
+        (live.painting.dirty_since, live.painting.painted) = (None, now);
+        live.painting.captures.retain(|capture| {
+            if capture.deadline <= now {
+                deliver(&capture.responder, live.canvas.read());
+            }
+            let responder = capture.responder.take();
+            let is_open = responder.is_some();
+            capture.responder.set(responder);
+            is_open
+        });
+    }
+}
+
+fn deliver(responder: &Cell<Option<Responder>>, image: Option<RgbaImage>) {
+    if let Some(responder) = responder.take() {
+        let bitmap = image.map(|image| Bitmap { width: image.width(), height: image.height(), rgba: image.into_raw() });
+        responder.answer(
+            bitmap
+                .map(Reply::Image)
+                .ok_or_else(|| Fault::Unable("The renderer could not draw the page at this size.".to_owned())),
+        );
+    }
+}

@@ -1,0 +1,62 @@
+//! How Servo is set up.
+
+use std::path::Path;
+
+use servo::{Opts, Preferences};
+
+pub fn options(storage: &Path, certificates: &Path) -> Opts {
+    Opts {
+        // A page that overflows its stack or never yields then costs one process, not the browser.
+        multiprocess: true,
+        hard_fail: false,
+        config_dir: Some(storage.to_owned()),
+        certificate_path: Some(certificates.to_string_lossy().into_owned()),
+        ..Opts::default()
+    }
+}
+
+pub fn preferences(relay_url: &str, headed: bool) -> Preferences {
+    let defaults = Preferences::default();
+    Preferences {
+        network_http_proxy_uri: relay_url.to_owned(),
+        network_https_proxy_uri: relay_url.to_owned(),
+        network_http_no_proxy: String::new(),
+        network_local_directory_listing_enabled: false,
+
+        // Each page kept for going back keeps its whole document alive.
+        session_history_max_length: 1,
+        // A blinking caret is a frame twice a second, for nobody.
+        editing_caret_blink_time: if headed { defaults.editing_caret_blink_time } else { 0 },
+        // Coloured fringes would show in screenshots, which are scaled and shown on other screens.
+        gfx_subpixel_text_antialiasing_enabled: false,
+        accessibility_enabled: true,
+
+        // Off by default in Servo, and needed by real sites.
+        dom_adoptedstylesheet_enabled: true,
+        dom_async_clipboard_enabled: true,
+        dom_composition_event_enabled: true,
+        dom_exec_command_enabled: true,
+        dom_fontface_enabled: true,
+        dom_indexeddb_enabled: true,
+        dom_intersection_observer_enabled: true,
+        dom_notification_enabled: true,
+        dom_offscreen_canvas_enabled: true,
+        dom_permissions_enabled: true,
+        dom_sanitizer_enabled: true,
+        dom_storage_manager_api_enabled: true,
+        dom_visual_viewport_enabled: true,
+        dom_webgl2_enabled: true,
+        layout_columns_enabled: true,
+        layout_container_queries_enabled: true,
+        layout_css_ellipse_corners_enabled: true,
+        layout_css_progress_function_enabled: true,
+        layout_variable_fonts_enabled: true,
+        ..defaults
+    }
+}
+
+/// The style system's own switches, which Servo does not pass on: every process sets them for itself.
+pub fn set_style_preferences() {
+    stylo_static_prefs::set_pref!("layout.css.has-selector.enabled", true);
+    stylo_static_prefs::set_pref!("layout.css.nth-child-of.enabled", true);
+}

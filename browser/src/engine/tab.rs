@@ -1,0 +1,132 @@
+//! The engine's side of a tab, and the Servo view that it has while it shows a page.
+
+use std::rc::Rc;
+
+use dpi::PhysicalSize;
+use euclid::Scale;
+use hermes_agent::engine::{Presence, Request, Responder, TabId, View, Viewport};
+use hermes_agent::limits::FileScope;
+use servo::{Theme, TraversalId, UserContentManager, UserScript, WebView, WebViewBuilder};
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::ViewSerial;
+use super::graphics::Canvas;
+use super::input::Gestures;
+use super::loading::PendingLoad;
+use super::painting::Painting;
+use super::prompts::OpenPrompt;
+use super::worker::Shared;
+
+pub struct Tab {
+    pub id: TabId,
+    pub config: View,
+    /// The files that its pages may load.
+    pub files: FileScope,
+    /// The last page shown, to load again after a crash.
+    pub url: Option<Url>,
+    /// Cancelled to make the relay drop the document being fetched.
+    pub navigation: CancellationToken,
+    pub pending_load: Option<PendingLoad>,
+    /// Requests that need a document, kept until the first one comes.
+    pub waiting: Vec<Request>,
+    pub live: Option<Live>,
+}
+
+/// A tab's Servo view, with everything that ends when that does.
+pub struct Live {
+    pub serial: ViewSerial,
+    pub view: WebView,
+    pub canvas: Rc<Canvas>,
+    /// Until it has one, Servo ignores loads and scripts.
+    pub has_document: bool,
+    /// A popup that has yet to leave its first blank page.
+    pub is_fresh_popup: bool,
+    /// How many more tabs its page may open before the next press of a key or a button.
+    pub popups_left: u8,
+    pub gestures: Gestures,
+    pub painting: Painting,
+    pub prompt: Option<OpenPrompt>,
+    pub traversals: Vec<(TraversalId, Responder)>,
+    pub tree_readers: Vec<Responder>,
+}
+
+impl Tab {
+    pub fn new(id: TabId) -> Self {
+        Self {
+            id,
+            config: View { viewport: Viewport::default(), zoom: 1.0, dark: false, presence: Presence::Offscreen },
+            files: FileScope::Within(Vec::new()),
+            url: None,
+            navigation: CancellationToken::new(),
+            pending_load: None,
+            waiting: Vec::new(),
+            live: None,
+        }
+    }
+
+    /// Gives the tab a new view, from the builder that `begin` makes on its canvas.
+    pub fn create_view(&mut self, shared: &Shared, begin: impl FnOnce(Rc<Canvas>) -> WebViewBuilder) -> &mut Live {
+        self.drop_view(shared);
+        let serial = shared.next_serial();
+        let scripts = UserContentManager::new(&shared.servo);
+        for source in [shared.lifelines.register(serial), shared.page_script.source().to_owned()] {
+            scripts.add_script(Rc::new(UserScript::new(source, Some("hermes-browser".into()))));
+        }
+        let canvas = Canvas::new(shared.graphics.clone(), device_size(self.config.viewport));
+        let mut builder = begin(canvas.clone())
+            .delegate(shared.notices.clone())
+            .user_content_manager(Rc::new(scripts))
+            .hidpi_scale_factor(Scale::new(self.config.viewport.scale));
+        if let Some(clipboard) = &shared.private_clipboard {
+            builder = builder.clipboard_delegate(clipboard.clone());
+        }
+        let view = builder.build();
+        view.set_focused(true);
+        configure(&view, self.config);
+        self.live.insert(Live {
+            serial,
+            view,
+            canvas,
+            has_document: false,
+            is_fresh_popup: false,
+            popups_left: 0,
+            gestures: Gestures::default(),
+            painting: Painting::default(),
+            prompt: None,
+            traversals: Vec::new(),
+            tree_readers: Vec::new(),
+        })
+    }
+
+    pub fn drop_view(&mut self, shared: &Shared) {
+        if let Some(live) = self.live.take() {
+            shared.lifelines.release(live.serial);
+        }
+    }
+
+    pub fn configure(&mut self, config: View) {
+        self.config = config;
+        if let Some(live) = &mut self.live {
+            configure(&live.view, config);
+            if config.presence == Presence::Shown {
+                live.painting.note_frame();
+            }
+        }
+    }
+}
+
+fn configure(view: &WebView, config: View) {
+    view.set_hidpi_scale_factor(Scale::new(config.viewport.scale));
+    view.resize(device_size(config.viewport));
+    if view.page_zoom() != config.zoom {
+        view.set_page_zoom(config.zoom);
+    }
+    view.notify_theme_change(if config.dark { Theme::Dark } else { Theme::Light });
+    if config.presence == Presence::Asleep { view.hide() } else { view.show() }
+}
+
+fn device_size(Viewport { width, height, scale }: Viewport) -> PhysicalSize<u32> {
+    let [width, height] = [width, height].map(|side| ((side as f32 * scale).round() as u32).max(1));
+    PhysicalSize::new(width, height)
+}

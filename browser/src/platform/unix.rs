@@ -1,0 +1,24 @@
+use std::io::{self, PipeWriter};
+
+/// Sends everything that this process prints into `pipe`.
+pub fn redirect_stdout(pipe: PipeWriter) -> io::Result<()> {
+    Ok(rustix::stdio::dup2_stdout(pipe)?)
+}
+
+/// Ends the process without running exit handlers, which a spinning script thread would trip over.
+pub fn exit_now() -> ! {
+    // SAFETY: `_exit` takes no pointer and does not return.
+    unsafe { libc::_exit(0) }
+}
+
+/// Leaves Ctrl+C, which a terminal sends to the whole group, to the browser, which ends its content processes in order.
+pub fn ignore_interrupts() {
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe { libc::signal(libc::SIGINT, libc::SIG_IGN) };
+}
+
+/// Whether the system's EGL can be loaded. Without it surfman panics rather than fails.
+pub fn has_graphics_library() -> bool {
+    // SAFETY: the name is a C string, and the engine would load the same library next.
+    cfg!(target_os = "macos") || !unsafe { libc::dlopen(c"libEGL.so.1".as_ptr(), libc::RTLD_LAZY) }.is_null()
+}

@@ -1,0 +1,31 @@
+use std::io::{self, PipeWriter};
+use std::os::windows::io::IntoRawHandle;
+
+use windows_sys::Win32::System::Console::{STD_OUTPUT_HANDLE, SetConsoleCtrlHandler, SetStdHandle};
+use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
+
+/// Sends everything that this process prints into `pipe`.
+pub fn redirect_stdout(pipe: PipeWriter) -> io::Result<()> {
+    // SAFETY: the handle is given up, so it stays open for as long as the process runs.
+    match unsafe { SetStdHandle(STD_OUTPUT_HANDLE, pipe.into_raw_handle()) } {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
+/// Ends the process without running exit handlers, which a spinning script thread would trip over.
+pub fn exit_now() -> ! {
+    // SAFETY: the pseudo-handle of the current process is always valid.
+    unsafe { TerminateProcess(GetCurrentProcess(), 0) };
+    std::process::abort()
+}
+
+/// Leaves Ctrl+C, which a console sends to every process on it, to the browser.
+pub fn ignore_interrupts() {
+    // SAFETY: with no handler given, this only sets a flag.
+    unsafe { SetConsoleCtrlHandler(None, 1) };
+}
+
+pub fn has_graphics_library() -> bool {
+    true
+}

@@ -1,0 +1,178 @@
+//! One request on its way through the relay, and what its tab is told about it.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use hermes_agent::engine::{Event, Failure, FailureKind, RequestId, Response as Outcome};
+use http::uri::Scheme;
+use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
+use hyper::body::Incoming;
+use url::{Position, Url};
+
+use super::body::{self, Body};
+use super::{Purpose, Relay, Ticket, connector, download};
+
+const HOP_BY_HOP: [&str; 7] =
+    ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "transfer-encoding", "upgrade"];
+
+/// Reports a request as open for as long as it lives.
+pub struct Exchange {
+    pub relay: Arc<Relay>,
+    pub id: RequestId,
+    pub url: Url,
+    ticket: Option<Ticket>,
+}
+
+impl Drop for Exchange {
+    fn drop(&mut self) {
+        self.emit(Event::RequestEnded { id: self.id });
+    }
+}
+
+/// An error closes the connection, which Servo reports to the page as a network error.
+pub async fn forward(relay: Arc<Relay>, scheme: Scheme, mut request: Request<Incoming>) -> io::Result<Response<Body>> {
+    let host = request.headers_mut().remove(header::HOST).ok_or(io::ErrorKind::InvalidInput)?;
+    let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
+    let url = Url::parse(&format!("{scheme}://{}{path}", host.to_str().map_err(io::Error::other)?))
+        .map_err(io::Error::other)?;
+    let ticket = relay.ledger.claim(&url, is_navigation(request.headers()));
+    let id = RequestId(relay.requests.fetch_add(1, Ordering::Relaxed) + 1);
+    let exchange = Exchange { relay, id, url, ticket };
+    exchange.emit(Event::RequestStarted {
+        id,
+        url: exchange.url.clone(),
+        builds_page: matches!(exchange.purpose(), Purpose::Frame | Purpose::PagePart),
+    });
+
+    let answer = match exchange.ticket.as_ref().filter(|ticket| ticket.purpose == Purpose::Document) {
+        Some(ticket) => ticket.navigation.run_until_cancelled(exchange.fetch(request)).await,
+        None => Some(exchange.fetch(request).await),
+    };
+    match answer {
+        Some(Ok(response)) => Ok(exchange.pass_on(response)),
+        Some(Err(failure)) if exchange.purpose() == Purpose::Document => {
+            Ok(exchange.end_navigation(Outcome::Failed(failure)))
+        }
+        Some(Err(failure)) => Err(io::Error::other(failure.cause)),
+        None => Ok(body::empty(StatusCode::NO_CONTENT)),
+    }
+}
+
+fn is_navigation(headers: &HeaderMap) -> bool {
+    match headers.get("sec-fetch-mode") {
+        Some(mode) => mode == "navigate",
+        None => headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html,")),
+    }
+}
+
+impl Exchange {
+    pub fn emit(&self, event: Event) {
+        if let Some(ticket) = &self.ticket {
+            self.relay.events.emit(ticket.tab, event);
+        }
+    }
+
+    fn purpose(&self) -> Purpose {
+        self.ticket.as_ref().map_or(Purpose::Other, |ticket| ticket.purpose)
+    }
+
+    async fn fetch(&self, mut request: Request<Incoming>) -> Result<Response<Incoming>, Failure> {
+        let failure = |(kind, cause)| {
+            if kind == FailureKind::Blocked {
+                self.emit(Event::Blocked { url: self.url.clone() });
+            }
+            Failure { url: self.url.clone(), kind, cause }
+        };
+        if let Some(cause) = self.relay.refuses(&self.url) {
+            return Err(failure((FailureKind::Blocked, cause)));
+        }
+        *request.uri_mut() = self.url[..Position::AfterQuery]
+            .parse()
+            .map_err(|error| failure((FailureKind::Network, format!("its address is malformed ({error})"))))?;
+        strip_hop_by_hop(request.headers_mut());
+        self.relay.connector.add_proxy_credentials(&mut request);
+        self.relay.client.request(request).await.map_err(|error| failure(connector::diagnose(&error)))
+    }
+
+    fn pass_on(self, mut response: Response<Incoming>) -> Response<Body> {
+        strip_hop_by_hop(response.headers_mut());
+        *response.version_mut() = http::Version::HTTP_11;
+        let (status, purpose) = (response.status(), self.purpose());
+        if purpose == Purpose::Document {
+            // From Servo's cache, a page or a redirect would arrive with its status unknown.
+            response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        }
+
+        if let Some(location) = redirect(&response) {
+            return self.follow(location, response);
+        }
+        if purpose.is_navigation() && download::is_download(&response) {
+            let mut answer = self.end_navigation(Outcome::Download { id: self.id, status: status.as_u16() });
+            answer.headers_mut().extend(
+                response
+                    .headers()
+                    .get_all(header::SET_COOKIE)
+                    .iter()
+                    .map(|cookie| (header::SET_COOKIE, cookie.clone())),
+            );
+            download::start(self, response);
+            return answer;
+        }
+        if purpose == Purpose::Document && matches!(status, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) {
+            self.end_navigation(Outcome::Empty { status: status.as_u16() });
+        } else if purpose == Purpose::Document {
+            self.emit(Event::NavigationAnswered(Outcome::Document { status: status.as_u16() }));
+        }
+        if purpose.is_navigation() { body::document(self, response) } else { body::untouched(self, response) }
+    }
+
+    /// Hands the ticket on to the request that Servo will make next.
+    fn follow(self, location: String, response: Response<Incoming>) -> Response<Body> {
+        const MAX_REDIRECTS: u8 = 19;
+        let next = self.url.join(&location).ok().filter(|next| matches!(next.scheme(), "http" | "https"));
+        let cause = match (&self.ticket, next) {
+            (Some(ticket), _) if ticket.purpose == Purpose::Document && ticket.redirects == MAX_REDIRECTS => {
+                "it redirects too many times"
+            }
+            (Some(ticket), Some(next)) => {
+                self.relay
+                    .ledger
+                    .expect(&next, Ticket { redirects: ticket.redirects.saturating_add(1), ..ticket.clone() });
+                return body::untouched(self, response);
+            }
+            (Some(ticket), None) if ticket.purpose == Purpose::Document => {
+                "it redirects to an address that is not on the web"
+            }
+            _ => return body::untouched(self, response),
+        };
+        self.end_navigation(Outcome::Failed(Failure {
+            url: self.url.clone(),
+            kind: FailureKind::Network,
+            cause: cause.to_owned(),
+        }))
+    }
+
+    /// The answer that makes Servo give up a navigation and keep the page that it has.
+    fn end_navigation(&self, outcome: Outcome) -> Response<Body> {
+        if let Some(ticket) = self.ticket.as_ref().filter(|ticket| ticket.purpose == Purpose::Document) {
+            ticket.navigation.cancel();
+            self.emit(Event::NavigationAnswered(outcome));
+        }
+        body::empty(StatusCode::NO_CONTENT)
+    }
+}
+
+fn redirect(response: &Response<Incoming>) -> Option<String> {
+    let location = response
+        .headers()
+        .get(header::LOCATION)
+        .filter(|_| [301, 302, 303, 307, 308].contains(&response.status().as_u16()))?;
+    Some(String::from_utf8_lossy(location.as_bytes()).into_owned())
+}
+
+fn strip_hop_by_hop(headers: &mut HeaderMap) {
+    for name in HOP_BY_HOP {
+        headers.remove(name);
+    }
+}
