@@ -2,7 +2,7 @@
 
 import "./change-event.js";
 import "./check-visibility.js";
+import "./dataset.js";
 import "./drag-and-drop.js";
 import "./get-animations.js";
 import "./idle-callback.js";
-import "./svg-dataset.js";

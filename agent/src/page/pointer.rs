@@ -134,6 +134,21 @@ impl Action<'_> {
         }
     }
 
+    /// Rests the pointer on the element. Leaving where it was can close a menu and shift the page, so it aims again.
+    pub async fn hover_over(&self, locator: &Locator) -> Result<Reached> {
+        let needs = Needs { enabled: true, ..Needs::default() };
+        let mut reached = self.page.reach(locator, needs).await?;
+        for _ in 0..MAX_MISSES {
+            let (point, delivered) = (reached.point, self.send(vec![Input::MouseMove(reached.point)]).await?);
+            reached = self.page.reach(locator, needs).await?;
+            if delivered && reached.point == point {
+                return Ok(reached);
+            }
+            self.page.next_change().await?;
+        }
+        fail!(NotActionable, "{} moves away whenever the pointer reaches it.", reached.located.label)
+    }
+
     /// `false` means that the page saw no press, so it is safe to try again.
     async fn try_press(&mut self, reached: &Reached, press: &Press) -> Result<bool> {
         let element = &reached.located.element;

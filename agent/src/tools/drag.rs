@@ -43,16 +43,14 @@ impl Handler for Drag {
 async fn drag(action: &mut Action<'_>, from: &Locator, to: &Locator) -> Result<()> {
     // Found first, so that a destination that is not there is an error before anything is picked up.
     let destination = Locator::Known(action.page.reach(to, Needs::default()).await?.located);
-    let source = action.page.reach(from, Needs { enabled: true, ..Needs::default() }).await?;
+    let source = action.hover_over(from).await?;
     let (frame, start) = (source.located.element.frame.clone(), source.point);
     // A press and a release close together are a click.
     action.authorize(source.activates.as_ref()).await?;
     action.arm(&frame).await?;
 
     let mut held = HeldButton { page: &action.page, frame: &frame, at: start, released: false };
-    if !action.send(vec![Input::MouseMove(start), Input::MouseDown(Button::Left, start)]).await? {
-        fail!(NotActionable, "The page has not been drawn yet. Try again.");
-    }
+    action.send(vec![Input::MouseDown(Button::Left, start)]).await?;
     let mut end = action.page.reach(&destination, Needs::default()).await?.point;
     let lift = LIFT / (end.x - start.x).hypot(end.y - start.y).max(LIFT);
     for share in

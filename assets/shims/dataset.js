@@ -1,4 +1,4 @@
-// `dataset` on SVG elements.
+// `dataset` on SVG and MathML elements. The engine has no interface for the latter, so it goes on `Element`.
 
 import { defineMissing } from "./define.js";
 
@@ -8,9 +8,9 @@ const attributeFor = (key) => `data-${String(key).replace(/[A-Z]/g, (capital) =>
 /** @param {string} attribute */
 const keyFor = (attribute) => attribute.slice("data-".length).replace(/-([a-z])/g, (_, letter) => letter.toUpperCase());
 
-defineMissing(SVGElement.prototype, {
+defineMissing("dataset" in SVGElement.prototype ? {} : Element.prototype, {
   get dataset() {
-    const element = /** @type {SVGElement} */ (/** @type {unknown} */ (this));
+    const element = /** @type {Element} */ (/** @type {unknown} */ (this));
     /** @param {string | symbol} key */
     const read = (key) => (typeof key === "string" ? (element.getAttribute(attributeFor(key)) ?? undefined) : undefined);
     return new Proxy(
