@@ -26,7 +26,13 @@ export function controlAround(element) {
 /** @type {(element: Element) => Activation} */
 function activationOf(element) {
   const text = squeeze(textContent(element));
-  const words = [nameOf(element), text.length <= MAX_CAPTION ? text : "", attribute(element, "title") ?? "", ...queryAll(element, "img[alt]").slice(0, 3).map(nameOf)];
+  const words = [
+    nameOf(element),
+    text.length <= MAX_CAPTION ? text : "",
+    attribute(element, "title") ?? "",
+    inputType(element) ? (attribute(element, "value") ?? "") : "",
+    ...queryAll(element, "img[alt]").slice(0, 3).map(nameOf),
+  ];
   return { label: describe(element), words: words.filter(Boolean) };
 }
 
@@ -53,6 +59,8 @@ export function activatedByKey(focused, key) {
   const isField = tagOf(focused) === "textarea" || (inputType(focused) !== "" && roleOf(focused) !== "button");
   if (!isField) return activatedByClick(focused);
   if (key !== "Enter" || !form) return null;
-  const submitter = queryAll(rootOf(focused), SUBMITS).find((button) => /** @type {HTMLButtonElement} */ (button).form === form);
+  const submitter = queryAll(rootOf(focused), SUBMITS).find(
+    (button) => /** @type {HTMLButtonElement} */ (button).form === form,
+  );
   return submitter ? activationOf(submitter) : null;
 }

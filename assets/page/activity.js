@@ -102,10 +102,16 @@ function followCallbacks(name, kind, costOf) {
   });
 }
 
-followCallbacks("setTimeout", "timer", (delay) => (delay > (action?.longestTimer ?? 0) ? Infinity : delay + COST.timer));
+followCallbacks("setTimeout", "timer", (delay) =>
+  delay > (action?.longestTimer ?? 0) ? Infinity : delay + COST.timer,
+);
 followCallbacks("setInterval", "timer", () => Infinity);
 followCallbacks("requestAnimationFrame", "frame", () => COST.frame);
-for (const [name, kind] of [["clearTimeout", "timer"], ["clearInterval", "timer"], ["cancelAnimationFrame", "frame"]]) {
+for (const [name, kind] of [
+  ["clearTimeout", "timer"],
+  ["clearInterval", "timer"],
+  ["cancelAnimationFrame", "frame"],
+]) {
   intercept(window, name, (original, receiver, args) => {
     if (typeof args[0] === "number") close(action, kind + args[0]);
     return invoke(original, receiver, args);
@@ -138,7 +144,8 @@ function followPromises(owner, name, cost, urlOf) {
 }
 
 followPromises(window, "fetch", COST.request, (_, args) => args[0]?.url ?? args[0]?.href ?? args[0]);
-for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) followPromises(Response.prototype, name, 0, (response) => response.url);
+for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"])
+  followPromises(Response.prototype, name, 0, (response) => response.url);
 for (const name of ["arrayBuffer", "text"]) followPromises(Blob.prototype, name, 0, () => "a file");
 
 /** @type {WeakMap<XMLHttpRequest, { url: string, cause: Cause | null }>} */

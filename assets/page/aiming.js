@@ -15,10 +15,19 @@ import { climb, elementAt, isWithin, parentOf } from "./tree.js";
 /** @typedef {{ point: Point, hit: Element, surface: Element }} Opening */
 
 /** Where in a box to try, the middle first. */
-const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.03, 0.1], [0.97, 0.9]];
+const SPOTS = [
+  [0.5, 0.5],
+  [0.15, 0.5],
+  [0.85, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+  [0.03, 0.1],
+  [0.97, 0.9],
+];
 
 /** @param {Element} element */
-const hasArea = (element) => isRendered(element) && isVisibilityOn(element) && box(element).width > 0 && box(element).height > 0;
+const hasArea = (element) =>
+  isRendered(element) && isVisibilityOn(element) && box(element).width > 0 && box(element).height > 0;
 
 /**
  * The elements on which a person would press to reach `element`.
@@ -32,7 +41,9 @@ function surfacesOf(element) {
   // The engine lays out no box for the shapes in an image, nor for a wrapper of floats.
   const image = climb(element, (at) => tagOf(at) === "svg");
   if (image && image !== element) return surfacesOf(image);
-  return renderedChildren(element).flatMap((child) => (child.nodeType === 1 ? surfacesOf(/** @type {Element} */ (child)) : []));
+  return renderedChildren(element).flatMap((child) =>
+    child.nodeType === 1 ? surfacesOf(/** @type {Element} */ (child)) : [],
+  );
 }
 
 /**
@@ -43,7 +54,10 @@ function pointsOn(surface, avoid) {
   const lines = displayOf(surface) === "inline" ? Array.from(lineBoxesOf(surface)).slice(0, 4) : [];
   return [...lines, box(surface)].flatMap((area) => {
     const [left, top] = [Math.max(area.left, 0), Math.max(area.top, 0)];
-    const [width, height] = [Math.min(area.right, window.innerWidth) - left, Math.min(area.bottom, window.innerHeight) - top];
+    const [width, height] = [
+      Math.min(area.right, window.innerWidth) - left,
+      Math.min(area.bottom, window.innerHeight) - top,
+    ];
     if (width <= 0 || height <= 0) return [];
     return SPOTS.map(([across, down]) => {
       const point = { x: left + width * across, y: top + height * down };
@@ -67,7 +81,12 @@ function probe(element, surfaces, avoid) {
   for (const surface of surfaces) {
     for (const point of pointsOn(surface, avoid)) {
       const hit = elementAt(point.x, point.y);
-      const reached = hit && (surfaces.find((each) => isWithin(hit, each)) ?? (css(surface, "pointer-events") === "none" && intended !== element && isWithin(surface, hit) && hit !== body() ? hit : null));
+      const reached =
+        hit &&
+        (surfaces.find((each) => isWithin(hit, each)) ??
+          (css(surface, "pointer-events") === "none" && intended !== element && isWithin(surface, hit) && hit !== body()
+            ? hit
+            : null));
       if (!hit || !reached) cover ??= hit ?? undefined;
       else if (controlAround(hit) === intended) return { opening: { point, hit, surface: reached } };
       else onInnerControl ??= { point, hit, surface: reached };
@@ -82,14 +101,21 @@ function probe(element, surfaces, avoid) {
  */
 function wholeCover(cover, element) {
   const apart = (/** @type {Element} */ at) => !isWithin(element, at);
-  const named = climb(cover, (at) => apart(at) && (roleOf(at).endsWith("dialog") || (controlAround(at) !== at && authorNameOf(at) !== "")));
+  const named = climb(
+    cover,
+    (at) => apart(at) && (roleOf(at).endsWith("dialog") || (controlAround(at) !== at && authorNameOf(at) !== "")),
+  );
   return named ?? climb(cover, (at) => apart(at) && ["fixed", "sticky"].includes(positionOf(at))) ?? cover;
 }
 
 /** @type {(element: Element, cover: Element | undefined) => Failure} */
 function coveredBy(element, cover) {
   if (!cover) return new Failure("not_actionable", `${describe(element)} cannot be scrolled into view`);
-  if (isWithin(element, cover)) return new Failure("not_actionable", `${describe(element)} is clipped or takes no pointer events: a click there reaches ${describe(cover)}`);
+  if (isWithin(element, cover))
+    return new Failure(
+      "not_actionable",
+      `${describe(element)} is clipped or takes no pointer events: a click there reaches ${describe(cover)}`,
+    );
   return new Failure("not_actionable", `${describe(element)} is covered by ${describe(wholeCover(cover, element))}`);
 }
 
@@ -100,7 +126,14 @@ function coveredBy(element, cover) {
 function isOwnDecoration(cover, field) {
   const wrapper = parentOf(field);
   const widget = wrapper && box(field).width <= 20 ? parentOf(wrapper) : wrapper;
-  return Boolean(cover && widget && widget !== body() && isWithin(cover, widget) && positionOf(wholeCover(cover, field)) !== "fixed" && !matches(wholeCover(cover, field), "dialog,[role$=dialog]"));
+  return Boolean(
+    cover &&
+      widget &&
+      widget !== body() &&
+      isWithin(cover, widget) &&
+      positionOf(wholeCover(cover, field)) !== "fixed" &&
+      !matches(wholeCover(cover, field), "dialog,[role$=dialog]"),
+  );
 }
 
 /**
@@ -124,7 +157,8 @@ export function aim(element, { enabled, forKeys, avoid }) {
     scrolled = true;
     ({ opening, cover } = probe(element, surfaces, avoid));
   }
-  if (!opening && cover && forKeys && isOwnDecoration(cover, element)) opening = { point: pointsOn(surfaces[0])[0], hit: element, surface: cover };
+  if (!opening && cover && forKeys && isOwnDecoration(cover, element))
+    opening = { point: pointsOn(surfaces[0])[0], hit: element, surface: cover };
   if (!opening) throw coveredBy(element, cover);
   return { ...opening, scrolled, activates: activatedByClick(opening.hit) };
 }
@@ -147,8 +181,10 @@ export function uncoveredBox(element) {
  */
 export function frameViewport(frame) {
   const { left, top, width } = box(frame);
-  const scale = width / (/** @type {HTMLElement} */ (frame).offsetWidth || width || 1);
-  const inset = (/** @type {string} */ side) => (Number.parseFloat(css(frame, `border-${side}-width`)) + Number.parseFloat(css(frame, `padding-${side}`))) * scale;
+  const { offsetWidth } = /** @type {HTMLElement} */ (frame);
+  const scale = offsetWidth > 0 ? width / offsetWidth : 1;
+  const inset = (/** @type {string} */ side) =>
+    (Number.parseFloat(css(frame, `border-${side}-width`)) + Number.parseFloat(css(frame, `padding-${side}`))) * scale;
   return { x: left + inset("left"), y: top + inset("top"), scale };
 }
 
@@ -167,7 +203,11 @@ export function liftPoint(frame, inner) {
   scrollIntoView(frame, { block: "center", inline: "nearest", behavior: "instant" });
   point = locate();
   if (elementAt(point.x, point.y) === frame) return point;
-  window.scrollBy({ left: point.x - window.innerWidth / 2, top: point.y - window.innerHeight / 2, behavior: "instant" });
+  window.scrollBy({
+    left: point.x - window.innerWidth / 2,
+    top: point.y - window.innerHeight / 2,
+    behavior: "instant",
+  });
   point = locate();
   const hit = elementAt(point.x, point.y);
   if (hit !== frame) throw coveredBy(frame, hit ?? undefined);

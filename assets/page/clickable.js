@@ -29,6 +29,9 @@ export function invitesPress(element) {
 /** @param {Element} element */
 export function handlesPress(element) {
   if (tagOf(element) === "body" || tagOf(element) === "html") return false;
-  const declared = hasAttributes(element) && (["onclick", "ondblclick", "onmousedown", "onmouseup", "ondrop"].some((name) => hasAttribute(element, name)) || attribute(element, "draggable") === "true");
+  const declared =
+    hasAttributes(element) &&
+    (["onclick", "ondblclick", "onmousedown", "onmouseup", "ondrop"].some((name) => hasAttribute(element, name)) ||
+      attribute(element, "draggable") === "true");
   return declared || listening.has(element) || typeof (/** @type {HTMLElement} */ (element).onclick) === "function";
 }

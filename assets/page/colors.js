@@ -19,7 +19,8 @@ const parse = memoized((/** @type {string} */ text) => {
 });
 
 /** @type {(top: Rgba, under: Rgba) => Rgba} */
-const blend = (top, under) => /** @type {Rgba} */ (under.map((channel, i) => (i < 3 ? top[i] * top[3] + channel * (1 - top[3]) : 1)));
+const blend = (top, under) =>
+  /** @type {Rgba} */ (under.map((channel, i) => (i < 3 ? top[i] * top[3] + channel * (1 - top[3]) : 1)));
 
 /** @type {(element: Element) => Rgba | null} */
 const backgroundOf = memoized((element) => {
@@ -31,7 +32,8 @@ const backgroundOf = memoized((element) => {
 });
 
 /** @param {CSSStyleDeclaration} style */
-const paintsBackground = (style) => propertyOf(style, "background-image") !== "none" || parse(propertyOf(style, "background-color"))?.[3] !== 0;
+const paintsBackground = (style) =>
+  propertyOf(style, "background-image") !== "none" || parse(propertyOf(style, "background-color"))?.[3] !== 0;
 
 /** @type {(a: DOMRect, b: DOMRect) => boolean} */
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -52,7 +54,12 @@ function hasSomethingBehind(element) {
     if (parse(css(at, "background-color"))?.[3] === 1) break;
   }
   const neighbours = queryAll(neighbourhood, "*").slice(0, 200);
-  return neighbours.some((other) => overlap(box(other), box(element)) && !isWithin(element, other) && (PICTURES.has(tagOf(other)) || paintsBackground(computedStyle(other))));
+  return neighbours.some(
+    (other) =>
+      overlap(box(other), box(element)) &&
+      !isWithin(element, other) &&
+      (PICTURES.has(tagOf(other)) || paintsBackground(computedStyle(other))),
+  );
 }
 
 /** @param {Element} element */

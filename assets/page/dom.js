@@ -74,8 +74,18 @@ export const now = performance.now.bind(performance);
 export const NativeEvent = Event;
 
 const byKindOfRoot = {
-  document: { all: uncurry(Document.prototype.querySelectorAll), byId: uncurry(Document.prototype.getElementById), at: uncurry(Document.prototype.elementFromPoint), active: getter(Document, "activeElement") },
-  shadow: { all: uncurry(DocumentFragment.prototype.querySelectorAll), byId: uncurry(DocumentFragment.prototype.getElementById), at: uncurry(ShadowRoot.prototype.elementFromPoint), active: getter(ShadowRoot, "activeElement") },
+  document: {
+    all: uncurry(Document.prototype.querySelectorAll),
+    byId: uncurry(Document.prototype.getElementById),
+    at: uncurry(Document.prototype.elementFromPoint),
+    active: getter(Document, "activeElement"),
+  },
+  shadow: {
+    all: uncurry(DocumentFragment.prototype.querySelectorAll),
+    byId: uncurry(DocumentFragment.prototype.getElementById),
+    at: uncurry(ShadowRoot.prototype.elementFromPoint),
+    active: getter(ShadowRoot, "activeElement"),
+  },
 };
 const allInElement = uncurry(Element.prototype.querySelectorAll);
 
@@ -83,7 +93,8 @@ const allInElement = uncurry(Element.prototype.querySelectorAll);
 const methodsFor = (root) => (nodeType(root) === 9 ? byKindOfRoot.document : byKindOfRoot.shadow);
 
 /** @type {(root: Document | ShadowRoot | Element, selector: string) => Element[]} */
-export const queryAll = (root, selector) => Array.from((nodeType(root) === ELEMENT ? allInElement : methodsFor(root).all)(root, selector));
+export const queryAll = (root, selector) =>
+  Array.from((nodeType(root) === ELEMENT ? allInElement : methodsFor(root).all)(root, selector));
 /** @type {(root: Document | ShadowRoot, id: string) => Element | null} */
 export const elementById = (root, id) => methodsFor(root).byId(root, id);
 /** @type {(root: Document | ShadowRoot, x: number, y: number) => Element | null} */
@@ -108,7 +119,9 @@ export function childNodesOf(parent) {
  * The `type` of an `<input>`, or "" for any other element.
  * @param {Element} element
  */
-export const inputType = (element) => (tagOf(element) === "input" ? (/** @type {HTMLInputElement} */ (element).type ?? "") : "");
+export function inputType(element) {
+  return tagOf(element) === "input" ? /** @type {HTMLInputElement} */ (element).type : "";
+}
 
 /** @param {string} text */
 export const squeeze = (text) => text.replace(/[ \t\r\n\f]+/g, " ").replace(/^ | $/g, "");

@@ -42,7 +42,8 @@ function plain(value, above) {
   if (above.includes(value)) return "[circular]";
   if (above.length > MAX_DEPTH) return "[too deep]";
   if (value === window) return "[window]";
-  if (value instanceof Node) return isElement(value) ? `[${describe(value)}]` : (textContent(value) ?? `[${value.nodeName}]`);
+  if (value instanceof Node)
+    return isElement(value) ? `[${describe(value)}]` : (textContent(value) ?? `[${value.nodeName}]`);
   if (value instanceof Error || value instanceof RegExp) return String(value);
   const inner = (/** @type {unknown} */ each) => plain(each, [...above, value]);
   if (typeof value.toJSON === "function" && !Array.isArray(value)) return inner(value.toJSON());
@@ -60,7 +61,8 @@ export async function evaluate(code, element) {
   await null;
   try {
     const result = await code(element);
-    const value = typeof result === "function" && !/\[native code\]|^class\b/.test(`${result}`) ? await result(element) : result;
+    const value =
+      typeof result === "function" && !/\[native code\]|^class\b/.test(`${result}`) ? await result(element) : result;
     return pristine(() => plain(value, []));
   } catch (error) {
     throw new Failure("script_error", shorten(`${error}`, 2000));

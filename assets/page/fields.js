@@ -1,18 +1,42 @@
 // Reads and sets the controls that take a value.
 
 import { commitEdit } from "../shims/change-event.js";
-import { NativeEvent, attribute, createElement, dispatch, inputType, listen, pathOf, queryAll, rootOf, squeeze, tagOf } from "./dom.js";
+import {
+  attribute,
+  createElement,
+  dispatch,
+  inputType,
+  isElement,
+  listen,
+  NativeEvent,
+  pathOf,
+  queryAll,
+  rootOf,
+  squeeze,
+  tagOf,
+  textContent,
+} from "./dom.js";
 import { Failure, quote } from "./failure.js";
 import { describe, handleOf } from "./handles.js";
 import { nameOf } from "./names.js";
 import { asPage, intercept, invoke, uncurry } from "./realm.js";
 import { FIELD_ROLES, isEditingHost, roleOf } from "./roles.js";
 import { isRendered } from "./seeing.js";
-import { checkedState, isReadOnly, listOptions, valueOf } from "./states.js";
+import { checkedState, fieldValue, isReadOnly, listOptions } from "./states.js";
 import { climb, focusedElement, isWithin, shadowRootOf } from "./tree.js";
 
 /** Types that have no text to type into, and an example of what each takes. */
-const FORMATS = new Map(Object.entries({ date: "2027-03-09", time: "14:30", "datetime-local": "2027-03-09T14:30", month: "2027-03", week: "2027-W10", color: "#336699", range: "a number" }));
+const FORMATS = new Map(
+  Object.entries({
+    date: "2027-03-09",
+    time: "14:30",
+    "datetime-local": "2027-03-09T14:30",
+    month: "2027-03",
+    week: "2027-W10",
+    color: "#336699",
+    range: "a number",
+  }),
+);
 const FIELDS = "input:not([type=hidden]),textarea,select,[contenteditable]";
 
 /** Frameworks watch the element's own `value` property, and would miss a change made through it. */
@@ -40,8 +64,13 @@ function fieldFor(element) {
   if (kindOf(element) !== "other") return element;
   const owner = climb(element, (at) => tagOf(at) === "label" || isEditingHost(at));
   const field = owner && (isEditingHost(owner) ? owner : /** @type {HTMLLabelElement} */ (owner).control);
-  const inside = queryAll(shadowRootOf(element) ?? element, FIELDS).filter((inner) => isRendered(inner) || inputType(inner) === "file");
-  const wraps = inside.length === 1 && tagOf(element) !== "body" && (roleOf(element) !== "button" || FIELD_ROLES.has(roleOf(inside[0])) || inputType(inside[0]) === "file");
+  const inside = queryAll(shadowRootOf(element) ?? element, FIELDS).filter(
+    (inner) => isRendered(inner) || inputType(inner) === "file",
+  );
+  const wraps =
+    inside.length === 1 &&
+    tagOf(element) !== "body" &&
+    (roleOf(element) !== "button" || FIELD_ROLES.has(roleOf(inside[0])) || inputType(inside[0]) === "file");
   return field ?? (wraps ? inside[0] : element);
 }
 
@@ -55,7 +84,7 @@ export function inspectField(element) {
     multiline: tagOf(field) !== "input",
     secret: inputType(field) === "password",
     checked: checkedState(field) === true,
-    value: valueOf(field),
+    value: fieldValue(field),
   };
 }
 
@@ -68,8 +97,11 @@ export function focusField(field, selectAll) {
   if (!focus(field)) return false;
   if (isEditingHost(field)) {
     const selection = window.getSelection();
-    selection?.selectAllChildren(field);
-    if (!selectAll) selection?.collapseToEnd();
+    // The end of the field itself lies after its last paragraph, where typing would start a new one.
+    let last = /** @type {Node} */ (field);
+    while (!selectAll && last.lastChild && last.lastChild.nodeName !== "BR") last = last.lastChild;
+    if (selectAll) selection?.selectAllChildren(field);
+    else selection?.collapse(last, isElement(last) ? 0 : textContent(last).length);
   } else if (selectAll) /** @type {HTMLInputElement} */ (field).select();
   return true;
 }
@@ -101,11 +133,21 @@ export function setPicker(field, value) {
   const wanted = type === "color" ? value.toLowerCase().replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3") : value.trim();
   setNativeValue(spare, wanted);
   if (type === "range" && !(wanted !== "" && Number(spare.value) === Number(wanted))) {
-    const [min, max, step] = [attribute(field, "min") ?? "0", attribute(field, "max") ?? "100", attribute(field, "step") ?? "1"].map(Number);
-    throw new Failure("value_rejected", `${describe(field)} takes a number from ${min} to ${max} in steps of ${step}, not ${quote(value)}.`);
+    const [min, max, step] = [
+      attribute(field, "min") ?? "0",
+      attribute(field, "max") ?? "100",
+      attribute(field, "step") ?? "1",
+    ].map(Number);
+    throw new Failure(
+      "value_rejected",
+      `${describe(field)} takes a number from ${min} to ${max} in steps of ${step}, not ${quote(value)}.`,
+    );
   }
   if (type === "color" ? !/^#[0-9a-f]{6}$/.test(wanted) : spare.value === "" && wanted !== "") {
-    throw new Failure("value_rejected", `${describe(field)} cannot take ${quote(value)}. Write it like ${FORMATS.get(type)}.`);
+    throw new Failure(
+      "value_rejected",
+      `${describe(field)} cannot take ${quote(value)}. Write it like ${FORMATS.get(type)}.`,
+    );
   }
   focus(field);
   setNativeValue(field, spare.value);
@@ -125,26 +167,48 @@ export function setPicker(field, value) {
 function pick(choices, wanted, wordsOf, listing) {
   const lower = squeeze(wanted).toLowerCase();
   /** @type {((label: string, value: string) => boolean)[]} */
-  const tests = [(label) => label === squeeze(wanted), (_, value) => value === wanted, (label) => label.toLowerCase() === lower, (label) => lower !== "" && label.toLowerCase().startsWith(`${lower} `)];
-  const found = tests.map((test) => choices.filter((choice) => test(...wordsOf(choice)))).find((fitting) => fitting.length > 0) ?? [];
+  const tests = [
+    (label) => label === squeeze(wanted),
+    (_, value) => value === wanted,
+    (label) => label.toLowerCase() === lower,
+    (label) => lower !== "" && label.toLowerCase().startsWith(`${lower} `),
+  ];
+  const found =
+    tests.map((test) => choices.filter((choice) => test(...wordsOf(choice)))).find((fitting) => fitting.length > 0) ??
+    [];
   const values = new Set(found.map((choice) => wordsOf(choice)[1]));
   if (values.size === 1) return found[0];
-  const problem = found.length > 0 ? `matches several options; give one of their values, ${JSON.stringify([...values].slice(0, 10))}` : "is not an option";
+  const problem =
+    found.length > 0
+      ? `matches several options; give one of their values, ${JSON.stringify([...values].slice(0, 10))}`
+      : "is not an option";
   throw new Failure("value_rejected", `${quote(wanted)} ${problem}. The options are ${listing()}.`);
 }
 
 /** @type {(element: Element, wanted: string[]) => string} */
 export function setOptions(element, wanted) {
   const select = /** @type {HTMLSelectElement} */ (element);
-  if (!select.multiple && wanted.length !== 1) throw new Failure("value_rejected", `${describe(select)} takes exactly one option, of ${listOptions(select)}.`);
+  if (!select.multiple && wanted.length !== 1)
+    throw new Failure("value_rejected", `${describe(select)} takes exactly one option, of ${listOptions(select)}.`);
   const options = Array.from(select.options);
-  const chosen = wanted.map((each) => pick(options, each, (option) => [squeeze(option.label), option.value], () => listOptions(select)));
+  const chosen = wanted.map((each) =>
+    pick(
+      options,
+      each,
+      (option) => [squeeze(option.label), option.value],
+      () => listOptions(select),
+    ),
+  );
   const disabled = chosen.find((option) => option.matches(":disabled"));
-  if (disabled) throw new Failure("value_rejected", `The option ${quote(disabled.label)} is disabled. The options are ${listOptions(select)}.`);
+  if (disabled)
+    throw new Failure(
+      "value_rejected",
+      `The option ${quote(disabled.label)} is disabled. The options are ${listOptions(select)}.`,
+    );
   focus(select);
   if (select.multiple) for (const option of options) option.selected = chosen.includes(option);
   else select.selectedIndex = options.indexOf(chosen[0]);
-  const value = valueOf(select);
+  const value = fieldValue(select);
   announceChange(select);
   return value;
 }
@@ -156,9 +220,17 @@ export function setOptions(element, wanted) {
 export function radioNamed(element, wanted) {
   const { name, form } = /** @type {HTMLInputElement} */ (element);
   const group = climb(element, (at) => roleOf(at) === "radiogroup");
-  const siblings = () => /** @type {HTMLInputElement[]} */ (queryAll(rootOf(element), "input[type=radio]")).filter((radio) => radio.name === name && radio.form === form);
+  const siblings = () =>
+    /** @type {HTMLInputElement[]} */ (queryAll(rootOf(element), "input[type=radio]")).filter(
+      (radio) => radio.name === name && radio.form === form,
+    );
   const radios = group ? queryAll(group, "input[type=radio],[role=radio]") : siblings();
-  return pick(radios, wanted, (radio) => [nameOf(radio), attribute(radio, "value") ?? nameOf(radio)], () => JSON.stringify(radios.slice(0, 25).map((radio) => nameOf(radio) || attribute(radio, "value"))));
+  return pick(
+    radios,
+    wanted,
+    (radio) => [nameOf(radio), attribute(radio, "value") ?? nameOf(radio)],
+    () => JSON.stringify(radios.slice(0, 25).map((radio) => nameOf(radio) || attribute(radio, "value"))),
+  );
 }
 
 /** @param {Element} field */

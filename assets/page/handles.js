@@ -75,6 +75,7 @@ export function elementOf(id) {
  */
 export function unchangedElementOf(id) {
   const element = elementOf(id);
-  if (handles.get(id)?.identity !== identityOf(element)) throw new Failure("stale_ref", `its element is now ${describe(element)}`);
+  if (handles.get(id)?.identity !== identityOf(element))
+    throw new Failure("stale_ref", `its element is now ${describe(element)}`);
   return element;
 }

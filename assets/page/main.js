@@ -13,8 +13,12 @@ const documentId = Math.floor(Math.random() * 2 ** 48) + 1;
 /** @param {unknown} error */
 function asFailure(error) {
   if (error instanceof Failure) return error;
-  if (/too much recursion/.test(`${error}`)) return new Failure("too_large", "The page is nested too deeply to read. Read one part of it with a selector.");
-  return new Failure("script_error", `The page broke the browser's own script (${error}). Try browser_read with mode "tree", or a screenshot.`);
+  if (/too much recursion/.test(`${error}`))
+    return new Failure("too_large", "The page is nested too deeply to read. Read one part of it with a selector.");
+  return new Failure(
+    "script_error",
+    `The page broke the browser's own script (${error}). Try browser_read with mode "tree", or a screenshot.`,
+  );
 }
 
 /**
@@ -24,8 +28,14 @@ function asFailure(error) {
 const encode = ({ value, error }) =>
   pristine(() => {
     forget();
-    const json = JSON.stringify({ document: documentId, value: value ?? null, error: error === undefined ? undefined : asFailure(error) });
-    return json.includes("\\ud") ? json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (escape) => (escape.length === 2 ? escape : "\ufffd")) : json;
+    const json = JSON.stringify({
+      document: documentId,
+      value: value ?? null,
+      error: error === undefined ? undefined : asFailure(error),
+    });
+    return json.includes("\\ud")
+      ? json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) => (found.length === 2 ? found : "\ufffd"))
+      : json;
   });
 
 /** @param {Promise<unknown>} promise */

@@ -1,13 +1,24 @@
 // The page as HTML: as it is, or only what can be seen of it, for finding its main content.
 
-import { TEXT, attribute, documentTitle, isElement, nodeType, tagOf, textContent } from "./dom.js";
-import { isBoxSeen, isRendered, isTextSeen, isUndisplayed, renderedChildren } from "./seeing.js";
+import { attribute, documentTitle, isElement, nodeType, TEXT, tagOf, textContent } from "./dom.js";
 import { uncurry } from "./realm.js";
+import { isBoxSeen, isRendered, isTextSeen, isUndisplayed, renderedChildren } from "./seeing.js";
 
 const VOID = new Set(["area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"]);
 const NOT_PROSE = new Set(["svg", "iframe", "select", "textarea", "input", "video", "audio", "canvas"]);
 /** What the search for the main content, and the Markdown after it, look at. */
-const KEPT_ATTRIBUTES = ["id", "class", "role", "alt", "colspan", "start", "rel", "itemprop", "aria-hidden", "aria-modal"];
+const KEPT_ATTRIBUTES = [
+  "id",
+  "class",
+  "role",
+  "alt",
+  "colspan",
+  "start",
+  "rel",
+  "itemprop",
+  "aria-hidden",
+  "aria-modal",
+];
 
 /** @type {(element: Element) => string} */
 export const outerHtml = uncurry(Object.getOwnPropertyDescriptor(Element.prototype, "outerHTML")?.get);

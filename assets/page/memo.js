@@ -1,6 +1,6 @@
 // Facts about elements that are costly to get, remembered for the length of one operation.
 
-import { boxOf, computedStyle, propertyOf } from "./dom.js";
+import { boxOf, computedStyle, isElement, matches, parentNode, propertyOf, tagOf } from "./dom.js";
 
 /** @type {Map<unknown, unknown>[]} */
 const tables = [];
@@ -34,7 +34,14 @@ const styleOf = memoized((/** @type {Element} */ element) => computedStyle(eleme
 /** @type {(element: Element, property: string) => string} */
 export const css = (element, property) => propertyOf(styleOf(element), property);
 
-export const displayOf = memoized((/** @type {Element} */ element) => css(element, "display"));
+export const displayOf = memoized((/** @type {Element} */ element) => {
+  const display = css(element, "display");
+  // The engine draws an `<svg>` as one picture, and styles its children as not displayed.
+  const parent = display === "none" ? parentNode(element) : null;
+  return parent && isElement(parent) && tagOf(parent) === "svg" && !matches(element, "[display=none],[style*=none]")
+    ? "inline"
+    : display;
+});
 export const positionOf = memoized((/** @type {Element} */ element) => css(element, "position"));
 export const overflowOf = memoized((/** @type {Element} */ element) => css(element, "overflow-y"));
 export const cursorOf = memoized((/** @type {Element} */ element) => css(element, "cursor"));

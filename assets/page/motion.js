@@ -34,7 +34,15 @@ function noteMotion(event) {
 }
 
 export function listenForMotion() {
-  for (const type of ["transitionrun", "transitionend", "transitioncancel", "animationstart", "animationend", "animationcancel"]) listen(window, type, noteMotion, true);
+  for (const type of [
+    "transitionrun",
+    "transitionend",
+    "transitioncancel",
+    "animationstart",
+    "animationend",
+    "animationcancel",
+  ])
+    listen(window, type, noteMotion, true);
 }
 
 /**
@@ -59,11 +67,20 @@ export function watchChanges() {
 export function mayStartMoving() {
   noteChanges(observer.takeRecords());
   observer.disconnect();
-  const elements = Array.from(changed).flatMap((element) => (element.firstElementChild ? [element, element.firstElementChild] : [element]));
+  const elements = Array.from(changed).flatMap((element) =>
+    element.firstElementChild ? [element, element.firstElementChild] : [element],
+  );
   changed.clear();
   return elements.some((element) => {
     if (!isConnected(element)) return false;
-    const animates = css(element, "animation-name") !== "none" && css(element, "animation-iteration-count") !== "infinite";
-    return animates || (/[1-9]/.test(css(element, "transition-duration")) && css(element, "transition-property").split(",").some((property) => !ONLY_TINTS.test(property)));
+    const animates =
+      css(element, "animation-name") !== "none" && css(element, "animation-iteration-count") !== "infinite";
+    return (
+      animates ||
+      (/[1-9]/.test(css(element, "transition-duration")) &&
+        css(element, "transition-property")
+          .split(",")
+          .some((property) => !ONLY_TINTS.test(property)))
+    );
   });
 }

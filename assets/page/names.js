@@ -1,10 +1,24 @@
 // The accessible name of an element, after the W3C's Accessible Name and Description Computation.
 
-import { TEXT, attribute, computedStyle, hasAttributes, inputType, isElement, nodeType, propertyOf, queryAll, rootOf, squeeze, tagOf, textContent } from "./dom.js";
+import {
+  attribute,
+  computedStyle,
+  hasAttributes,
+  inputType,
+  isElement,
+  nodeType,
+  propertyOf,
+  queryAll,
+  rootOf,
+  squeeze,
+  TEXT,
+  tagOf,
+  textContent,
+} from "./dom.js";
 import { css, displayOf, isVisibilityOn, memoized } from "./memo.js";
 import { NAMED_BY_CONTENT, referredTo, roleOf } from "./roles.js";
 import { isRendered, isUndisplayed } from "./seeing.js";
-import { childrenOf, climb, parentOf } from "./tree.js";
+import { childrenOf, climb } from "./tree.js";
 
 /**
  * @typedef {object} Walk
@@ -16,7 +30,19 @@ import { childrenOf, climb, parentOf } from "./tree.js";
 
 const LABELABLE = new Set(["button", "input", "meter", "output", "progress", "select", "textarea"]);
 const CAPTIONS = new Map(Object.entries({ fieldset: "legend", table: "caption", figure: "figcaption", svg: "title" }));
-const NO_CONTENT = new Set(["script", "style", "template", "noscript", "select", "textarea", "iframe", "title", "desc"]);
+const NO_CONTENT = new Set([
+  "script",
+  "style",
+  "template",
+  "noscript",
+  "input",
+  "img",
+  "select",
+  "textarea",
+  "iframe",
+  "title",
+  "desc",
+]);
 
 /** The engine's `labels` walks the whole document for each control; this walks it once. */
 const labelsByControl = memoized((/** @type {Document | ShadowRoot} */ root) => {
@@ -30,7 +56,8 @@ const labelsByControl = memoized((/** @type {Document | ShadowRoot} */ root) => 
 });
 
 /** @param {Element} element */
-export const labelsOf = (element) => (LABELABLE.has(tagOf(element)) ? (labelsByControl(rootOf(element)).get(element) ?? []) : []);
+export const labelsOf = (element) =>
+  LABELABLE.has(tagOf(element)) ? (labelsByControl(rootOf(element)).get(element) ?? []) : [];
 
 /** @param {string | null | undefined} text */
 const unlessBlank = (text) => (text && /[^ \t\r\n\f]/.test(text) ? text : null);
@@ -50,11 +77,18 @@ function generatedText(element, pseudo) {
   const content = propertyOf(style, "content");
   if (content === "none" || content === "normal" || content === "") return "";
   let text = "";
-  for (const [token, quoted, name] of content.matchAll(/url\([^)]*\)|"((?:[^"\\]|\\.)*)"|attr\(\s*([^\s),]+)[^)]*\)|\//g)) {
+  for (const [token, quoted, name] of content.matchAll(
+    /url\([^)]*\)|"((?:[^"\\]|\\.)*)"|attr\(\s*([^\s),]+)[^)]*\)|\//g,
+  )) {
     // What follows a slash is the alternative text, and replaces what came before.
     if (token === "/") text = "";
     else if (name) text += attribute(element, name) ?? "";
-    else text += quoted?.replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => plain ?? String.fromCodePoint(Number.parseInt(hex, 16))) ?? "";
+    else
+      text +=
+        quoted?.replace(
+          /\\([0-9a-f]{1,6}) ?|\\(.)/gi,
+          (_, hex, plain) => plain ?? String.fromCodePoint(Number.parseInt(hex, 16)),
+        ) ?? "";
   }
   const display = propertyOf(style, "display");
   if (display === "none") return "";
@@ -68,7 +102,9 @@ function transformed(text, element) {
   const transform = /\p{L}/u.test(text) ? transformOf(element) : "none";
   if (transform === "uppercase") return text.toUpperCase();
   if (transform === "lowercase") return text.toLowerCase();
-  return transform === "capitalize" ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase()) : text;
+  return transform === "capitalize"
+    ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase())
+    : text;
 }
 
 /** @type {(element: Element, walk: Walk) => string} */
@@ -97,11 +133,18 @@ function embeddedValue(element, role, walk) {
   const native = tag === "input" || tag === "textarea" ? /** @type {HTMLInputElement} */ (element).value : null;
   if (inputType(element) === "password") return "";
   if (["slider", "spinbutton", "progressbar", "meter", "scrollbar"].includes(role)) {
-    return attribute(element, "aria-valuetext") ?? attribute(element, "aria-valuenow") ?? native ?? attribute(element, "value") ?? "";
+    return (
+      attribute(element, "aria-valuetext") ??
+      attribute(element, "aria-valuenow") ??
+      native ??
+      attribute(element, "value") ??
+      ""
+    );
   }
   if (role === "textbox" || role === "searchbox") return native ?? textContent(element);
   if (role !== "combobox" && role !== "listbox") return null;
-  if (tag === "select") return Array.from(/** @type {HTMLSelectElement} */ (element).selectedOptions, (option) => option.label).join(" ");
+  if (tag === "select")
+    return Array.from(/** @type {HTMLSelectElement} */ (element).selectedOptions, (option) => option.label).join(" ");
   const chosen = queryAll(element, "[role=option][aria-selected=true]");
   if (chosen.length > 0 || role === "listbox") return chosen.map((option) => textAlternative(option, walk)).join(" ");
   return native ?? fromContent(element, walk);
@@ -115,7 +158,9 @@ function fromMarkup(element, walk) {
   const tag = tagOf(element);
   const type = inputType(element);
   const labels = walk.referred ? [] : labelsOf(element);
-  const labelled = unlessBlank(labels.map((label) => textAlternative(label, { ...walk, withHidden: isHidden(label) })).join(" "));
+  const labelled = unlessBlank(
+    labels.map((label) => textAlternative(label, { ...walk, withHidden: isHidden(label) })).join(" "),
+  );
   if (labelled) return labelled;
   if (type === "button" || type === "submit" || type === "reset") {
     return unlessBlank(attribute(element, "value")) ?? { button: null, submit: "Submit", reset: "Reset" }[type];
@@ -123,7 +168,11 @@ function fromMarkup(element, walk) {
   if (tag === "img" || tag === "area" || type === "image") return unlessBlank(attribute(element, "alt"));
   if (tag === "option" || tag === "optgroup") return unlessBlank(attribute(element, "label"));
   const captionTag = CAPTIONS.get(tag);
-  const caption = captionTag && /** @type {Element | undefined} */ (childrenOf(element).find((child) => isElement(child) && tagOf(child) === captionTag));
+  const caption =
+    captionTag &&
+    /** @type {Element | undefined} */ (
+      childrenOf(element).find((child) => isElement(child) && tagOf(child) === captionTag)
+    );
   if (!caption) return null;
   return unlessBlank(tag === "svg" ? textContent(caption) : textAlternative(caption, walk));
 }
@@ -161,13 +210,16 @@ function textAlternative(element, walk) {
   const content = !isRoot || NAMED_BY_CONTENT.has(role) ? fromContent(element, walk) : "";
   if (plain || unlessBlank(content)) return content;
   const tooltip = role === "none" ? null : unlessBlank(attribute(element, "title"));
-  return tooltip ?? (isRoot ? (attribute(element, "placeholder") ?? attribute(element, "aria-placeholder")) : null) ?? content;
+  return (
+    tooltip ??
+    (isRoot ? (attribute(element, "placeholder") ?? attribute(element, "aria-placeholder")) : null) ??
+    content
+  );
 }
 
 /** A hidden element gets the name that it would have if shown. */
 export const nameOf = memoized((/** @type {Element} */ element) => {
-  const parent = parentOf(element);
-  const withHidden = !isVisibilityOn(element) || (parent !== null && displayOf(element) === "");
+  const withHidden = !isVisibilityOn(element);
   return squeeze(textAlternative(element, { root: element, visited: new Set(), referred: false, withHidden }));
 });
 

@@ -7,7 +7,17 @@ import { aim, frameViewport, liftPoint, uncoveredBox } from "./aiming.js";
 import { body, boxOf, documentElement, documentTitle, queryAll, readyState } from "./dom.js";
 import { beginEvaluation, endEvaluation, evaluate } from "./evaluating.js";
 import { Failure } from "./failure.js";
-import { commitField, expectFiles, focus, focusField, inspectField, radioNamed, receivedFiles, setOptions, setPicker } from "./fields.js";
+import {
+  commitField,
+  expectFiles,
+  focus,
+  focusField,
+  inspectField,
+  radioNamed,
+  receivedFiles,
+  setOptions,
+  setPicker,
+} from "./fields.js";
 import { describe, elementOf, handleOf, unchangedElementOf } from "./handles.js";
 import { outerHtml, seenHtml } from "./markup.js";
 import { isAnythingMoving } from "./motion.js";
@@ -61,23 +71,35 @@ export const operations = {
   /** @param {Point} point */
   elementAt({ x, y }) {
     const element = elementAt(x, y);
-    if (!element) throw new Failure("not_found", `Nothing is at (${x}, ${y}): the viewport is ${window.innerWidth}×${window.innerHeight}`);
+    if (!element)
+      throw new Failure(
+        "not_found",
+        `Nothing is at (${x}, ${y}): the viewport is ${window.innerWidth}×${window.innerHeight}`,
+      );
     return { ...found(element), frame: roleOf(element) === "iframe" ? frameViewport(element) : null };
   },
   /** @param {{ key: string }} press */
   focused({ key }) {
     const element = focusedElement();
-    if (!element || element === documentElement() || (element === body() && !isEditingHost(element))) return { label: "", isFrame: false };
+    if (!element || element === documentElement() || (element === body() && !isEditingHost(element)))
+      return { label: "", isFrame: false };
     return { ...found(element), isFrame: roleOf(element) === "iframe", activates: activatedByKey(element, key) };
   },
 
   /** @param {On & { enabled?: boolean, forKeys?: boolean, avoid?: Point, exactly?: Point, guard?: boolean, arms?: boolean }} needs */
   aim(needs) {
     const element = elementOf(needs.id);
-    const { point, surface, scrolled, activates } = needs.exactly ? { point: needs.exactly, surface: element, scrolled: false, activates: activatedByClick(element) } : aim(element, needs);
+    const { point, surface, scrolled, activates } = needs.exactly
+      ? { point: needs.exactly, surface: element, scrolled: false, activates: activatedByClick(element) }
+      : aim(element, needs);
     if (needs.arms) arm();
     if (needs.guard) guardPress(surface);
-    return { point, activates, sceneIsStale: scrolled && window.length > 0, mayBeMoving: isScriptBusy() || isAnythingMoving(0) };
+    return {
+      point,
+      activates,
+      sceneIsStale: scrolled && window.length > 0,
+      mayBeMoving: isScriptBusy() || isAnythingMoving(0),
+    };
   },
   /** @param {On} on */
   async isStill({ id }) {
@@ -87,7 +109,8 @@ export const operations = {
     await nextFrame();
     const after = boxOf(element);
     // Only the middle counts, so that a button that pulses in place can be pressed.
-    const moved = (/** @type {"x" | "y"} */ start, /** @type {"width" | "height"} */ size) => before[start] + before[size] / 2 - after[start] - after[size] / 2;
+    const moved = (/** @type {"x" | "y"} */ start, /** @type {"width" | "height"} */ size) =>
+      before[start] + before[size] / 2 - after[start] - after[size] / 2;
     return moved("x", "width") ** 2 + moved("y", "height") ** 2 < 0.01;
   },
   /** @param {On & { point: Point }} inner */
@@ -169,7 +192,9 @@ export const elementOperations = {
   /** @param {On} on */
   element: ({ id }) => elementOf(id),
   possibleHosts() {
-    const hosts = allRoots().flatMap((root) => queryAll(root, "*")).filter((element) => SHADOW_HOSTS.test(element.localName) && !shadowRootOf(element) && !probed.has(element));
+    const hosts = allRoots()
+      .flatMap((root) => queryAll(root, "*"))
+      .filter((element) => SHADOW_HOSTS.test(element.localName) && !shadowRootOf(element) && !probed.has(element));
     const batch = hosts.slice(0, 2000);
     for (const host of batch) probed.add(host);
     return batch;

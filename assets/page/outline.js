@@ -1,11 +1,21 @@
 // Builds the tree behind a snapshot: the elements that say something, and the text between them.
 
 import { handlesPress, invitesPress } from "./clickable.js";
-import { TEXT, attribute, hasAttributes, inputType, isElement, nodeType, tagOf, textContent } from "./dom.js";
+import { attribute, hasAttributes, inputType, isElement, nodeType, TEXT, tagOf, textContent } from "./dom.js";
 import { box, displayOf, isVisibilityOn, overflowOf } from "./memo.js";
 import { authorNameOf, labelsOf, nameOf } from "./names.js";
 import { CONTROL_ROLES, isEditingHost, roleOf } from "./roles.js";
-import { finishText, isBlock, isBoxSeen, isRendered, isSeen, isTransparent, isUndisplayed, renderedChildren, seenText } from "./seeing.js";
+import {
+  finishText,
+  isBlock,
+  isBoxSeen,
+  isRendered,
+  isSeen,
+  isTransparent,
+  isUndisplayed,
+  renderedChildren,
+  seenText,
+} from "./seeing.js";
 import { parentOf } from "./tree.js";
 
 /**
@@ -21,7 +31,9 @@ import { parentOf } from "./tree.js";
 
 /** Containers that tell something even with no name. */
 const TELLING = new Set(
-  "alert alertdialog article banner blockquote cell columnheader complementary contentinfo dialog feed grid gridcell heading list listitem log main menu menubar navigation radiogroup row rowheader search status table tablist tabpanel timer toolbar tooltip tree treegrid".split(" "),
+  "alert alertdialog article banner blockquote cell columnheader complementary contentinfo dialog feed grid gridcell heading list listitem log main menu menubar navigation radiogroup row rowheader search status table tablist tabpanel timer toolbar tooltip tree treegrid".split(
+    " ",
+  ),
 );
 /** Containers that tell something only through a name. */
 const TELLING_IF_NAMED = new Set(["application", "figure", "form", "group", "note", "region"]);
@@ -69,12 +81,21 @@ function beyondName(parts, name) {
   const said = letters(name);
   return parts.flatMap((part) => {
     if (typeof part === "string") return said.includes(letters(part)) ? [] : [part];
-    return part.actionable || GAUGES.has(part.role) || !said.includes(letters(part.name)) ? [part] : beyondName(part.parts, name);
+    return part.actionable || GAUGES.has(part.role) || !said.includes(letters(part.name))
+      ? [part]
+      : beyondName(part.parts, name);
   });
 }
 
 /** @type {(element: Element, role: string, name: string, parts: Part[], actionable?: boolean) => Item} */
-const item = (element, role, name, parts, actionable = false) => ({ role, name, element, actionable, scrollable: false, parts: name ? beyondName(parts, name) : parts });
+function item(element, role, name, parts, actionable = false) {
+  // A container's name repeats at most its legend or its caption; a control's may be all of its content.
+  const rest =
+    name && CONTROL_ROLES.has(role) && role !== "listbox"
+      ? beyondName(parts, name)
+      : parts.filter((part, i) => i > 0 || part !== name);
+  return { role, name, element, actionable, scrollable: false, parts: rest };
+}
 
 /**
  * A native field is often made invisible and drawn by its label or its wrapper.
@@ -84,11 +105,17 @@ export function isOffered(control) {
   if (isBoxSeen(control)) return true;
   if (!["input", "select", "textarea"].includes(tagOf(control))) return false;
   const parent = parentOf(control);
-  return labelsOf(control).some(isSeen) || (isVisibilityOn(control) && isTransparent(control) && parent !== null && isBoxSeen(parent));
+  return (
+    labelsOf(control).some(isSeen) ||
+    (isVisibilityOn(control) && isTransparent(control) && parent !== null && isBoxSeen(parent))
+  );
 }
 
 /** @param {Element} element */
-const scrollsItself = (element) => ["auto", "scroll"].includes(overflowOf(element)) && tagOf(element) !== "html" && (element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1);
+const scrollsItself = (element) =>
+  ["auto", "scroll"].includes(overflowOf(element)) &&
+  tagOf(element) !== "html" &&
+  (element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1);
 
 /** @type {(element: Element, into: Parts, inControl: boolean) => void} */
 function addChildren(element, into, inControl) {
@@ -110,7 +137,8 @@ function partsOf(element, inControl) {
  * @type {(label: Element, control: Element, into: Parts) => void}
  */
 function addLabel(label, control, into) {
-  const standsIn = !isRendered(control) && ["checkbox", "radio", "file"].includes(inputType(control)) && isBoxSeen(label);
+  const standsIn =
+    !isRendered(control) && ["checkbox", "radio", "file"].includes(inputType(control)) && isBoxSeen(label);
   if (standsIn) into.add(item(control, roleOf(control), nameOf(control), [], true));
   const named = standsIn || (isRendered(control) && isOffered(control));
   const parts = partsOf(label, true);
@@ -123,11 +151,15 @@ function addLabel(label, control, into) {
  */
 function plainAction(element, role, parts, pressable) {
   const shown = role === "generic" || role === "none" || role === "paragraph" ? "" : role;
-  if (scrollsItself(element)) return { ...item(element, shown || "group", authorNameOf(element), parts, true), scrollable: true };
+  if (scrollsItself(element))
+    return { ...item(element, shown || "group", authorNameOf(element), parts, true), scrollable: true };
   if (!pressable || !isBoxSeen(element) || (box(element).width === 0 && parts.length === 0)) return null;
   const onlyWraps = parts.length === 1 && holdsAction(parts[0]);
-  const delegates = !invitesPress(element) && (textContent(element).length > MAX_CLICKABLE_CHARS || parts.some(holdsAction));
-  return onlyWraps || delegates ? null : item(element, TELLING.has(role) || role === "img" ? role : "clickable", authorNameOf(element), parts, true);
+  const delegates =
+    !invitesPress(element) && (textContent(element).length > MAX_CLICKABLE_CHARS || parts.some(holdsAction));
+  return onlyWraps || delegates
+    ? null
+    : item(element, TELLING.has(role) || role === "img" ? role : "clickable", authorNameOf(element), parts, true);
 }
 
 /** @type {(element: Element, into: Parts, inControl: boolean) => void} */
@@ -140,7 +172,8 @@ function addElement(element, into, inControl) {
     return;
   }
   if (role === "iframe" || GAUGES.has(role)) {
-    if (isBoxSeen(element) && box(element).width > 1 && box(element).height > 1) into.add(item(element, role, nameOf(element), [], role === "iframe"));
+    if (isBoxSeen(element) && box(element).width > 1 && box(element).height > 1)
+      into.add(item(element, role, nameOf(element), [], role === "iframe"));
     return;
   }
   if (MEDIA.has(tag) && !inControl) {
@@ -154,13 +187,19 @@ function addElement(element, into, inControl) {
   }
 
   const pressable = !inControl && (invitesPress(element) || handlesPress(element));
-  const name = (role === "img" || TELLING.has(role) || TELLING_IF_NAMED.has(role)) && (hasAttributes(element) || tag === "fieldset" || tag === "svg") && isBoxSeen(element) ? authorNameOf(element) : "";
+  const name =
+    (role === "img" || TELLING.has(role) || TELLING_IF_NAMED.has(role)) &&
+    (hasAttributes(element) || ["fieldset", "svg", "table"].includes(tag)) &&
+    isBoxSeen(element)
+      ? authorNameOf(element)
+      : "";
   const tells = TELLING.has(role) || (name !== "" && attribute(element, "aria-hidden") !== "true");
   if (tells || pressable || (displayOf(element) !== "inline" && scrollsItself(element))) {
     const parts = partsOf(element, inControl);
     const action = plainAction(element, role, parts, pressable);
     if (action) into.add(action);
-    else if (tells && (parts.length > 0 || name || role.endsWith("cell") || role.endsWith("header"))) into.add(item(element, role, name, parts));
+    else if (tells && (parts.length > 0 || name || role.endsWith("cell") || role.endsWith("header")))
+      into.add(item(element, role, name, parts));
     else for (const part of parts) into.add(part);
     return;
   }

@@ -1,9 +1,9 @@
 // Checks that a press lands on the element it was aimed at, and stops it if the page has moved
 // something else under the pointer in the meantime.
 
+import { startTimer, stopTimer } from "./activity.js";
 import { listen, pathOf } from "./dom.js";
 import { seenFromWindow } from "./tree.js";
-import { startTimer, stopTimer } from "./activity.js";
 
 /** @typedef {"hit" | "missed" | "unseen"} Verdict */
 
@@ -33,7 +33,12 @@ function inspect(event) {
 /** @param {Element} surface */
 export function guardPress(surface) {
   liftGuard();
-  guard = { surface: seenFromWindow(surface), verdict: "unseen", hovered: false, expiry: startTimer(() => guard?.verdict === "hit" || liftGuard(), LIFETIME) };
+  guard = {
+    surface: seenFromWindow(surface),
+    verdict: "unseen",
+    hovered: false,
+    expiry: startTimer(() => guard?.verdict === "hit" || liftGuard(), LIFETIME),
+  };
 }
 
 export const isHovered = () => guard?.hovered ?? false;
@@ -47,5 +52,15 @@ export function liftGuard() {
 }
 
 export function listenForPresses() {
-  for (const type of ["mousemove", "pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"]) listen(window, type, inspect, true);
+  for (const type of [
+    "mousemove",
+    "pointerdown",
+    "mousedown",
+    "pointerup",
+    "mouseup",
+    "click",
+    "dblclick",
+    "contextmenu",
+  ])
+    listen(window, type, inspect, true);
 }

@@ -1,13 +1,13 @@
 // The page as plain text, as a list of links, and as an outline of its tags.
 
-import { TEXT, attribute, inputType, isElement, nodeType, squeeze, tagOf, textContent } from "./dom.js";
+import { attribute, inputType, isElement, nodeType, squeeze, TEXT, tagOf, textContent } from "./dom.js";
 import { shorten } from "./failure.js";
 import { handleOf } from "./handles.js";
 import { box, displayOf } from "./memo.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 import { finishText, isBlock, isBoxSeen, isRendered, isUndisplayed, renderedChildren, seenText } from "./seeing.js";
-import { valueOf } from "./states.js";
+import { fieldValue } from "./states.js";
 import { childrenOf } from "./tree.js";
 
 /** @typedef {import("./snapshot.js").Row} Row */
@@ -15,7 +15,8 @@ import { childrenOf } from "./tree.js";
 const NOT_STRUCTURE = new Set(["head", "script", "style", "template", "noscript", "link", "meta", "br"]);
 
 /** @param {Element} element */
-export const isSeenFrame = (element) => roleOf(element) === "iframe" && isBoxSeen(element) && box(element).width > 1 && box(element).height > 1;
+export const isSeenFrame = (element) =>
+  roleOf(element) === "iframe" && isBoxSeen(element) && box(element).width > 1 && box(element).height > 1;
 
 /** @type {(element: Element, depth: number, text: string) => Row} */
 const frameRow = (element, depth, text) => [depth, text, handleOf(element), true];
@@ -26,8 +27,9 @@ const frameRow = (element, depth, text) => [depth, text, handleOf(element), true
  */
 function controlText(element) {
   const type = inputType(element);
-  if (!["input", "select", "textarea"].includes(tagOf(element)) || type === "password" || !isBoxSeen(element)) return "";
-  return ["button", "submit", "reset"].includes(type) ? nameOf(element) : valueOf(element);
+  if (!["input", "select", "textarea"].includes(tagOf(element)) || type === "password" || !isBoxSeen(element))
+    return "";
+  return ["button", "submit", "reset"].includes(type) ? nameOf(element) : fieldValue(element);
 }
 
 /** @type {(root: Element) => Row[]} */
@@ -91,9 +93,19 @@ export function linkRows(root) {
 /** @param {Element} element */
 function selectorOf(element) {
   const id = attribute(element, "id");
-  const classes = squeeze(attribute(element, "class") ?? "").split(" ").filter(Boolean);
+  const classes = squeeze(attribute(element, "class") ?? "")
+    .split(" ")
+    .filter(Boolean);
   const named = attribute(element, "name");
-  return tagOf(element) + (id ? `#${CSS.escape(id)}` : "") + classes.slice(0, 6).map((name) => `.${CSS.escape(name)}`).join("") + (named ? `[name=${JSON.stringify(named)}]` : "");
+  return (
+    tagOf(element) +
+    (id ? `#${CSS.escape(id)}` : "") +
+    classes
+      .slice(0, 6)
+      .map((name) => `.${CSS.escape(name)}`)
+      .join("") +
+    (named ? `[name=${JSON.stringify(named)}]` : "")
+  );
 }
 
 /**

@@ -1,14 +1,17 @@
 // These scripts share a realm with the page, which may replace any built-in. Rather than avoid the
 // built-ins, an operation runs with the originals put back, and the page's return when it ends.
 
-const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, ownKeys, setPrototypeOf } = Reflect;
+const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, ownKeys, setPrototypeOf } =
+  Reflect;
 const { bind, call } = Function.prototype;
 
 /** @typedef {{ owner: object, key: PropertyKey, descriptor: PropertyDescriptor | undefined }} Slot */
 
 /** @type {Slot[]} */
 const originals = [];
-const iterators = [[].values(), new Map().values(), new Set().values()].map((iterator) => getPrototypeOf(iterator) ?? {});
+const iterators = [[].values(), new Map().values(), new Set().values()].map(
+  (iterator) => getPrototypeOf(iterator) ?? {},
+);
 const prototypes = [Array, String, Number, RegExp, Map, Set, WeakMap, WeakSet].map((type) => type.prototype);
 for (const owner of [Object, Array, String, Number, Math, JSON, ...prototypes, ...iterators]) {
   for (const key of ownKeys(owner)) {

@@ -16,7 +16,12 @@ import { climb } from "./tree.js";
 function positionIn(scroller) {
   if (scroller) {
     const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = scroller;
-    return { x: Math.round(scrollLeft), y: Math.round(scrollTop), maxX: scrollWidth - clientWidth, maxY: scrollHeight - clientHeight };
+    return {
+      x: Math.round(scrollLeft),
+      y: Math.round(scrollTop),
+      maxX: scrollWidth - clientWidth,
+      maxY: scrollHeight - clientHeight,
+    };
   }
   const { pageWidth, pageHeight, width, height, x, y } = pageMetrics();
   return { x: Math.round(x), y: Math.round(y), maxX: pageWidth - width, maxY: pageHeight - height };
@@ -25,12 +30,24 @@ function positionIn(scroller) {
 export function pageMetrics() {
   const roots = [document.scrollingElement, documentElement()];
   const { innerWidth: width, innerHeight: height, scrollX: x, scrollY: y } = window;
-  return { x, y, width, height, pageWidth: Math.max(width, ...roots.map((root) => root?.scrollWidth ?? 0)), pageHeight: Math.max(height, ...roots.map((root) => root?.scrollHeight ?? 0)) };
+  return {
+    x,
+    y,
+    width,
+    height,
+    pageWidth: Math.max(width, ...roots.map((root) => root?.scrollWidth ?? 0)),
+    pageHeight: Math.max(height, ...roots.map((root) => root?.scrollHeight ?? 0)),
+  };
 }
 
 /** @type {(scroller: Element | null, vertical: boolean) => boolean} */
 function canScroll(scroller, vertical) {
-  if (scroller && (scroller === documentElement() || !["auto", "scroll"].includes(css(scroller, vertical ? "overflow-y" : "overflow-x")))) return false;
+  if (
+    scroller &&
+    (scroller === documentElement() ||
+      !["auto", "scroll"].includes(css(scroller, vertical ? "overflow-y" : "overflow-x")))
+  )
+    return false;
   if (scroller === body() && scroller && css(documentElement() ?? scroller, "overflow-y") === "visible") return false;
   return positionIn(scroller)[vertical ? "maxY" : "maxX"] > 0;
 }
@@ -56,7 +73,9 @@ export function scroll(element, { dx, dy, inPages }) {
   const scroller = scrollerFor(element, vertical);
   const before = positionIn(scroller);
   // A page's worth leaves a little overlap, so that no line is skipped.
-  const unit = inPages ? 0.9 * (vertical ? (scroller?.clientHeight ?? window.innerHeight) : (scroller?.clientWidth ?? window.innerWidth)) : 1;
+  const unit = inPages
+    ? 0.9 * (vertical ? (scroller?.clientHeight ?? window.innerHeight) : (scroller?.clientWidth ?? window.innerWidth))
+    : 1;
   (scroller ?? window).scrollBy({ left: Math.round(dx * unit), top: Math.round(dy * unit), behavior: "instant" });
   lastScroller = scroller;
   const after = positionIn(scroller);
@@ -70,7 +89,8 @@ export const scrollPosition = () => positionIn(lastScroller);
  * @param {Element} element
  */
 export function reveal(element) {
-  if (!isRendered(element) || box(element).width === 0 || box(element).height === 0) throw new Failure("not_actionable", `${describe(element)} is not visible`);
+  if (!isRendered(element) || box(element).width === 0 || box(element).height === 0)
+    throw new Failure("not_actionable", `${describe(element)} is not visible`);
   scrollIntoView(element, { block: "nearest", inline: "nearest", behavior: "instant" });
   lastScroller = scrollerFor(element, true);
   forget();
@@ -90,7 +110,11 @@ export function unpin() {
     const position = positionOf(element);
     if ((position !== "fixed" && position !== "sticky") || unpinned.has(element)) continue;
     unpinned.set(element, element.getAttribute("style"));
-    element.style.setProperty(position === "fixed" ? "opacity" : "position", position === "fixed" ? "0" : "static", "important");
+    element.style.setProperty(
+      position === "fixed" ? "opacity" : "position",
+      position === "fixed" ? "0" : "static",
+      "important",
+    );
     element.style.setProperty("transition", "none", "important");
   }
 }

@@ -5,9 +5,35 @@ import { hasAttribute, isElement, parentNode, tagOf } from "./dom.js";
 import { box, css, displayOf, isVisibilityOn, memoized, overflowOf, positionOf } from "./memo.js";
 import { childrenOf, climb, parentOf } from "./tree.js";
 
-const NEVER_RENDERED = new Set(["head", "script", "style", "template", "noscript", "title", "meta", "link", "datalist", "desc", "defs", "symbol", "metadata"]);
+const NEVER_RENDERED = new Set([
+  "head",
+  "script",
+  "style",
+  "template",
+  "noscript",
+  "title",
+  "meta",
+  "link",
+  "datalist",
+  "desc",
+  "defs",
+  "symbol",
+  "metadata",
+]);
 /** Their children are fallback or data, not content. */
-const OPAQUE = new Set(["iframe", "frame", "video", "audio", "canvas", "select", "textarea", "input", "img", "progress", "meter"]);
+const OPAQUE = new Set([
+  "iframe",
+  "frame",
+  "video",
+  "audio",
+  "canvas",
+  "select",
+  "textarea",
+  "input",
+  "img",
+  "progress",
+  "meter",
+]);
 /** No layout puts content this far outside the page, except to hide it. */
 const FAR = 5000;
 
@@ -50,7 +76,9 @@ const isOutOfFlow = (element) => positionOf(element) === "absolute" || positionO
 /** @param {Element} element */
 function clipsToNothing(element) {
   if (isOutOfFlow(element)) {
-    const edges = css(element, "clip").match(/-?[\d.]+/g)?.map(Number);
+    const edges = css(element, "clip")
+      .match(/-?[\d.]+/g)
+      ?.map(Number);
     if (edges?.length === 4 && (edges[1] - edges[3] <= 1 || edges[2] - edges[0] <= 1)) return true;
     if (/^(inset\((50|100)%|circle\(0(px|%))/.test(css(element, "clip-path"))) return true;
   }
@@ -73,13 +101,17 @@ const isClippedAway = memoized((element) => {
 const mayBeScrolledAside = memoized((element) => {
   const parent = parentOf(element);
   if (!parent) return css(element, "direction") === "rtl";
-  return (overflowOf(element) !== "visible" && (element.scrollTop !== 0 || element.scrollLeft !== 0)) || mayBeScrolledAside(parent);
+  return (
+    (overflowOf(element) !== "visible" && (element.scrollTop !== 0 || element.scrollLeft !== 0)) ||
+    mayBeScrolledAside(parent)
+  );
 });
 
 /** @param {Element} element */
 function isOffPage(element) {
   const { left, top, width, height } = box(element);
-  if (width === 0 && height === 0) return displayOf(element) !== "contents" && /^matrix\(0, 0, 0, 0/.test(css(element, "transform"));
+  if (width === 0 && height === 0)
+    return climb(element, (at) => css(at, "transform").startsWith("matrix(0, 0, 0, 0")) !== null;
   if (left > FAR + window.innerWidth) return climb(element, (at) => isOutOfFlow(at) && box(at).left > FAR) !== null;
   if (left >= 0 && top >= 0) return false;
   const beforeStart = left + width + window.scrollX <= 0 || top + height + window.scrollY <= 0;
@@ -90,7 +122,9 @@ function isOffPage(element) {
  * Whether a rendered element's box can be seen.
  * @type {(element: Element) => boolean}
  */
-export const isBoxSeen = memoized((element) => isVisibilityOn(element) && !isTransparent(element) && !isClippedAway(element) && !isOffPage(element));
+export const isBoxSeen = memoized(
+  (element) => isVisibilityOn(element) && !isTransparent(element) && !isClippedAway(element) && !isOffPage(element),
+);
 
 /**
  * Whether the text directly inside a rendered element can be read.
@@ -110,7 +144,10 @@ export const isSeen = (element) => isRendered(element) && isBoxSeen(element);
  */
 export function isBlock(element) {
   const display = displayOf(element);
-  return tagOf(element) === "br" || !(display.startsWith("inline") || display === "contents" || display === "" || display.startsWith("ruby"));
+  return (
+    tagOf(element) === "br" ||
+    !(display.startsWith("inline") || display === "contents" || display === "" || display.startsWith("ruby"))
+  );
 }
 
 /**
@@ -125,7 +162,9 @@ export function seenText(data, parent) {
   return /\n| {2}/.test(data) && keepsLines(parent) ? data.replace(/ /g, "\u00a0") : data.replace(/[ \t\r\n\f]+/g, " ");
 }
 
-const keepsLines = memoized((/** @type {Element} */ element) => /^(preserve|break-spaces)/.test(css(element, "white-space-collapse")));
+const keepsLines = memoized((/** @type {Element} */ element) =>
+  /^(preserve|break-spaces)/.test(css(element, "white-space-collapse")),
+);
 
 /**
  * Finishes a run of `seenText`. Icon-font glyphs and characters of no width go.

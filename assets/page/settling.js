@@ -2,8 +2,10 @@
 
 import { beginAction, currentAction, endAction, noteInput, onNextFrame, startTimer, stopTimer } from "./activity.js";
 import { body, documentElement, firstChild, listen, now, readyState } from "./dom.js";
+import { quote } from "./failure.js";
+import { describe } from "./handles.js";
 import { forget } from "./memo.js";
-import { LONGEST_MOTION, isAnythingMoving, listenForMotion, mayStartMoving, watchChanges } from "./motion.js";
+import { isAnythingMoving, LONGEST_MOTION, listenForMotion, mayStartMoving, watchChanges } from "./motion.js";
 import { listenForPresses } from "./press-guard.js";
 import { pristine } from "./realm.js";
 
@@ -15,6 +17,11 @@ const AFTER_LOAD = { longestTimer: 30, budget: 330, patience: 1000 };
 
 let leaving = false;
 let armedAt = 0;
+/**
+ * The first field that failed validation since the action began.
+ * @type {HTMLInputElement | null}
+ */
+let invalid = null;
 /** @type {(() => void) | null} */
 let onProgress = null;
 const load = beginAction(AFTER_LOAD.longestTimer, AFTER_LOAD.budget);
@@ -23,6 +30,11 @@ function noteLeaving() {
   leaving = true;
   currentAction()?.wake?.();
   onProgress?.();
+}
+
+/** @param {Event} event */
+function noteInvalid(event) {
+  invalid ??= /** @type {HTMLInputElement} */ (event.target);
 }
 
 function noteLoaded() {
@@ -36,7 +48,9 @@ function listenToPage() {
   listenForMotion();
   listen(window, "beforeunload", noteLeaving, true);
   listen(window, "load", noteLoaded);
-  for (const type of ["pointerdown", "pointerup", "mousemove", "keydown", "keyup", "wheel"]) listen(window, type, noteInput, { capture: true, passive: true });
+  listen(window, "invalid", noteInvalid, true);
+  for (const type of ["pointerdown", "pointerup", "mousemove", "keydown", "keyup", "wheel"])
+    listen(window, type, noteInput, { capture: true, passive: true });
 }
 listenToPage();
 
@@ -72,13 +86,17 @@ async function drain(action, deadline) {
 /** @param {Action} action */
 function conclude(action) {
   endAction(action);
-  return pristine(() => ({ leaving, pending: leaving ? [] : Array.from(action.open.values()).filter(Boolean).slice(0, 5) }));
+  return pristine(() => ({
+    leaving,
+    pending: leaving ? [] : Array.from(action.open.values()).filter(Boolean).slice(0, 5),
+  }));
 }
 
 /** Starts following what the next input causes. */
 export function arm() {
   listenToPage();
   leaving = false;
+  invalid = null;
   armedAt = now();
   beginAction(AFTER_ACTION.longestTimer, AFTER_ACTION.budget);
   watchChanges();
@@ -104,7 +122,11 @@ export async function settle(patience, needsFrame) {
     while (!leaving && now() < stillBy && now() < deadline && isAnythingMoving(armedAt));
     await drain(action, deadline);
   }
-  return conclude(action);
+  const refusal = pristine(
+    () => invalid && `${describe(invalid)} is not valid: ${quote(invalid.validationMessage ?? "")}`,
+  );
+  invalid = null;
+  return { ...conclude(action), refusal };
 }
 
 /**
@@ -112,7 +134,6 @@ export async function settle(patience, needsFrame) {
  * @param {number} patience
  */
 export async function ready(patience) {
-  const deadline = now() + patience;
   if (currentAction() !== load && readyState() === "complete") leaving = false;
   if (readyState() !== "complete" && !leaving) {
     await until(patience, (done) => {
@@ -123,7 +144,7 @@ export async function ready(patience) {
   const root = body() ?? (readyState() === "loading" ? null : documentElement());
   const readable = loaded || (root !== null && firstChild(root) !== null);
   if (!loaded) return { leaving, pending: [], loaded, readable };
-  await drain(load, now() + AFTER_LOAD.patience < deadline ? now() + AFTER_LOAD.patience : deadline);
+  await drain(load, now() + AFTER_LOAD.patience);
   const outcome = conclude(load);
   load.open.clear();
   return { ...outcome, loaded, readable };

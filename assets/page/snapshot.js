@@ -32,14 +32,17 @@ function fold({ role, name, parts }) {
     if (!cells.includes(null)) return [cells.join(" | "), []];
   }
   const textOnly = parts.every((part) => typeof part === "string");
-  return textOnly && (parts.length === 1 || role === "heading" || role === "clickable") ? [parts.join(" "), []] : ["", parts];
+  return textOnly && (parts.length === 1 || role === "heading" || role === "clickable")
+    ? [parts.join(" "), []]
+    : ["", parts];
 }
 
 /**
  * A list item or a cell around one thing, or around nothing, adds nothing to it.
  * @param {Item} item
  */
-const isMereWrapper = ({ role, name, actionable, parts }) => !name && !actionable && (role === "listitem" || CELLS.has(role)) && parts.length === 1;
+const isMereWrapper = ({ role, name, actionable, parts }) =>
+  !name && !actionable && (role === "listitem" || CELLS.has(role)) && parts.length === 1;
 
 /**
  * @param {Element} root

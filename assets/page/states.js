@@ -7,7 +7,19 @@ import { isEditingHost } from "./roles.js";
 import { focusedElement, parentOf } from "./tree.js";
 
 const MAX_OPTIONS = 25;
-const PLAIN_TYPES = new Set(["", "text", "search", "checkbox", "radio", "range", "number", "button", "submit", "reset", "image"]);
+const PLAIN_TYPES = new Set([
+  "",
+  "text",
+  "search",
+  "checkbox",
+  "radio",
+  "range",
+  "number",
+  "button",
+  "submit",
+  "reset",
+  "image",
+]);
 const NO_VALUE = new Set(["checkbox", "radio", "button", "submit", "reset", "image"]);
 
 const focused = memoized(focusedElement);
@@ -15,14 +27,21 @@ const focused = memoized(focusedElement);
 /** @type {(element: Element) => boolean} */
 const isSwitchedOff = memoized((element) => {
   const parent = parentOf(element);
-  return attribute(element, "aria-disabled") === "true" || hasAttribute(element, "inert") || (parent !== null && isSwitchedOff(parent));
+  return (
+    attribute(element, "aria-disabled") === "true" ||
+    hasAttribute(element, "inert") ||
+    (parent !== null && isSwitchedOff(parent))
+  );
 });
 
 /** @param {Element} element */
-export const isDisabled = (element) => (tagOf(element) !== "a" && matches(element, ":disabled")) || isSwitchedOff(element);
+export const isDisabled = (element) =>
+  (tagOf(element) !== "a" && matches(element, ":disabled")) || isSwitchedOff(element);
 
 /** @param {Element} element */
-export const isReadOnly = (element) => (["input", "textarea"].includes(tagOf(element)) && hasAttribute(element, "readonly")) || attribute(element, "aria-readonly") === "true";
+export const isReadOnly = (element) =>
+  (["input", "textarea"].includes(tagOf(element)) && hasAttribute(element, "readonly")) ||
+  attribute(element, "aria-readonly") === "true";
 
 /**
  * @param {Element} element
@@ -43,12 +62,18 @@ export function checkedState(element) {
  * @param {Element} element
  * @returns {string}
  */
-export function valueOf(element) {
+export function fieldValue(element) {
   const tag = tagOf(element);
-  if (tag === "select") return Array.from(/** @type {HTMLSelectElement} */ (element).selectedOptions, (option) => squeeze(option.label)).join(", ");
-  if (inputType(element) === "file") return Array.from(/** @type {HTMLInputElement} */ (element).files ?? [], (file) => file.name).join(", ");
-  if (["input", "textarea", "progress", "meter"].includes(tag)) return NO_VALUE.has(inputType(element)) ? "" : String(/** @type {HTMLInputElement} */ (element).value);
-  if (isEditingHost(element)) return /** @type {HTMLElement} */ (element).innerText.replace(/\u00a0/g, " ").replace(/\n+$/, "");
+  if (tag === "select")
+    return Array.from(/** @type {HTMLSelectElement} */ (element).selectedOptions, (option) =>
+      squeeze(option.label),
+    ).join(", ");
+  if (inputType(element) === "file")
+    return Array.from(/** @type {HTMLInputElement} */ (element).files ?? [], (file) => file.name).join(", ");
+  if (["input", "textarea", "progress", "meter"].includes(tag))
+    return NO_VALUE.has(inputType(element)) ? "" : String(/** @type {HTMLInputElement} */ (element).value);
+  if (isEditingHost(element))
+    return /** @type {HTMLElement} */ (element).innerText.replace(/\u00a0/g, " ").replace(/\n+$/, "");
   return attribute(element, "aria-valuetext") ?? attribute(element, "aria-valuenow") ?? "";
 }
 
@@ -71,7 +96,7 @@ function valueWords(element, role, name) {
       if (!Number.isNaN(limit)) words.push(`${end}=${limit}`);
     }
   }
-  const value = valueOf(element);
+  const value = fieldValue(element);
   const placeholder = squeeze(attribute(element, "placeholder") ?? "");
   if (value) words.push(`value=${JSON.stringify(type === "password" ? "••••" : value)}`);
   else if (placeholder && placeholder !== name) words.push(`placeholder=${JSON.stringify(placeholder)}`);
@@ -81,7 +106,8 @@ function valueWords(element, role, name) {
 
 /** @type {(element: Element, role: string, name: string) => string} */
 export function statesOf(element, role, name) {
-  if (role === "heading") return `level=${Number.parseInt(attribute(element, "aria-level") ?? "", 10) || Number(tagOf(element)[1]) || 2}`;
+  if (role === "heading")
+    return `level=${Number.parseInt(attribute(element, "aria-level") ?? "", 10) || Number(tagOf(element)[1]) || 2}`;
   const words = [];
   const isSet = (/** @type {string} */ state) => (attribute(element, `aria-${state}`) ?? "false") !== "false";
   const checked = role === "link" ? null : checkedState(element);

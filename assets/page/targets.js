@@ -1,6 +1,18 @@
 // Finds the elements that a selector or a text names.
 
-import { TEXT, attribute, childNodesOf, documentElement, isElement, nodeType, queryAll, rootOf, squeeze, tagOf, textContent } from "./dom.js";
+import {
+  attribute,
+  childNodesOf,
+  documentElement,
+  isElement,
+  nodeType,
+  queryAll,
+  rootOf,
+  squeeze,
+  TEXT,
+  tagOf,
+  textContent,
+} from "./dom.js";
 import { Failure, quote } from "./failure.js";
 import { captionOf, describe, handleOf } from "./handles.js";
 import { labelsOf, nameOf } from "./names.js";
@@ -13,7 +25,8 @@ import { allRoots, climb, parentOf, shadowRootOf } from "./tree.js";
 /** @typedef {{ selector?: string, text?: string, role?: string, wantsField?: boolean, take: number }} Query */
 /** @typedef {{ element: Element, rank: number }} Match A lower rank is a better match. */
 
-const MAY_HAVE_NAME = "a,button,input,select,textarea,summary,img,svg,iframe,fieldset,table,[role],[aria-label],[aria-labelledby],[title],[contenteditable]";
+const MAY_HAVE_NAME =
+  "a,button,input,select,textarea,summary,img,svg,iframe,fieldset,table,[role],[aria-label],[aria-labelledby],[title],[contenteditable]";
 const NO_TEXT = new Set(["head", "script", "style", "template", "noscript", "textarea", "select"]);
 /** Added to the rank of what cannot be seen, so that it is chosen only if nothing else matches. */
 const UNSEEN = 100;
@@ -88,9 +101,16 @@ function byText(roots, text, { role, wantsField }) {
     findHolders(root, loose(wanted), holders);
     for (const holder of holders) {
       // Text inside a control, or inside its label, stands for the control.
-      const owner = climb(holder, (at) => (role ? roleOf(at) === role : CONTROL_ROLES.has(roleOf(at)) || tagOf(at) === "label"));
-      const element = (owner && tagOf(owner) === "label" ? /** @type {HTMLLabelElement} */ (owner).control : owner) ?? holder;
-      consider(element, likeness(textContent(shadowRootOf(holder) ?? holder), wanted) ?? 20, element === holder ? 3 : 2);
+      const owner = climb(holder, (at) =>
+        role ? roleOf(at) === role : CONTROL_ROLES.has(roleOf(at)) || tagOf(at) === "label",
+      );
+      const element =
+        (owner && tagOf(owner) === "label" ? /** @type {HTMLLabelElement} */ (owner).control : owner) ?? holder;
+      consider(
+        element,
+        likeness(textContent(shadowRootOf(holder) ?? holder), wanted) ?? 20,
+        element === holder ? 3 : 2,
+      );
     }
   }
   return Array.from(ranks, ([element, rank]) => ({ element, rank }));
@@ -104,7 +124,10 @@ function hostsMatch(element, steps) {
   const root = rootOf(element);
   if (root === document) return false;
   const { host } = /** @type {ShadowRoot} */ (root);
-  return climb(host, (at) => at.matches(steps.join(" "))) !== null || steps.some((_, i) => i > 0 && host.matches(steps.slice(i).join(" ")) && hostsMatch(host, steps.slice(0, i)));
+  return (
+    climb(host, (at) => at.matches(steps.join(" "))) !== null ||
+    steps.some((_, i) => i > 0 && host.matches(steps.slice(i).join(" ")) && hostsMatch(host, steps.slice(0, i)))
+  );
 }
 
 /** @type {(roots: (Document | ShadowRoot)[], selector: string) => Element[]} */
@@ -113,11 +136,22 @@ function bySelector(roots, selector) {
   try {
     found = roots.flatMap((root) => queryAll(root, selector));
   } catch {
-    throw new Failure("invalid_args", `"selector" is not valid CSS: ${quote(selector)}. To find an element by its words, use "text".`);
+    throw new Failure(
+      "invalid_args",
+      `"selector" is not valid CSS: ${quote(selector)}. To find an element by its words, use "text".`,
+    );
   }
   const steps = selector.match(/(?:\[[^\]]*\]|\([^)]*\)|\s*[>+~]\s*|[^\s[(])+/g) ?? [];
   if (found.length > 0 || selector.includes(",")) return found;
-  const crossing = steps.slice(1).flatMap((_, i) => roots.slice(1).flatMap((root) => queryAll(root, steps.slice(i + 1).join(" ")).filter((element) => hostsMatch(element, steps.slice(0, i + 1)))));
+  const crossing = steps
+    .slice(1)
+    .flatMap((_, i) =>
+      roots
+        .slice(1)
+        .flatMap((root) =>
+          queryAll(root, steps.slice(i + 1).join(" ")).filter((element) => hostsMatch(element, steps.slice(0, i + 1))),
+        ),
+    );
   return [...new Set(crossing)];
 }
 
@@ -131,7 +165,9 @@ const isFindable = (element) => (isRendered(element) && isOffered(element)) || l
 function surroundings(element) {
   const own = captionOf(element);
   const around = climb(parentOf(element), (at) => squeeze(textContent(at)).replaceAll(own, "").trim() !== "");
-  return around && around !== documentElement() && tagOf(around) !== "body" ? ` in ${quote(squeeze(textContent(around)))}` : "";
+  return around && around !== documentElement() && tagOf(around) !== "body"
+    ? ` in ${quote(squeeze(textContent(around)))}`
+    : "";
 }
 
 /**
@@ -141,18 +177,31 @@ function surroundings(element) {
 export function find(query) {
   const { selector, text, role, take } = query;
   const roots = allRoots();
-  const candidates = text === undefined ? bySelector(roots, selector ?? "*").map((element) => ({ element, rank: 0 })) : byText(roots, text, query);
-  const ranked = candidates.filter(({ element }) => !role || roleOf(element) === role).map(({ element, rank }) => ({ element, rank: isFindable(element) ? rank : rank + UNSEEN }));
+  const candidates =
+    text === undefined
+      ? bySelector(roots, selector ?? "*").map((element) => ({ element, rank: 0 }))
+      : byText(roots, text, query);
+  const ranked = candidates
+    .filter(({ element }) => !role || roleOf(element) === role)
+    .map(({ element, rank }) => ({ element, rank: isFindable(element) ? rank : rank + UNSEEN }));
   const rank = ranked.reduce((best, match) => Math.min(best, match.rank), 2 * UNSEEN);
   const best = ranked.filter((match) => match.rank === rank).map(({ element }) => element);
   if (text !== undefined) best.sort((a, b) => (a.compareDocumentPosition(b) & 2 ? 1 : -1));
   return {
     rank,
     total: best.length,
-    matches: best.slice(0, take).map((element, i) => ({ id: handleOf(element), label: describe(element), around: best.length > 1 && i < 10 ? surroundings(element) : "" })),
+    matches: best.slice(0, take).map((element, i) => ({
+      id: handleOf(element),
+      label: describe(element),
+      around: best.length > 1 && i < 10 ? surroundings(element) : "",
+    })),
     frames: seenFrames(roots),
   };
 }
 
 /** @param {(Document | ShadowRoot)[]} roots */
-export const seenFrames = (roots) => roots.flatMap((root) => queryAll(root, "iframe,frame")).filter((frame) => isRendered(frame) && isSeenFrame(frame)).map(handleOf);
+export const seenFrames = (roots) =>
+  roots
+    .flatMap((root) => queryAll(root, "iframe,frame"))
+    .filter((frame) => isRendered(frame) && isSeenFrame(frame))
+    .map(handleOf);

@@ -1,6 +1,17 @@
 // The flat tree: the DOM as it is rendered, through shadow roots and slots.
 
-import { activeElementIn, childNodesOf, elementAtIn, isElement, nodeType, openShadowRoot, parentNode, queryAll, rootOf, tagOf } from "./dom.js";
+import {
+  activeElementIn,
+  childNodesOf,
+  elementAtIn,
+  isElement,
+  nodeType,
+  openShadowRoot,
+  parentNode,
+  queryAll,
+  rootOf,
+  tagOf,
+} from "./dom.js";
 import { intercept, invoke, pinned } from "./realm.js";
 
 /** @type {WeakMap<Element, ShadowRoot>} */
@@ -86,7 +97,9 @@ export function allRoots() {
  */
 function innermost(pick) {
   let element = pick(document);
-  for (let root; element && (root = shadowRootOf(element)); ) {
+  while (element) {
+    const root = shadowRootOf(element);
+    if (!root) break;
     const inner = pick(root);
     if (!inner || rootOf(inner) !== root) break;
     element = inner;

@@ -1,6 +1,6 @@
 // `change` on text fields, when an edit is committed by leaving the field or pressing Enter.
 
-import { NativeEvent, dispatch, onTrusted, pathOf, tagOf } from "../page/dom.js";
+import { dispatch, NativeEvent, onTrusted, pathOf, tagOf } from "../page/dom.js";
 import { focusedElement } from "../page/tree.js";
 
 /** @type {{ field: HTMLInputElement, committed: string, edited: boolean } | null} */
@@ -9,7 +9,13 @@ let edit = null;
 let native = false;
 
 /** @param {Element | null} element */
-const isTextField = (element) => element !== null && (tagOf(element) === "textarea" || (tagOf(element) === "input" && /^(text|search|url|tel|email|password|number|date|time|month|week|datetime-local)$/.test(/** @type {HTMLInputElement} */ (element).type)));
+const isTextField = (element) =>
+  element !== null &&
+  (tagOf(element) === "textarea" ||
+    (tagOf(element) === "input" &&
+      /^(text|search|url|tel|email|password|number|date|time|month|week|datetime-local)$/.test(
+        /** @type {HTMLInputElement} */ (element).type,
+      )));
 
 /** @param {Element} field */
 export function commitEdit(field) {
@@ -22,7 +28,8 @@ export function commitEdit(field) {
 /** Called before each thing that may edit, to learn the value that the edit starts from. */
 function noteStart() {
   const field = /** @type {HTMLInputElement} */ (focusedElement());
-  if (isTextField(field) && !(edit?.field === field && edit.edited)) edit = { field, committed: field.value, edited: false };
+  if (isTextField(field) && !(edit?.field === field && edit.edited))
+    edit = { field, committed: field.value, edited: false };
 }
 
 for (const type of ["keydown", "paste", "cut", "compositionstart"]) onTrusted(type, noteStart);

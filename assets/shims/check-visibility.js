@@ -8,8 +8,12 @@ defineMissing(Element.prototype, {
   /** @param {CheckVisibilityOptions} [options] */
   checkVisibility(options = {}) {
     if (!isConnected(this) || computedStyle(this).display === "contents") return false;
-    if ((options.visibilityProperty || options.checkVisibilityCSS) && computedStyle(this).visibility !== "visible") return false;
+    if ((options.visibilityProperty || options.checkVisibilityCSS) && computedStyle(this).visibility !== "visible")
+      return false;
     const byOpacity = options.opacityProperty || options.checkOpacity;
-    return !climb(this, (at) => computedStyle(at).display === "none" || (byOpacity && computedStyle(at).opacity === "0"));
+    return !climb(
+      this,
+      (at) => computedStyle(at).display === "none" || (byOpacity && computedStyle(at).opacity === "0"),
+    );
   },
 });

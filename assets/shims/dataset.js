@@ -12,7 +12,8 @@ defineMissing("dataset" in SVGElement.prototype ? {} : Element.prototype, {
   get dataset() {
     const element = /** @type {Element} */ (/** @type {unknown} */ (this));
     /** @param {string | symbol} key */
-    const read = (key) => (typeof key === "string" ? (element.getAttribute(attributeFor(key)) ?? undefined) : undefined);
+    const read = (key) =>
+      typeof key === "string" ? (element.getAttribute(attributeFor(key)) ?? undefined) : undefined;
     return new Proxy(
       {},
       {
@@ -26,8 +27,15 @@ defineMissing("dataset" in SVGElement.prototype ? {} : Element.prototype, {
           element.removeAttribute(attributeFor(key));
           return true;
         },
-        ownKeys: () => element.getAttributeNames().filter((name) => name.startsWith("data-")).map(keyFor),
-        getOwnPropertyDescriptor: (_, key) => (read(key) === undefined ? undefined : { value: read(key), writable: true, enumerable: true, configurable: true }),
+        ownKeys: () =>
+          element
+            .getAttributeNames()
+            .filter((name) => name.startsWith("data-"))
+            .map(keyFor),
+        getOwnPropertyDescriptor: (_, key) =>
+          read(key) === undefined
+            ? undefined
+            : { value: read(key), writable: true, enumerable: true, configurable: true },
       },
     );
   },

@@ -40,7 +40,10 @@ class DragEvent extends MouseEvent {
 /** @param {Element} element */
 function isDraggable(element) {
   const stated = attribute(element, "draggable");
-  return stated === "true" || (stated !== "false" && (tagOf(element) === "img" || (tagOf(element) === "a" && hasAttribute(element, "href"))));
+  return (
+    stated === "true" ||
+    (stated !== "false" && (tagOf(element) === "img" || (tagOf(element) === "a" && hasAttribute(element, "href"))))
+  );
 }
 
 /**
@@ -53,8 +56,23 @@ function isDraggable(element) {
 function fire(type, target, mouse, relatedTarget = null) {
   const { clientX, clientY, screenX, screenY, altKey, ctrlKey, metaKey, shiftKey, buttons } = mouse;
   const cancelable = type !== "dragleave" && type !== "dragend";
-  const init = { clientX, clientY, screenX, screenY, altKey, ctrlKey, metaKey, shiftKey, buttons, relatedTarget, view: window };
-  return !dispatch(target, new DragEvent(type, { ...init, bubbles: true, composed: true, cancelable, dataTransfer: drag?.data }));
+  const init = {
+    clientX,
+    clientY,
+    screenX,
+    screenY,
+    altKey,
+    ctrlKey,
+    metaKey,
+    shiftKey,
+    buttons,
+    relatedTarget,
+    view: window,
+  };
+  return !dispatch(
+    target,
+    new DragEvent(type, { ...init, bubbles: true, composed: true, cancelable, dataTransfer: drag?.data }),
+  );
 }
 
 /** @param {MouseEvent} event */
@@ -68,7 +86,11 @@ function press(event) {
 function move(event) {
   if (!drag) return;
   if (!drag.data) {
-    if (drag.press.defaultPrevented || Math.hypot(event.clientX - drag.press.clientX, event.clientY - drag.press.clientY) < THRESHOLD) return;
+    if (
+      drag.press.defaultPrevented ||
+      Math.hypot(event.clientX - drag.press.clientX, event.clientY - drag.press.clientY) < THRESHOLD
+    )
+      return;
     drag.data = new DataTransfer();
     const { href, src } = /** @type {HTMLAnchorElement & HTMLImageElement} */ (drag.source);
     if (href ?? src) for (const format of ["text/uri-list", "text/plain"]) drag.data.setData(format, href ?? src);

@@ -1,1 +1,46 @@
+//! What the end-to-end tests stand on: sites on loopback, and the real binary in a scratch profile.
 
+mod browser;
+mod site;
+mod stdio;
+mod trial;
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+pub use browser::{Browser, Reply, refs_in};
+pub use site::{Answer, Request, Site};
+pub use stdio::Stdio;
+pub use trial::{Trial, binary};
+
+static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| {
+    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    tokio::runtime::Runtime::new().unwrap()
+});
+
+/// Waits for something that must happen. The limit only ends a test that has failed.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
+    }
+}

@@ -120,6 +120,8 @@ impl Tab {
             Event::Favicon(bitmap) => self.favicon = Some(Arc::new(bitmap)),
             Event::Animating(animating) => self.animating = animating,
             Event::ClosedRootsDeclared => self.declares_closed_roots = true,
+            // A script with no file name is one that a tool sent, and that tool reports its errors.
+            Event::Console { text, .. } if self.acting > 0 && text.starts_with("Error at :") => {}
             Event::Console { level, text } => {
                 if let Some(feature) = (level == Level::Error).then(|| missing_feature(&text)).flatten() {
                     self.news.warn(format!("The page's script failed on {feature}, which this browser's engine lacks. Parts of the page may not work."));

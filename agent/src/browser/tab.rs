@@ -12,7 +12,7 @@ use crate::gate::ClientId;
 use crate::page::PageMemory;
 
 /// How many items of each kind of news wait for the next result.
-const MAX_NEWS: usize = 20;
+const MAX_NEWS: usize = 10;
 
 pub(crate) struct Tab {
     pub id: TabId,

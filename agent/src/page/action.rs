@@ -55,9 +55,11 @@ pub(crate) struct Activation {
     words: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Settled {
     leaving: bool,
+    /// Why a form did not pass validation.
+    refusal: Option<String>,
     pending: Vec<String>,
 }
 
@@ -187,7 +189,7 @@ impl<'c> Action<'c> {
             let (document, settled) = match settling.await {
                 Ok(answered) => (answered.document, answered.value),
                 Err(error) if error.code == Code::StaleRef => {
-                    (0, Settled { leaving: frame.owner().is_none(), pending: Vec::new() })
+                    (0, Settled { leaving: frame.owner().is_none(), ..Settled::default() })
                 }
                 Err(error) => return Err(error),
             };
@@ -196,6 +198,9 @@ impl<'c> Action<'c> {
             }
             if self.follow_navigation(settled.leaving && frame.owner().is_none()).await? {
                 return self.mark();
+            }
+            if let Some(refusal) = settled.refusal {
+                self.page.warn(format!("A form failed validation, and so was not sent: {refusal}."));
             }
             if !settled.pending.is_empty() {
                 self.page.warn_of_pending("A request that this action made has not been answered", settled.pending);

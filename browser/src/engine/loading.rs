@@ -118,7 +118,11 @@ impl Tab {
     }
 
     /// Gives the requests that waited for a document.
-    pub fn note_history(&mut self, shared: &Shared, entries: Vec<Url>, current: usize) -> Vec<Request> {
+    pub fn note_history(&mut self, shared: &Shared, mut entries: Vec<Url>, current: usize) -> Vec<Request> {
+        // Servo keeps the answer to an HTTP sign-in in the page's URL.
+        for url in entries.iter_mut().filter(|url| url.password().is_some() || !url.username().is_empty()) {
+            url.set_password(None).and(url.set_username("")).ok();
+        }
         self.url = entries.get(current).cloned();
         self.pending_load.take_if(|load| {
             load.retry_at.is_some() && load.url.scheme() == "about" && self.url.as_ref() == Some(&load.url)

@@ -104,6 +104,7 @@ impl Tab {
             (Asked::SignIn(request), Answer::SignIn { username, password }) => {
                 // Servo asks again without announcing it.
                 shared.relay.expect(request.url(), Ticket::new(self.id, Purpose::Document, &self.navigation));
+                shared.relay.sign_ins.note(request.url(), &username, &password);
                 request.authenticate(username, password);
             }
             _ => {}

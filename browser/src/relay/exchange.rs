@@ -91,6 +91,7 @@ impl Exchange {
             .parse()
             .map_err(|error| failure((FailureKind::Network, format!("its address is malformed ({error})"))))?;
         strip_hop_by_hop(request.headers_mut());
+        self.relay.sign_ins.mend(request.headers_mut());
         self.relay.connector.add_proxy_credentials(&mut request);
         self.relay.client.request(request).await.map_err(|error| failure(connector::diagnose(&error)))
     }

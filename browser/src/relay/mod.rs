@@ -10,6 +10,7 @@ mod connector;
 mod download;
 mod exchange;
 mod ledger;
+mod sign_in;
 mod tunnel;
 
 use std::net::{Ipv4Addr, TcpListener};
@@ -45,6 +46,7 @@ pub struct Relay {
     connector: Connector,
     client: Client<Connector, hyper::body::Incoming>,
     ledger: Ledger,
+    pub sign_ins: sign_in::SignIns,
     origins: AllowedOrigins,
     downloads: PathBuf,
     events: Events,
@@ -78,6 +80,7 @@ impl Relay {
                 .build(connector.clone()),
             connector,
             ledger: Ledger::default(),
+            sign_ins: sign_in::SignIns::default(),
             origins: config.origins,
             downloads: config.downloads,
             events,

@@ -1,0 +1,34 @@
+CARGO := scripts/cargo
+BUILT := $(shell . scripts/env.sh && echo "$$CARGO_TARGET_DIR")/debug
+PREFIX ?= $(HOME)/.local
+
+.PHONY: run build install test timings docs format
+
+# Starts the browser.
+run: build
+	"$(BUILT)/hermes-browser" serve
+
+# Always the whole workspace: a part of it has other features, and would compile Servo again.
+build:
+	@scripts/setup
+	$(CARGO) build --locked --workspace
+
+# Copies the program to $(PREFIX)/bin.
+install: build
+	install -d "$(PREFIX)/bin"
+	install "$(BUILT)/hermes-browser" "$(PREFIX)/bin/"
+
+test:
+	@scripts/setup test
+	scripts/lint
+	$(CARGO) test --locked --workspace
+
+timings: build
+	"$(BUILT)/hermes-eval" "$(BUILT)/hermes-browser"
+
+docs: build
+	"$(BUILT)/hermes-browser" reference > docs/tools.md
+
+format:
+	$(CARGO) fmt --all
+	npx biome check --write

@@ -1,0 +1,56 @@
+use hermes_tests::*;
+use serde_json::json;
+
+#[test]
+fn a_question_waits_for_its_answer_and_an_alert_does_not() {
+    let trial = Trial::default();
+    let browser = trial.show(r#"<button onclick="if (confirm('Sure?')) this.after(prompt('Who?', 'Kim'))">Ask</button><button onclick="alert('Saved'); this.after('past')">Tell</button>"#);
+    assert_eq!(browser.click("Ask").ok()["dialog"], json!({"type": "confirm", "message": "Sure?"}));
+    for (tool, arguments) in
+        [("read", json!({})), ("click", json!({"text": "Tell"})), ("navigate", json!({"url": "about:blank"}))]
+    {
+        browser.call(tool, arguments).fails("dialog_open", "Sure?");
+    }
+    assert_eq!(browser.call("dialog", json!({"accept": true})).ok()["dialog"]["default"], "Kim");
+    assert_has(&browser.call("dialog", json!({"accept": true, "promptText": "Lee"})).text("changes"), &["Lee"]);
+    browser.call("dialog", json!({"accept": true})).fails("not_found", "No dialog");
+
+    let result = browser.click("Tell").ok();
+    assert_eq!(result["dialog"]["message"], "Saved");
+    assert_has(result["changes"].as_str().unwrap(), &["past"]);
+}
+
+#[test]
+fn a_dialog_during_loading_is_the_navigations_result() {
+    let trial = Trial::default();
+    let browser = trial.serve(&[]);
+    assert_eq!(
+        browser.open(&trial.site.page("<body><script>document.write('Answer ' + confirm('Enter?'))</script>")).ok()["dialog"]
+            ["message"],
+        "Enter?"
+    );
+    assert_has(&browser.call("dialog", json!({"accept": false})).text("changes"), &["Answer false"]);
+}
+
+#[test]
+fn a_dialog_half_way_through_a_form_is_not_success() {
+    let trial = Trial::default();
+    let browser = trial.show(r#"<input type=checkbox id=a onclick="confirm('Really?')"><input id=b>"#);
+    browser
+        .call("fill", json!({"fields": [{"selector": "#a", "value": true}, {"selector": "#b", "value": "x"}]}))
+        .fails("dialog_open", "before the action was complete");
+}
+
+#[test]
+fn http_sign_in_is_a_dialog() {
+    let trial = Trial::default();
+    let url = trial.site.handle("/private", |request| match request.headers.get("authorization") {
+        Some(given) if given == "Basic a2ltOnA6dw==" => Answer::page("Welcome"),
+        _ => Answer::page("Refused").status(401).header("www-authenticate", "Basic realm=test"),
+    });
+    let browser = trial.serve(&[]);
+    assert_eq!(browser.open(&url).ok()["dialog"]["type"], "auth");
+    browser.call("dialog", json!({"accept": true})).fails("invalid_args", "user:password");
+    let result = browser.call("dialog", json!({"accept": true, "promptText": "kim:p:w"})).ok();
+    assert_eq!((&result["changes"], &result["url"]), (&json!("\"Welcome\"\n"), &json!(url)));
+}
