@@ -3,16 +3,19 @@
 import { commitEdit } from "../shims/change-event.js";
 import {
   attribute,
+  childNodesOf,
   createElement,
   dispatch,
   inputType,
   isElement,
   listen,
   NativeEvent,
+  nodeType,
   pathOf,
   queryAll,
   rootOf,
   squeeze,
+  TEXT,
   tagOf,
   textContent,
 } from "./dom.js";
@@ -88,6 +91,12 @@ export function inspectField(element) {
   };
 }
 
+/** @type {(node: Node) => Node | undefined} */
+function lastTextIn(node) {
+  if (isElement(node)) return childNodesOf(node).map(lastTextIn).findLast(Boolean);
+  return nodeType(node) === TEXT && textContent(node).trim() ? node : undefined;
+}
+
 /**
  * Focuses a field for typing, with its content selected or the caret at its end.
  * @type {(field: Element, selectAll: boolean) => boolean}
@@ -98,10 +107,9 @@ export function focusField(field, selectAll) {
   if (isEditingHost(field)) {
     const selection = window.getSelection();
     // The end of the field itself lies after its last paragraph, where typing would start a new one.
-    let last = /** @type {Node} */ (field);
-    while (!selectAll && last.lastChild && last.lastChild.nodeName !== "BR") last = last.lastChild;
-    if (selectAll) selection?.selectAllChildren(field);
-    else selection?.collapse(last, isElement(last) ? 0 : textContent(last).length);
+    const last = selectAll ? undefined : lastTextIn(field);
+    if (last) selection?.collapse(last, textContent(last).length);
+    else selection?.selectAllChildren(field);
   } else if (selectAll) /** @type {HTMLInputElement} */ (field).select();
   return true;
 }

@@ -28,7 +28,7 @@ impl SignIns {
 
     pub fn mend(&self, headers: &mut HeaderMap) {
         if let Some(sent) = headers.get_mut(header::AUTHORIZATION)
-            && let Some((_, meant)) = self.0.lock().iter().find(|(mangled, _)| mangled == &*sent)
+            && let Some((_, meant)) = self.0.lock().iter().find(|(mangled, _)| *mangled == *sent)
         {
             *sent = meant.clone();
         }
