@@ -4,9 +4,9 @@ PREFIX ?= $(HOME)/.local
 
 .PHONY: run build install test timings docs format
 
-# Starts the browser.
+# Opens the window.
 run: build
-	"$(BUILT)/hermes-browser" serve
+	"$(BUILT)/hermes-browser"
 
 # Always the whole workspace: a part of it has other features, and would compile Servo again.
 build:

@@ -10,6 +10,7 @@ pub mod gate;
 pub mod limits;
 pub mod output;
 pub mod page;
+pub mod person;
 pub mod profile;
 pub mod text;
 pub mod tools;

@@ -26,6 +26,12 @@ pub fn nearest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -
     candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
+/// A text file as people save it: UTF-8, or with a byte order mark also UTF-16, else Windows-1252.
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    encoding.decode(bytes).0
+}
+
 /// `bytes` unguessable bytes, as hexadecimal.
 pub fn random_hex(bytes: usize) -> String {
     (0..bytes).fold(String::new(), |mut hex, _| {

@@ -18,6 +18,7 @@ import {
   setOptions,
   setPicker,
 } from "./fields.js";
+import { findInPage } from "./finding.js";
 import { describe, elementOf, handleOf, unchangedElementOf } from "./handles.js";
 import { outerHtml, seenHtml } from "./markup.js";
 import { isAnythingMoving } from "./motion.js";
@@ -169,6 +170,10 @@ export const operations = {
     window.scrollTo({ left: x, top: y, behavior: "instant" });
     return pageMetrics();
   },
+
+  findInPage,
+  stopLoading: () => window.stop(),
+  leaveFullscreen: () => void document.exitFullscreen(),
 
   beginEvaluation,
   endEvaluation,

@@ -35,10 +35,10 @@ enum Route {
 }
 
 /// `hermes-browser mcp`.
-pub(crate) async fn serve_stdio(flags: Flags) -> anyhow::Result<()> {
+pub(crate) async fn serve_stdio(flags: Flags, headed: bool) -> anyhow::Result<()> {
     let tools = flags.tools;
     let mut joiner = Joiner::new(flags, Lifetime::WhileClients)?;
-    joiner.hello.name = "MCP".to_owned();
+    joiner.headed = headed;
     let tools = tools.or(Settings::peek(&joiner.profile)?.tools).unwrap_or_default();
     let connection = Mutex::new(Arc::new(joiner.join().await?));
     let server = McpServer { tools, route: Route::Remote { joiner: Box::new(joiner), connection } };
@@ -57,10 +57,10 @@ impl McpServer {
     }
 
     async fn call(&self, tool: &str, arguments: Value, context: &RequestContext<RoleServer>) -> Result<Output> {
+        let name = context.client_info().map_or("MCP".to_owned(), |client| client.name);
         match &self.route {
             Route::Local { gate, session } => {
                 let headers = context.extensions.get::<::http::request::Parts>().map(|parts| &parts.headers);
-                let name = context.client_info().map_or("MCP".to_owned(), |client| client.name);
                 let client = match headers.and_then(http::client_name) {
                     Some(name) => gate.named(&name),
                     None if headers.is_some_and(|headers| headers.contains_key(http::SESSION_HEADER)) => {
@@ -84,6 +84,7 @@ impl McpServer {
                     }
                     connection.clone()
                 };
+                connection.rename(name);
                 connection.call(tool, arguments).await
             }
         }

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use hermes_agent::gate::Gate;
 use hermes_agent::profile::{Profile, Settings};
+use url::Url;
 
 pub use crate::lifetime::Lifetime;
 use crate::options::{Flags, Options, Place};
@@ -19,9 +20,14 @@ const LOCK_FILE: &str = "lock";
 pub(crate) const READY: &str = "ready";
 pub(crate) const OWNED: &str = "owned";
 
+/// Brings the window to the front, with a new tab for each URL.
+pub type ShowInWindow = Box<dyn Fn(Vec<Url>) + Send + Sync>;
+
 /// A request to be the browser.
 pub struct Launch {
     pub(crate) flags: Flags,
+    /// The URLs to show, if there is to be a window.
+    pub window: Option<Vec<Url>>,
     pub(crate) lifetime: Lifetime,
     /// The profile was made for this run by the client that started it.
     pub(crate) discards_profile: bool,
@@ -69,6 +75,7 @@ impl Reporter {
 pub struct Owner {
     profile: Profile,
     options: Options,
+    settings: Settings,
     notices: Vec<String>,
     lifetime: Lifetime,
     discards_profile: bool,
@@ -88,6 +95,7 @@ impl Owner {
         Ok(Self {
             profile,
             options,
+            settings,
             notices,
             lifetime: launch.lifetime,
             discards_profile: is_temporary || launch.discards_profile,
@@ -103,13 +111,22 @@ impl Owner {
         &self.options
     }
 
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     pub fn notices(&self) -> &[String] {
         &self.notices
     }
 
     /// Binds the control socket and the HTTP bridge. `announce` is told what the person should know.
-    pub async fn open_surfaces(&self, gate: Gate, announce: impl Fn(String)) -> anyhow::Result<Surfaces> {
-        Surfaces::open(&self.profile, &self.options, self.lifetime, gate, announce).await
+    pub async fn open_surfaces(
+        &self,
+        gate: Gate,
+        window: Option<ShowInWindow>,
+        announce: impl Fn(String),
+    ) -> anyhow::Result<Surfaces> {
+        Surfaces::open(&self.profile, &self.options, self.lifetime, gate, window, announce).await
     }
 }
 

@@ -12,6 +12,7 @@ use tokio::net::TcpListener;
 
 use crate::lifetime::{Lifetime, Usage};
 use crate::options::Options;
+use crate::owner::ShowInWindow;
 use crate::platform::{self, ControlListener};
 use crate::{control, http};
 
@@ -41,6 +42,7 @@ impl Surfaces {
         options: &Options,
         lifetime: Lifetime,
         gate: Gate,
+        window: Option<ShowInWindow>,
         announce: impl Fn(String),
     ) -> anyhow::Result<Self> {
         // One that a killed browser left behind.
@@ -48,7 +50,7 @@ impl Surfaces {
         let usage = Usage::default();
         let signals = platform::Signals::watch()?;
         let listener = ControlListener::bind(profile).context("Cannot open the profile's control socket")?;
-        let control = (listener, Arc::new(control::Server::new(gate.clone(), usage.clone(), options)));
+        let control = (listener, Arc::new(control::Server::new(gate.clone(), usage.clone(), window, options)));
 
         let mut http = None;
         for port in &options.ports {
@@ -72,8 +74,9 @@ impl Surfaces {
         Ok(Self { lifetime, usage, control, http, signals, published: Published(profile.clone()) })
     }
 
-    pub fn http_port(&self) -> Option<u16> {
-        self.http.as_ref().map(|(_, bridge)| bridge.port)
+    /// The HTTP bridge's port and token, if it is on.
+    pub fn http_bridge(&self) -> Option<(u16, String)> {
+        self.http.as_ref().map(|(_, bridge)| (bridge.port, bridge.token.clone()))
     }
 
     /// Says that the browser is ready.

@@ -1,17 +1,22 @@
-//! Puts a running browser together: the profile, the relay, the engine, the gate and its surfaces.
+//! Puts a running browser together: the profile, the relay, the engine, the gate, its surfaces, and
+//! the window if there is one.
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use hermes_agent::browser::{Browser, Config};
 use hermes_agent::engine::TabIds;
 use hermes_agent::gate::Gate;
 use hermes_agent::page::PageScript;
-use hermes_bridge::owner::{Launch, Owner};
+use hermes_agent::person::Person;
+use hermes_bridge::owner::{Launch, Owner, Reporter, Surfaces};
+use tokio::runtime::Runtime;
+use url::Url;
 
-use crate::engine::{self, Lifelines};
+use crate::engine::{self, EngineThread, Lifelines};
 use crate::relay::{Relay, RelayConfig};
+use crate::ui::Window;
 
 pub fn run(launch: Launch) -> ExitCode {
     let mut reporter = launch.reporter();
@@ -21,23 +26,24 @@ pub fn run(launch: Launch) -> ExitCode {
     }
 }
 
-fn host(launch: Launch, reporter: &mut hermes_bridge::owner::Reporter) -> anyhow::Result<()> {
+fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
+    let urls = launch.window.take();
     let owner = Owner::claim(launch)?;
     // It sets a variable for the content processes, which is sound only while there is one thread.
     let lifelines = Lifelines::open().context("Cannot listen on the loopback interface")?;
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_name("hermes").enable_all().build()?;
-    let _inside = runtime.enter();
+    let inside = runtime.enter();
 
-    let options = owner.options();
+    let (options, headed) = (owner.options(), urls.is_some());
     let (mailbox, inbox) = engine::mailbox();
     let (page_script, tab_ids) = (PageScript::default(), TabIds::default());
     let config = Config {
         mode: options.mode,
         origins: options.origins.clone(),
         files: options.files.clone(),
-        headed: false,
+        headed,
         page_script: page_script.clone(),
         tab_ids: tab_ids.clone(),
     };
@@ -46,7 +52,6 @@ fn host(launch: Launch, reporter: &mut hermes_bridge::owner::Reporter) -> anyhow
         browser.announce(notice.clone());
     }
 
-    let storage = owner.profile().file("engine");
     let relay_config = RelayConfig {
         origins: options.origins.clone(),
         proxy: options.proxy.clone(),
@@ -54,33 +59,75 @@ fn host(launch: Launch, reporter: &mut hermes_bridge::owner::Reporter) -> anyhow
         downloads: owner.profile().downloads(),
     };
     let relay = Relay::start(relay_config, browser.events())?;
+    let storage = owner.profile().file("engine");
     let engine = engine::start(engine::Setup {
         inbox,
         mailbox,
         lifelines,
-        relay: Arc::clone(&relay),
+        relay: relay.clone(),
         events: browser.events(),
         page_script,
         tab_ids,
         storage,
-        headed: false,
+        headed,
     })?;
 
-    let served = runtime.block_on(async {
-        let surfaces = owner.open_surfaces(Gate::new(browser.clone()), |notice| browser.announce(notice)).await?;
-        if let Some(port) = surfaces.http_port() {
-            relay.keep_pages_from(port);
-        }
-        engine.started().await?;
-        surfaces.publish()?;
-        reporter.ready();
-        tokio::select! {
-            () = surfaces.run() => Ok(()),
-            () = engine.failed() => Err(anyhow::anyhow!("The engine has failed. Start the browser again.")),
-        }
-    });
+    let served = Running { runtime: &runtime, owner: &owner, browser, relay, engine: &engine }.serve(urls, reporter);
     engine.stop();
-    drop(owner);
+    drop((owner, inside));
     runtime.shutdown_background();
     served
+}
+
+struct Running<'a> {
+    runtime: &'a Runtime,
+    owner: &'a Owner,
+    browser: Arc<Browser>,
+    relay: Arc<Relay>,
+    engine: &'a EngineThread,
+}
+
+impl Running<'_> {
+    fn serve(self, urls: Option<Vec<Url>>, reporter: &mut Reporter) -> anyhow::Result<()> {
+        let Self { runtime, owner, browser, relay, engine } = self;
+        let window = urls.map(|urls| Window::prepare(Person::new(browser.clone()), owner, urls)).transpose()?;
+        let opening = owner.open_surfaces(Gate::new(browser.clone()), window.as_ref().map(Window::shower), |notice| {
+            browser.announce(notice)
+        });
+        let surfaces = runtime.block_on(opening)?;
+        let bridge = surfaces.http_bridge();
+        if let Some((port, _)) = &bridge {
+            relay.keep_pages_from(*port);
+        }
+        runtime.block_on(engine.started())?;
+
+        let mut announce_ready = |surfaces: &Surfaces| surfaces.publish().map(|()| reporter.ready());
+        let Some(window) = window else {
+            announce_ready(&surfaces)?;
+            return runtime.block_on(until_ended(surfaces, engine.failure()));
+        };
+        // Clients are let in only once the window is known to open.
+        let mut serving = None;
+        let shown = window.run(bridge, |closer| {
+            announce_ready(&surfaces)?;
+            let ended = until_ended(surfaces, engine.failure());
+            serving = Some(runtime.spawn(async move {
+                let _closes_on_drop = closer;
+                ended.await
+            }));
+            Ok(())
+        });
+        let served = serving.and_then(|serving| {
+            serving.abort();
+            runtime.block_on(serving).ok()
+        });
+        shown.and(served.unwrap_or(Ok(())))
+    }
+}
+
+async fn until_ended(surfaces: Surfaces, engine_failure: impl Future<Output = ()>) -> anyhow::Result<()> {
+    tokio::select! {
+        () = surfaces.run() => Ok(()),
+        () = engine_failure => Err(anyhow!("The engine has failed. Start the browser again.")),
+    }
 }

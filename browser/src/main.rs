@@ -6,6 +6,7 @@ mod engine;
 mod host;
 mod platform;
 mod relay;
+mod ui;
 
 use std::process::ExitCode;
 

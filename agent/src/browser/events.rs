@@ -8,6 +8,7 @@ use super::tab::{Navigation, OpenRequest};
 use super::{News, Phase, State, Tab, Upload};
 use crate::engine::{Answer, DialogKind, Download, DownloadState, Event, Level, Prompt, PromptId, Response, TabId};
 use crate::page::missing_feature;
+use crate::person::Surface;
 use crate::text::shorten;
 
 const MAX_DOWNLOADS: usize = 200;
@@ -33,16 +34,12 @@ impl State {
         let mut by_a_person = false;
         if let Ok(opener) = self.tab_mut(opener) {
             News::note(&mut opener.news.opened, id);
-            by_a_person = opener.acting == 0;
+            by_a_person = opener.acting == 0 && opener.person_acted_last;
         }
         if self.headed && by_a_person && self.active == Some(opener) {
             self.active = Some(id);
         }
-        let last_sibling = self.tabs.iter().rposition(|tab| tab.id == opener || tab.opener == Some(opener));
-        self.insert_tab(
-            last_sibling.map_or(self.tabs.len(), |position| position + 1),
-            Tab { opener: Some(opener), ..Tab::new(id) },
-        );
+        self.open_beside(opener, Some(id));
     }
 
     /// Keeps a prompt for whoever can answer it, or answers it now if nobody would.
@@ -55,7 +52,10 @@ impl State {
         }
         let unattended = !headed || tab.acting > 0;
         let answer = match &prompt {
-            Prompt::Dialog(dialog) if dialog.kind == DialogKind::Alert && (unattended || tab.holder.is_some()) => {
+            Prompt::Dialog(dialog)
+                if dialog.kind == DialogKind::Alert
+                    && (unattended || tab.holder.is_some() && !tab.person_acted_last) =>
+            {
                 tab.news.alert = Some(dialog.clone());
                 tab.news.alerts += 1;
                 Some(Answer::Accept)
@@ -102,13 +102,11 @@ impl Tab {
                     .take()
                     .map(|navigation| Navigation { phase: Phase::Answered(Response::Stopped), ..navigation });
             }
-            Event::NavigationStarted { url } => {
-                self.navigation = Some(Navigation { number: self.navigations() + 1, url, phase: Phase::Fetching });
-                self.loading = true;
-                self.declares_closed_roots = false;
-                self.last_download = None;
-            }
+            Event::NavigationStarted { url } => self.begin_navigation(url),
             Event::NavigationAnswered(response) => {
+                if let Response::Failed(failure) = &response {
+                    self.failure = Some(failure.clone());
+                }
                 self.loading = matches!(response, Response::Document { .. });
                 if let Some(navigation) = &mut self.navigation {
                     navigation.phase = Phase::Answered(response);
@@ -118,6 +116,11 @@ impl Tab {
             Event::Loaded => self.loading = self.is_navigating(),
             Event::Title(title) => self.title = shorten(&title, MAX_TITLE_CHARS),
             Event::Favicon(bitmap) => self.favicon = Some(Arc::new(bitmap)),
+            Event::Frame(bitmap) => self.surface.frame = Some(Arc::new(bitmap)),
+            Event::Cursor(name) => self.surface.cursor = name,
+            Event::HoveredLink(url) => self.surface.hovered_link = url,
+            Event::TextField(area) => self.surface.text_field = area,
+            Event::Fullscreen(is_fullscreen) => self.surface.is_fullscreen = is_fullscreen && self.person_acted_last,
             Event::Animating(animating) => self.animating = animating,
             Event::ClosedRootsDeclared => self.declares_closed_roots = true,
             // A script with no file name is one that a tool sent, and that tool reports its errors.
@@ -137,6 +140,14 @@ impl Tab {
             Event::Blocked { url } => News::note(&mut self.news.blocked, shorten(url.as_str(), 200)),
             Event::Opened { .. } | Event::Closed | Event::Prompt { .. } | Event::Download(_) => {}
         }
+    }
+
+    pub(super) fn begin_navigation(&mut self, url: Url) {
+        self.navigation = Some(Navigation { number: self.navigations() + 1, url, phase: Phase::Fetching });
+        self.loading = true;
+        self.declares_closed_roots = false;
+        self.last_download = None;
+        self.failure = None;
     }
 
     fn move_in_history(&mut self, entries: Vec<Url>, current: usize) {
@@ -163,6 +174,7 @@ impl Tab {
         self.crashed = None;
         // Whatever the last document left hanging is no concern of this one.
         self.requests.clear();
+        self.surface = Surface { frame: self.surface.frame.take(), ..Surface::default() };
     }
 
     /// A picker that a tool opened has nobody to use it.

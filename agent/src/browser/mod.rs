@@ -39,7 +39,7 @@ pub struct Browser {
 impl Browser {
     pub fn new(config: Config, engine: Engine) -> Arc<Self> {
         let engine = Arc::new(engine);
-        let state = State::new(engine.clone(), config.tab_ids.clone(), config.headed);
+        let state = State::new(engine.clone(), &config);
         Arc::new(Self { config, engine, state: Mutex::new(state), changed: watch::Sender::new(()) })
     }
 
@@ -47,10 +47,10 @@ impl Browser {
         Events(Arc::downgrade(self))
     }
 
-    /// Tells the person something about the browser itself, on the terminal and in `browser_status`.
+    /// Tells the person something about the browser itself, in the window, on the terminal and in `browser_status`.
     pub fn announce(&self, notice: String) {
         eprintln!("hermes-browser: {notice}");
-        self.update(|state| state.notices.push(notice));
+        self.update(|state| News::note(&mut state.notices, notice));
     }
 
     /// For reading. A change goes through [`Self::update`], so that waiters hear of it.
@@ -64,9 +64,13 @@ impl Browser {
         result
     }
 
+    pub(crate) fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
     /// Waits until `check` finds what it looks for.
     pub(crate) async fn until<T>(&self, mut check: impl FnMut(&State) -> Option<T>) -> T {
-        let mut changed = self.changed.subscribe();
+        let mut changed = self.changes();
         loop {
             if let Some(found) = check(&self.state()) {
                 return found;

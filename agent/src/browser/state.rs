@@ -5,11 +5,15 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::Tab;
+use super::{Config, Tab};
 use crate::engine::{Answer, Command, Download, Engine, Fault, Presence, Reply, TabId, TabIds, View, Viewport};
 use crate::gate::ClientId;
-use crate::limits::FileScope;
+use crate::limits::{FileScope, Mode};
+use crate::person::files_for;
+use crate::profile::SavedTab;
 use crate::{Code, Result};
+
+const MAX_CLOSED: usize = 25;
 
 pub(crate) struct State {
     pub tabs: Vec<Tab>,
@@ -26,6 +30,12 @@ pub(crate) struct State {
     /// tab is an error and never another element.
     pub refs_issued: u32,
     pub headed: bool,
+    /// The mode that the person chose, which no client can go above.
+    pub mode: Mode,
+    /// The person has stopped every client.
+    pub agents_stopped: bool,
+    /// The tabs closed most recently, each with the place it had.
+    pub closed: VecDeque<(usize, SavedTab)>,
     /// What the person should know, such as that a damaged file was set aside.
     pub notices: Vec<String>,
     pub(super) engine: Arc<Engine>,
@@ -33,7 +43,7 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub fn new(engine: Arc<Engine>, tab_ids: TabIds, headed: bool) -> Self {
+    pub fn new(engine: Arc<Engine>, config: &Config) -> Self {
         Self {
             tabs: Vec::new(),
             active: None,
@@ -42,10 +52,13 @@ impl State {
             dark: false,
             downloads: VecDeque::new(),
             refs_issued: 0,
-            headed,
+            headed: config.headed,
+            mode: config.mode,
+            agents_stopped: false,
+            closed: VecDeque::new(),
             notices: Vec::new(),
             engine,
-            tab_ids,
+            tab_ids: config.tab_ids.clone(),
         }
     }
 
@@ -77,7 +90,32 @@ impl State {
         id
     }
 
-    pub(super) fn insert_tab(&mut self, position: usize, tab: Tab) {
+    /// Adds a tab after `opener` and the others that it has opened. The engine gives the id of one that it made.
+    pub fn open_beside(&mut self, opener: TabId, id: Option<TabId>) -> TabId {
+        let id = id.unwrap_or_else(|| self.tab_ids.next());
+        let last_sibling = self.tabs.iter().rposition(|tab| tab.id == opener || tab.opener == Some(opener));
+        self.insert_tab(
+            last_sibling.map_or(self.tabs.len(), |position| position + 1),
+            Tab { opener: Some(opener), ..Tab::new(id) },
+        );
+        id
+    }
+
+    /// Adds a tab that loads its page when it first wakes.
+    pub fn add_dormant(&mut self, position: usize, SavedTab { url, title }: SavedTab) -> TabId {
+        let id = self.tab_ids.next();
+        self.tabs
+            .insert(position.min(self.tabs.len()), Tab { title, history: vec![url], is_dormant: true, ..Tab::new(id) });
+        id
+    }
+
+    pub fn reopen_tab(&mut self) {
+        if let Some((position, saved)) = self.closed.pop_front() {
+            self.active = Some(self.add_dormant(position, saved));
+        }
+    }
+
+    fn insert_tab(&mut self, position: usize, tab: Tab) {
         self.active.get_or_insert(tab.id);
         self.tabs.insert(position, tab);
         self.sync_views();
@@ -87,6 +125,10 @@ impl State {
         let Some(position) = self.position(id) else { return };
         let tab = self.tabs.remove(position);
         self.engine.tell(id, Command::Close);
+        if let Some(saved) = tab.saved() {
+            self.closed.push_front((position, saved));
+            self.closed.truncate(MAX_CLOSED);
+        }
         if self.active == Some(id) {
             let opener = tab.opener.filter(|opener| self.tab(*opener).is_ok());
             self.active = opener.or(self.tabs.get(position).or(self.tabs.last()).map(|tab| tab.id));
@@ -95,16 +137,17 @@ impl State {
     }
 
     /// Makes `id` the one tab that `client` holds. A person who was watching its last one follows.
-    pub fn hold(&mut self, client: ClientId, id: TabId) {
+    pub fn hold(&mut self, client: ClientId, name: &str, id: TabId) {
         for tab in &mut self.tabs {
             if tab.holder == Some(client) {
                 tab.holder = None;
-                if self.active == Some(tab.id) {
+                if self.active == Some(tab.id) && !tab.person_acted_last {
                     self.active = Some(id);
                 }
             }
             if tab.id == id {
                 tab.holder = Some(client);
+                name.clone_into(&mut tab.driver);
             }
         }
         self.sync_views();
@@ -163,6 +206,14 @@ impl State {
             let view = View { viewport, zoom: tab.zoom, dark: self.dark, presence };
             if tab.view.replace(view) != Some(view) {
                 self.engine.tell(tab.id, Command::Configure(view));
+            }
+            if presence != Presence::Shown {
+                tab.surface.frame = None;
+            }
+            if let Some(url) = tab.url().filter(|_| tab.is_dormant && presence != Presence::Asleep).cloned() {
+                tab.is_dormant = false;
+                tab.begin_navigation(url.clone());
+                self.engine.tell(tab.id, Command::Load { files: files_for(&url), url });
             }
         }
     }

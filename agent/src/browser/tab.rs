@@ -7,9 +7,11 @@ use std::sync::Arc;
 use url::Url;
 
 use super::console::Console;
-use crate::engine::{Bitmap, Dialog, Download, Prompt, PromptId, RequestId, Response, TabId, View};
+use crate::engine::{Bitmap, Dialog, Download, Failure, Prompt, PromptId, RequestId, Response, TabId, View};
 use crate::gate::ClientId;
 use crate::page::PageMemory;
+use crate::person::Surface;
+use crate::profile::SavedTab;
 
 /// How many items of each kind of news wait for the next result.
 const MAX_NEWS: usize = 10;
@@ -19,6 +21,14 @@ pub(crate) struct Tab {
     pub opener: Option<TabId>,
     /// The client whose current tab this is.
     pub holder: Option<ClientId>,
+    /// The name of the client that last held it or acted in it.
+    pub driver: String,
+    /// What a client that has handed the tab over asks of the person.
+    pub handover: Option<String>,
+    /// The person has pressed something here since the last tool call.
+    pub person_acted_last: bool,
+    /// Restored from an earlier run, and not loaded yet.
+    pub is_dormant: bool,
     /// How many tool calls are acting on the page now.
     pub acting: usize,
     /// Held by a call for as long as it needs the page to itself.
@@ -39,6 +49,9 @@ pub(crate) struct Tab {
     pub animating: bool,
     pub declares_closed_roots: bool,
     pub crashed: Option<String>,
+    /// The load that failed last, while the window should say so.
+    pub failure: Option<Failure>,
+    pub surface: Surface,
     pub zoom: f32,
     /// What the engine was last told, to tell it only of changes.
     pub view: Option<View>,
@@ -117,6 +130,10 @@ impl Tab {
             id,
             opener: None,
             holder: None,
+            driver: String::new(),
+            handover: None,
+            person_acted_last: false,
+            is_dormant: false,
             acting: 0,
             turn: Arc::default(),
             title: String::new(),
@@ -131,6 +148,8 @@ impl Tab {
             animating: false,
             declares_closed_roots: false,
             crashed: None,
+            failure: None,
+            surface: Surface::default(),
             zoom: 1.0,
             view: None,
             prompt: None,
@@ -150,6 +169,12 @@ impl Tab {
 
     pub fn address(&self) -> &str {
         self.url().map_or("about:blank", Url::as_str)
+    }
+
+    /// What is kept of it in the history, or to open it again.
+    pub fn saved(&self) -> Option<SavedTab> {
+        let url = self.url().filter(|url| ["http", "https", "file"].contains(&url.scheme()))?;
+        Some(SavedTab { url: url.clone(), title: self.title.clone() })
     }
 
     pub fn navigations(&self) -> u64 {

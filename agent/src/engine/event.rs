@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Bitmap, Prompt, PromptId, TabId};
+use super::{Anchor, Bitmap, Prompt, PromptId, TabId};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Event {
@@ -33,6 +33,12 @@ pub enum Event {
     Loaded,
     Title(String),
     Favicon(Bitmap),
+    /// A picture of a tab that is shown, and the four things that go with it.
+    Frame(Bitmap),
+    Cursor(String),
+    HoveredLink(Option<String>),
+    TextField(Option<Anchor>),
+    Fullscreen(bool),
     Animating(bool),
     /// A document's markup declares closed shadow roots, which no script sees being made.
     ClosedRootsDeclared,

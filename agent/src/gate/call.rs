@@ -189,7 +189,7 @@ impl Call {
             trail.remove(0);
         }
         trail.push(id);
-        state.hold(self.client.identity.id, id);
+        state.hold(self.client.identity.id, &self.client.name(), id);
     }
 
     /// Falls back to the latest tab of this client's that is still open.

@@ -18,6 +18,7 @@ use crate::limits::{FileScope, Mode};
 use crate::output::Output;
 use crate::text::shorten;
 
+const MAX_NAME_CHARS: usize = 60;
 const MAX_ERROR_CHARS: usize = 4000;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -35,7 +36,7 @@ pub struct Terms {
 
 pub(super) struct Identity {
     pub id: ClientId,
-    pub name: String,
+    pub name: Mutex<String>,
     pub browser: Arc<Browser>,
     /// The tabs it has made current, the latest last.
     pub tabs: Mutex<Vec<TabId>>,
@@ -46,7 +47,13 @@ impl Identity {
     pub fn new(browser: Arc<Browser>, name: &str) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = ClientId(NEXT.fetch_add(1, Ordering::Relaxed));
-        Arc::new(Self { id, name: name.to_owned(), browser, tabs: Mutex::default(), remainders: Mutex::default() })
+        Arc::new(Self {
+            id,
+            name: Mutex::new(name.to_owned()),
+            browser,
+            tabs: Mutex::default(),
+            remainders: Mutex::default(),
+        })
     }
 }
 
@@ -68,7 +75,7 @@ impl Client {
     }
 
     pub fn on_terms(self, terms: Terms) -> Result<Self> {
-        let ceiling = self.identity.browser.config.mode;
+        let ceiling = self.identity.browser.state().mode;
         if let Some(mode) = terms.mode.filter(|mode| *mode > ceiling) {
             fail!(
                 Denied,
@@ -80,13 +87,26 @@ impl Client {
 
     /// Runs one tool. Dropping the future stops it.
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Output> {
-        Call::run(self, tool, arguments)
-            .await
-            .map_err(|error| error.code.because(shorten(&error.message, MAX_ERROR_CHARS)))
+        let outcome = tokio::select! {
+            biased;
+            () = self.identity.browser.until(|state| state.agents_stopped.then_some(())) => fail!(Denied, "The person has stopped every agent in this browser. Do nothing more until they say so."),
+            outcome = Call::run(self, tool, arguments) => outcome,
+        };
+        outcome.map_err(|error| error.code.because(shorten(&error.message, MAX_ERROR_CHARS)))
+    }
+
+    /// For a connection that learns who its client is only after it is made.
+    pub fn rename(&self, name: &str) {
+        *self.identity.name.lock() = shorten(name, MAX_NAME_CHARS);
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.identity.name.lock().clone()
     }
 
     pub(crate) fn mode(&self) -> Mode {
-        self.terms.mode.unwrap_or(self.identity.browser.config.mode)
+        let ceiling = self.identity.browser.state().mode;
+        self.terms.mode.map_or(ceiling, |mode| mode.min(ceiling))
     }
 
     pub(crate) fn files(&self) -> FileScope {

@@ -39,7 +39,8 @@ impl Gate {
     /// The client that every caller who gives this name shares, from one call to the next.
     pub fn named(&self, name: &str) -> Client {
         let mut named = self.named.lock();
-        let known = named.iter().position(|identity| identity.name == name).and_then(|position| named.remove(position));
+        let known =
+            named.iter().position(|identity| *identity.name.lock() == name).and_then(|position| named.remove(position));
         let identity = known.unwrap_or_else(|| Identity::new(self.browser.clone(), name));
         named.push_front(identity.clone());
         named.truncate(MAX_NAMED_CLIENTS);

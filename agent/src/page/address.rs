@@ -1,6 +1,58 @@
 //! Reads an address as a person or a model writes it.
 
+use serde::{Deserialize, Serialize};
 use url::{Host, Url};
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SearchEngine {
+    #[default]
+    DuckDuckGo,
+    Google,
+    Bing,
+    Naver,
+    Baidu,
+}
+
+impl SearchEngine {
+    pub const ALL: [Self; 5] = [Self::DuckDuckGo, Self::Google, Self::Bing, Self::Naver, Self::Baidu];
+
+    pub fn url_for(self, query: &str) -> Url {
+        let (page, parameter) = match self {
+            Self::DuckDuckGo => ("https://html.duckduckgo.com/html/", "q"),
+            Self::Google => ("https://www.google.com/search", "q"),
+            Self::Bing => ("https://www.bing.com/search", "q"),
+            Self::Naver => ("https://search.naver.com/search.naver", "query"),
+            Self::Baidu => ("https://www.baidu.com/s", "wd"),
+        };
+        Url::parse_with_params(page, [(parameter, query)]).expect("the pages are constants")
+    }
+}
+
+/// The page that a person means by what they typed, or `None` if it is something to search for.
+pub fn typed(text: &str) -> Option<Url> {
+    let text = text.trim();
+    if std::path::Path::new(text).is_absolute() && !text.starts_with("//") {
+        return Url::from_file_path(text).ok();
+    }
+    let url = parse(text)
+        .filter(|url| ["http", "https", "file", "data"].contains(&url.scheme()) || url.as_str() == "about:blank")?;
+    let has_scheme = text
+        .get(..url.scheme().len() + 1)
+        .is_some_and(|start| start.eq_ignore_ascii_case(&format!("{}:", url.scheme())));
+    let looks_like_host = match url.host() {
+        // "3.14" is an address too, by the URL standard.
+        Some(Host::Ipv4(address)) => text.starts_with(&address.to_string()),
+        Some(Host::Domain(name)) => {
+            is_loopback(&url)
+                || url.port().is_some()
+                || text.contains('/') && name.contains('.')
+                || psl::domain(name.as_bytes()).is_some_and(|domain| domain.suffix().is_known())
+        }
+        _ => true,
+    };
+    (has_scheme || (looks_like_host && url.username().is_empty() && !text.contains(char::is_whitespace))).then_some(url)
+}
 
 /// The URL meant by `text`. A missing scheme is https, or http for this machine.
 pub fn parse(text: &str) -> Option<Url> {
@@ -34,6 +86,29 @@ pub fn is_loopback(url: &Url) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_is_typed_is_a_page_or_a_search() {
+        for text in
+            ["example.com", "localhost", "nas:5000", "192.168.0.1", "한글.kr", "wiki.corp/page", "http://intranet/a b"]
+        {
+            assert!(typed(text).is_some(), "{text}");
+        }
+        for text in [
+            "cats",
+            "what is example.com",
+            "3.14",
+            "node.js",
+            "kim@example.com",
+            "고양이",
+            "javascript:alert(1)",
+            "define:word",
+            "",
+        ] {
+            assert_eq!(typed(text), None, "{text}");
+        }
+        assert_eq!(SearchEngine::Bing.url_for("a&b #c").query(), Some("q=a%26b+%23c"));
+    }
 
     #[test]
     fn a_missing_scheme_is_supplied() {

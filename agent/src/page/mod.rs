@@ -39,6 +39,7 @@ use crate::engine::{Dialog, DownloadState, Point, TabId};
 use crate::error::fail;
 use crate::gate::Call;
 use crate::output::Output;
+use crate::person::Pointer;
 use crate::text::quote;
 use crate::{Code, Error, Result};
 
@@ -102,7 +103,9 @@ impl<'c> Page<'c> {
         let turn = call.browser.state().tab(tab)?.turn.clone();
         let guard = turn.lock_owned().await;
         call.browser.update(|state| {
-            state.tab_mut(tab)?.acting += 1;
+            let tab = state.tab_mut(tab)?;
+            tab.acting += 1;
+            (tab.driver, tab.person_acted_last, tab.failure) = (call.client.name(), false, None);
             state.sync_views();
             Ok::<_, Error>(())
         })?;
@@ -141,6 +144,15 @@ impl<'c> Page<'c> {
     /// For a change that nobody waits on.
     pub fn note<T>(&self, change: impl FnOnce(&mut Tab) -> T) -> Result<T> {
         self.call.browser.state().tab_mut(self.tab).map(change)
+    }
+
+    /// Shows the person where the client is acting.
+    pub fn show_pointer(&self, at: Point) {
+        self.call.browser.update(|state| {
+            if let Ok(tab) = state.tab_mut(self.tab) {
+                tab.surface.pointer = Some(Pointer { at, when: std::time::Instant::now() });
+            }
+        });
     }
 
     pub fn warn(&self, warning: impl Into<String>) {

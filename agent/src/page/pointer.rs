@@ -101,6 +101,7 @@ impl Page<'_> {
             point = self.ask_element(iframe, "liftPoint", json!({"point": point})).await?;
             owner = iframe.frame.owner();
         }
+        self.show_pointer(point);
         let needs_check = aim.scene_is_stale || element.frame.owner().is_some();
         Ok(Reached { located, point, inner: aim.point, activates: aim.activates, needs_check })
     }

@@ -1,13 +1,19 @@
 //! The folder that holds everything a user has stored.
 
+mod bookmarks_html;
+mod library;
+mod saved_tabs;
 mod settings;
 pub mod stored;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use bookmarks_html::read_bookmarks_html;
 use etcetera::BaseStrategy;
-pub use settings::{Settings, ToolSet};
+pub use library::{Library, Place, Shelf};
+pub use saved_tabs::{SavedTab, SavedTabs};
+pub use settings::{Settings, Theme, ToolSet};
 
 #[derive(Clone, Debug)]
 pub struct Profile {

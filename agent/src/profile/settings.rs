@@ -1,33 +1,37 @@
-//! `settings.toml`: a lasting value for each command-line flag.
+//! `settings.toml`: a lasting value for each command-line flag, and the window's preferences.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::Profile;
-use super::stored::{self, StoreError};
+use super::stored::{self, Durability, StoreError};
 use crate::limits::{Mode, Origin};
+use crate::page::address::SearchEngine;
+use crate::text::decode;
 
 const FILE: &str = "settings.toml";
 const FORMAT: i64 = 1;
 
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
 pub struct Settings {
     /// Read from the default profile only, where it points to another.
     pub profile: Option<PathBuf>,
-    #[serde(alias = "temp-profile", skip_serializing_if = "std::ops::Not::not")]
+    #[serde(alias = "temp-profile")]
     pub temp_profile: bool,
     pub port: Option<u16>,
     pub mode: Option<Mode>,
-    #[serde(alias = "allow-origin", skip_serializing_if = "Vec::is_empty")]
+    #[serde(alias = "allow-origin")]
     pub allow_origin: Vec<Origin>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<PathBuf>,
     pub proxy: Option<String>,
     #[serde(alias = "ca-file")]
     pub ca_file: Option<PathBuf>,
     pub tools: Option<ToolSet>,
+    pub theme: Theme,
+    pub search_engine: SearchEngine,
+    pub restore_tabs: Option<bool>,
     #[serde(flatten)]
     unknown: toml::Table,
 }
@@ -39,6 +43,15 @@ pub enum ToolSet {
     #[default]
     Default,
     All,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    #[default]
+    System,
+    Light,
+    Dark,
 }
 
 enum Reading {
@@ -70,6 +83,23 @@ impl Settings {
         })
     }
 
+    /// Sets one key, leaving the rest of the file, and its comments, as they are.
+    pub fn store(profile: &Profile, key: &str, value: impl Serialize) -> Result<(), StoreError> {
+        let path = profile.file(FILE);
+        let invalid = |problem: String| StoreError::Damaged { path: path.clone(), problem };
+        if let Reading::Damaged(problem) = Self::read(profile)? {
+            return Err(invalid(problem));
+        }
+        let bytes = stored::read_if_present(&path)?.unwrap_or_default();
+        let mut document: toml_edit::DocumentMut =
+            decode(&bytes).parse().map_err(|error| invalid(format!("{error}")))?;
+        let value =
+            toml::Value::try_from(value).ok().and_then(|value| value.to_string().parse::<toml_edit::Value>().ok());
+        document["version"] = toml_edit::value(FORMAT);
+        document[key] = value.map_or(toml_edit::Item::None, toml_edit::Item::Value);
+        stored::replace(&path, document.to_string().as_bytes(), Durability::Synced)
+    }
+
     /// What is wrong with the file, if anything is.
     pub fn problem(profile: &Profile) -> Option<String> {
         match Self::read(profile) {
@@ -84,8 +114,7 @@ impl Settings {
     fn read(profile: &Profile) -> Result<Reading, StoreError> {
         let path = profile.file(FILE);
         let bytes = stored::read_if_present(&path)?.unwrap_or_default();
-        // Windows editors save UTF-16, or UTF-8 with a byte order mark.
-        let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+        let text = decode(&bytes);
         let mut table: toml::Table = match text.parse() {
             Ok(table) => table,
             Err(error) => return Ok(Reading::Damaged(describe(&error, &text))),
@@ -124,6 +153,16 @@ mod tests {
         assert_eq!(settings.mode, Some(Mode::Ask));
         assert_eq!(settings.allow_origin[0].as_str(), "https://example.com");
         assert!(notices[0].contains("prot"));
+    }
+
+    #[test]
+    fn storing_a_key_keeps_what_was_written_by_hand() {
+        let (_dir, profile) = profile_with("# mine\nport = 1\n");
+        Settings::store(&profile, "theme", Theme::Dark).unwrap();
+        assert_eq!(
+            std::fs::read_to_string(profile.file(FILE)).unwrap(),
+            "# mine\nport = 1\nversion = 1\ntheme = \"dark\"\n"
+        );
     }
 
     #[test]

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 pub enum StoreError {
     #[error("{} is in format {found}, from a newer Hermes Browser; this one reads up to {known}. It was left untouched. Upgrade, or use another --profile.", path.display())]
     Newer { path: PathBuf, found: i64, known: i64 },
+    #[error("{} is damaged ({problem}). It was left untouched.", path.display())]
+    Damaged { path: PathBuf, problem: String },
     #[error("Cannot use {}: {cause}. Check the disk's free space and the folder's permissions.", path.display())]
     Io { path: PathBuf, cause: io::Error },
 }

@@ -57,6 +57,7 @@ async fn drag(action: &mut Action<'_>, from: &Locator, to: &Locator) -> Result<(
         std::iter::once(lift).chain((1..=STEPS).map(|step| step as f32 / STEPS as f32).filter(|share| *share > lift))
     {
         held.at = Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share };
+        action.page.show_pointer(held.at);
         action.send(vec![Input::MouseMove(held.at)]).await?;
     }
     // Many drop zones answer only to a second move over them.

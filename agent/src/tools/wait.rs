@@ -11,9 +11,10 @@ use crate::gate::Call;
 use crate::limits::Effect;
 use crate::output::Output;
 use crate::page::{Page, Reading, RowMode};
-use crate::text::{glob_matches, quote};
+use crate::text::{glob_matches, quote, shorten};
 use crate::{Code, Result};
 
+const PERSON_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 /// The network is idle when it has been quiet for this long.
 const QUIET: Duration = Duration::from_millis(250);
 
@@ -41,7 +42,7 @@ impl Handler for Wait {
         effect: Effect::Read,
         shared: &[Shared::Tab],
         words: &["text"],
-        returns: "`changes`, and `downloads`. Conditions given together must all be met. Text is matched without regard to case, in any frame.",
+        returns: "`changes`, and `downloads`. Conditions given together must all be met. Text is matched without regard to case, in any frame. `person` needs the window, and waits up to ten minutes for them to press Done.",
     };
 
     async fn run(self, call: &Call) -> Result<Output> {
@@ -56,8 +57,8 @@ impl Handler for Wait {
                 "Say what to wait for: \"text\", \"textGone\", \"selector\", \"url\", \"idle\", \"download\" or \"person\". There is no fixed pause."
             );
         }
-        if self.person.is_some() {
-            fail!(Unsupported, "This browser has no window, so there is no person to hand the tab to.");
+        if let Some(message) = &self.person {
+            hand_over(&Page::watch(call, call.tab()?, PERSON_TIMEOUT), message).await?;
         }
         let page = Page::watch(call, call.tab()?, if is_about_loading { LOAD_TIMEOUT } else { ACTION_TIMEOUT });
         page.check_usable()?;
@@ -120,6 +121,35 @@ impl Wait {
             .map(|text| format!("the page still shows {}", quote(text)));
         Ok(absent.chain(present).next())
     }
+}
+
+/// Takes the request down again however the wait ends.
+struct Handover<'p, 'c>(&'p Page<'c>);
+
+impl Drop for Handover<'_, '_> {
+    fn drop(&mut self) {
+        self.0.call.browser.update(|state| state.tab_mut(self.0.tab).map(|tab| tab.handover = None).ok());
+    }
+}
+
+async fn hand_over(page: &Page<'_>, message: &str) -> Result<()> {
+    let browser = &page.call.browser;
+    if !browser.config.headed {
+        fail!(
+            Unsupported,
+            "This browser has no window, so there is no person to hand the tab to. Start it with `hermes-browser mcp --headed`."
+        );
+    }
+    let _handover = Handover(page);
+    browser.update(|state| {
+        state
+            .tab_mut(page.tab)
+            .map(|tab| (tab.handover, tab.driver) = (Some(shorten(message, 300)), page.call.client.name()))
+    })?;
+    let done = browser.until(|state| state.tab(page.tab).map(|tab| tab.handover.is_none().then_some(())).transpose());
+    tokio::time::timeout(page.time_left(), done)
+        .await
+        .unwrap_or_else(|_| Err(gave_up(page, "the person has not said that they are done")))
 }
 
 async fn await_download(page: &Page<'_>) -> Result<()> {

@@ -3,12 +3,13 @@
 mod doctor;
 mod printing;
 mod verbs;
+mod window;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 pub use doctor::Check;
 use hermes_agent::profile::Profile;
@@ -37,27 +38,54 @@ pub enum Invocation {
     name = "hermes-browser",
     version,
     about = "A web browser on Servo that people and agents drive together",
-    arg_required_else_help = true
+    args_conflicts_with_subcommands = true
 )]
-#[command(after_help = "Exit codes: 0 done, 1 failed, 2 bad usage.")]
+#[command(after_help = "With no command, it opens the window.\nExit codes: 0 done, 1 failed, 2 bad usage.")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Subcommand>,
+    /// Pages or files to open in the window
+    #[arg(value_name = "URL", value_parser = window::address)]
+    urls: Vec<url::Url>,
+    #[command(flatten)]
+    hosting: Hosting,
+}
+
+/// The flags of a command that is the browser itself.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct Hosting {
+    #[command(flatten)]
+    flags: Flags,
+    #[arg(long, hide = true, value_enum, default_value_t)]
+    lifetime: Lifetime,
+    #[arg(long, hide = true)]
+    discard_profile: bool,
+}
+
+impl Hosting {
+    fn launch(self, window: Option<Vec<url::Url>>) -> Invocation {
+        Invocation::Host(Box::new(Launch {
+            flags: self.flags,
+            window,
+            lifetime: self.lifetime,
+            discards_profile: self.discard_profile,
+        }))
+    }
 }
 
 #[derive(clap::Subcommand)]
 enum Subcommand {
     /// Serve MCP on stdio, joining the profile's browser or starting one
-    Mcp(Flags),
-    /// Run the browser with no window until it is stopped
-    Serve {
+    Mcp {
+        /// If it starts a browser, give that a window
+        #[arg(long)]
+        headed: bool,
         #[command(flatten)]
         flags: Flags,
-        #[arg(long, hide = true, value_enum, default_value_t)]
-        lifetime: Lifetime,
-        #[arg(long, hide = true)]
-        discard_profile: bool,
     },
+    /// Run the browser with no window until it is stopped
+    Serve(Hosting),
     /// End the profile's browser
     Stop(Flags),
     /// Print the HTTP bridge's bearer token
@@ -128,10 +156,13 @@ pub fn run(checks: fn() -> Vec<Check>) -> Invocation {
 }
 
 fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<Invocation> {
-    match Cli::from_arg_matches(matches)?.command.context("no command was given")? {
-        Subcommand::Serve { flags, lifetime, discard_profile } => {
-            return Ok(Invocation::Host(Box::new(Launch { flags, lifetime, discards_profile: discard_profile })));
-        }
+    let Cli { command: subcommand, urls, hosting } = Cli::from_arg_matches(matches)?;
+    let Some(subcommand) = subcommand else {
+        let handed_over = hosting.lifetime == Lifetime::UntilStopped && window::hand_over(&hosting.flags, &urls)?;
+        return Ok(if handed_over { Invocation::Finished(ExitCode::SUCCESS) } else { hosting.launch(Some(urls)) });
+    };
+    match subcommand {
+        Subcommand::Serve(hosting) => return Ok(hosting.launch(None)),
         Subcommand::Call { tool, arguments, caller } => {
             let text = if arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments };
             let arguments = serde_json::from_str(&text).unwrap_or_else(|error| {
@@ -145,7 +176,7 @@ fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<I
                 .map(Invocation::Finished);
         }
         Subcommand::Doctor(flags) => return Ok(Invocation::Finished(doctor::run(&flags, checks()))),
-        Subcommand::Mcp(flags) => block_on(mcp::serve_stdio(flags))?,
+        Subcommand::Mcp { flags, headed } => block_on(mcp::serve_stdio(flags, headed))?,
         Subcommand::Stop(flags) => block_on(stop(&lasting_profile(&flags)?))?,
         Subcommand::Token(flags) => printing::print(&http::token(&lasting_profile(&flags)?)?),
         Subcommand::Completions { shell } => {

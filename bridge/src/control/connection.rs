@@ -43,6 +43,21 @@ impl Connection {
         Wire::new(stream).send(&ToBrowser::Stop).await.is_some()
     }
 
+    /// Hands `urls` to the running window. `false` if no browser is listening.
+    pub async fn show(profile: &Profile, urls: Vec<url::Url>) -> anyhow::Result<bool> {
+        let Ok(stream) = platform::connect_control(profile).await else { return Ok(false) };
+        let mut wire = Wire::new(stream);
+        wire.send(&ToBrowser::Show(urls)).await;
+        match wire.receive().await {
+            Some(ToClient::Refused(reason)) => Err(anyhow::Error::msg(reason)),
+            answer => Ok(answer.is_some()),
+        }
+    }
+
+    pub fn rename(&self, name: String) {
+        let _ = self.outbox.send((ToBrowser::Rename(name), None));
+    }
+
     pub fn is_closed(&self) -> bool {
         self.outbox.is_closed()
     }

@@ -26,6 +26,8 @@ pub(crate) struct Joiner {
     pub profile: Profile,
     is_temporary: bool,
     lifetime: Lifetime,
+    /// Whether a browser that it starts has a window.
+    pub headed: bool,
     pub hello: Hello,
 }
 
@@ -47,7 +49,7 @@ impl Joiner {
         };
         // No other client could find a temporary profile's browser.
         let lifetime = if is_temporary { Lifetime::WhileClients } else { lifetime };
-        Ok(Self { flags, profile, is_temporary, lifetime, hello })
+        Ok(Self { flags, profile, is_temporary, lifetime, headed: false, hello })
     }
 
     pub async fn join(&self) -> anyhow::Result<Connection> {
@@ -86,7 +88,8 @@ impl Joiner {
 
         let mut command = Command::new(std::env::current_exe()?);
         command
-            .args(["serve", "--lifetime", lifetime.get_name(), "--profile"])
+            .args((!self.headed).then_some("serve"))
+            .args(["--lifetime", lifetime.get_name(), "--profile"])
             .arg(self.profile.dir())
             .args(self.flags.for_browser());
         command.args(self.is_temporary.then_some("--discard-profile"));

@@ -19,6 +19,7 @@ use serde_json::Value;
 pub(crate) use server::Server;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::codec::{Framed, LinesCodec};
+use url::Url;
 
 /// Raised whenever a message changes, since a client may meet a browser of an earlier release.
 const PROTOCOL: u32 = 1;
@@ -34,6 +35,9 @@ enum ToBrowser {
     Cancel {
         id: u64,
     },
+    Rename(String),
+    /// In place of a hello: a second start hands its URLs to the window.
+    Show(Vec<Url>),
     /// Needs no hello, so that any release can stop any other.
     Stop,
 }

@@ -12,19 +12,22 @@ use tokio::task::{AbortHandle, JoinSet};
 use super::{Hello, PROTOCOL, ToBrowser, ToClient, Wire};
 use crate::lifetime::Usage;
 use crate::options::Options;
+use crate::owner::ShowInWindow;
 use crate::platform::ControlListener;
 
 pub(crate) struct Server {
     gate: Gate,
     usage: Usage,
+    window: Option<ShowInWindow>,
     origins: AllowedOrigins,
     proxy: Option<String>,
     ca_file: Option<PathBuf>,
 }
 
 impl Server {
-    pub fn new(gate: Gate, usage: Usage, options: &Options) -> Self {
+    pub fn new(gate: Gate, usage: Usage, window: Option<ShowInWindow>, options: &Options) -> Self {
         Self {
+            window,
             gate,
             usage,
             origins: options.origins.clone(),
@@ -50,6 +53,11 @@ impl Server {
                 self.usage.stop();
                 return None;
             }
+            ToBrowser::Show(urls) => {
+                let shown = self.window.as_ref().map(|show| show(urls));
+                let refusal = "A browser with no window is running on this profile. End it with `hermes-browser stop`, and agents on MCP will join the window instead; or choose another --profile.";
+                return wire.send(&shown.map_or(ToClient::Refused(refusal.to_owned()), |()| ToClient::Welcome)).await;
+            }
             _ => return None,
         };
         let client = match self.admit(*hello) {
@@ -69,7 +77,8 @@ impl Server {
                         running.insert(id, calls.spawn(async move { (id, client.call(&tool, arguments).await) }));
                     }
                     ToBrowser::Cancel { id } => running.remove(&id).iter().for_each(AbortHandle::abort),
-                    ToBrowser::Hello(_) | ToBrowser::Stop => return None,
+                    ToBrowser::Rename(name) => client.rename(&name),
+                    ToBrowser::Hello(_) | ToBrowser::Show(_) | ToBrowser::Stop => return None,
                 },
                 Some(ended) = calls.join_next() => {
                     let (id, outcome) = match ended {

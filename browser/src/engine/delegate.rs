@@ -67,6 +67,18 @@ impl WebViewDelegate for Notices {
         }
     }
 
+    fn notify_cursor_changed(&self, view: WebView, cursor: servo::Cursor) {
+        self.push(&view, Notice::Event(Event::Cursor(format!("{cursor:?}").to_lowercase())));
+    }
+
+    fn notify_status_text_changed(&self, view: WebView, link: Option<String>) {
+        self.push(&view, Notice::Event(Event::HoveredLink(link)));
+    }
+
+    fn notify_fullscreen_state_changed(&self, view: WebView, is_fullscreen: bool) {
+        self.push(&view, Notice::Event(Event::Fullscreen(is_fullscreen)));
+    }
+
     fn notify_closed(&self, view: WebView) {
         self.push(&view, Notice::Event(Event::Closed));
     }

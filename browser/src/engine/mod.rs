@@ -135,9 +135,9 @@ impl EngineThread {
     }
 
     /// Ends when the engine's thread does, which while the browser runs means that it has failed.
-    pub async fn failed(&self) {
+    pub fn failure(&self) -> impl Future<Output = ()> + use<> {
         let mut startup = self.startup.clone();
-        while startup.changed().await.is_ok() {}
+        async move { while startup.changed().await.is_ok() {} }
     }
 
     pub fn stop(self) {

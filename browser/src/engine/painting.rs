@@ -4,11 +4,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use hermes_agent::engine::{Bitmap, Fault, Presence, Reply, Responder};
+use hermes_agent::engine::{Bitmap, Event, Fault, Presence, Reply, Responder};
 use servo::RgbaImage;
 
 use super::tab::{Live, Tab};
+use super::worker::Shared;
 
+const FRAME_WHILE_SHOWN: Duration = Duration::from_millis(15);
 /// Servo ticks animations and `requestAnimationFrame` from painting, so those need some.
 const FRAME_WHILE_DRIVEN: Duration = Duration::from_millis(33);
 const FRAME_WHILE_UNWATCHED: Duration = Duration::from_millis(500);
@@ -64,8 +66,10 @@ impl Tab {
         let live = self.live.as_ref()?;
         let painting = &live.painting;
         let for_frame = painting.dirty_since.map(|since| {
-            if self.config.presence == Presence::Shown || !painting.captures.is_empty() {
+            if !painting.captures.is_empty() {
                 since
+            } else if self.config.presence == Presence::Shown {
+                painting.painted + FRAME_WHILE_SHOWN
             } else if live.view.animating() {
                 painting.painted
                     + if painting.used.elapsed() < DRIVEN_FOR { FRAME_WHILE_DRIVEN } else { FRAME_WHILE_UNWATCHED }
@@ -76,11 +80,17 @@ impl Tab {
         painting.captures.iter().map(|capture| capture.deadline).chain(for_frame).min()
     }
 
-    pub fn paint_if_due(&mut self, last_request: Instant) {
+    pub fn paint_if_due(&mut self, shared: &Shared, last_request: Instant) {
         let is_due = self.paint_deadline(last_request).is_some_and(|deadline| deadline <= Instant::now());
         let Some(live) = self.live.as_mut().filter(|_| is_due) else { return };
-        live.view.paint();
         let now = Instant::now();
+        live.view.paint();
+        if self.config.presence == Presence::Shown
+            && let Some(image) = live.canvas.read()
+        {
+            log::debug!(target: "frames", "painted in {} µs", now.elapsed().as_micros());
+            shared.events.emit(self.id, Event::Frame(bitmap(image)));
+        }
         (live.painting.dirty_since, live.painting.painted) = (None, now);
         live.painting.captures.retain(|capture| {
             if capture.deadline <= now {
@@ -96,11 +106,15 @@ impl Tab {
 
 fn deliver(responder: &Cell<Option<Responder>>, image: Option<RgbaImage>) {
     if let Some(responder) = responder.take() {
-        let bitmap = image.map(|image| Bitmap { width: image.width(), height: image.height(), rgba: image.into_raw() });
         responder.answer(
-            bitmap
+            image
+                .map(bitmap)
                 .map(Reply::Image)
                 .ok_or_else(|| Fault::Unable("The renderer could not draw the page at this size.".to_owned())),
         );
     }
+}
+
+fn bitmap(image: RgbaImage) -> Bitmap {
+    Bitmap { width: image.width(), height: image.height(), rgba: image.into_raw() }
 }

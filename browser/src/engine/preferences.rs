@@ -15,8 +15,7 @@ pub fn options(storage: &Path, certificates: &Path) -> Opts {
     }
 }
 
-pub fn preferences(relay_url: &str, headed: bool) -> Preferences {
-    let defaults = Preferences::default();
+pub fn preferences(relay_url: &str) -> Preferences {
     Preferences {
         network_http_proxy_uri: relay_url.to_owned(),
         network_https_proxy_uri: relay_url.to_owned(),
@@ -25,8 +24,8 @@ pub fn preferences(relay_url: &str, headed: bool) -> Preferences {
 
         // Each page kept for going back keeps its whole document alive.
         session_history_max_length: 1,
-        // A blinking caret is a frame twice a second, for nobody.
-        editing_caret_blink_time: if headed { defaults.editing_caret_blink_time } else { 0 },
+        // A blinking caret would cost a frame twice a second in a browser that is otherwise idle.
+        editing_caret_blink_time: 0,
         // Coloured fringes would show in screenshots, which are scaled and shown on other screens.
         gfx_subpixel_text_antialiasing_enabled: false,
         accessibility_enabled: true,
@@ -51,7 +50,7 @@ pub fn preferences(relay_url: &str, headed: bool) -> Preferences {
         layout_css_ellipse_corners_enabled: true,
         layout_css_progress_function_enabled: true,
         layout_variable_fonts_enabled: true,
-        ..defaults
+        ..Preferences::default()
     }
 }
 

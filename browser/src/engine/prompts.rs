@@ -63,12 +63,18 @@ impl Tab {
                     choices: choices.collect(),
                 }
             }
-            EmbedderControl::InputMethod(_) => return,
+            EmbedderControl::InputMethod(field) => {
+                self.live.iter_mut().for_each(|live| live.text_field = Some(field.id()));
+                return shared.events.emit(self.id, Event::TextField(Some(anchor(field.position()))));
+            }
         };
         self.open_prompt(shared, Asked::Control(control), prompt);
     }
 
     pub fn hide_control(&mut self, shared: &Shared, control: EmbedderControlId) {
+        if self.live.as_mut().is_some_and(|live| live.text_field.take_if(|field| *field == control).is_some()) {
+            shared.events.emit(self.id, Event::TextField(None));
+        }
         let is_it = |open: &mut OpenPrompt| matches!(&open.request, Asked::Control(shown) if shown.id() == control);
         if let Some(open) = self.live.as_mut().and_then(|live| live.prompt.take_if(is_it)) {
             shared.events.emit(self.id, Event::PromptWithdrawn { id: open.id });

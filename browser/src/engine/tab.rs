@@ -47,6 +47,7 @@ pub struct Live {
     pub gestures: Gestures,
     pub painting: Painting,
     pub prompt: Option<OpenPrompt>,
+    pub text_field: Option<servo::EmbedderControlId>,
     pub traversals: Vec<(TraversalId, Responder)>,
     pub tree_readers: Vec<Responder>,
 }
@@ -94,6 +95,7 @@ impl Tab {
             gestures: Gestures::default(),
             painting: Painting::default(),
             prompt: None,
+            text_field: None,
             traversals: Vec::new(),
             tree_readers: Vec::new(),
         })

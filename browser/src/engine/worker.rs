@@ -64,7 +64,7 @@ impl Worker {
         preferences::set_style_preferences();
         let builder = ServoBuilder::default()
             .opts(preferences::options(&storage, &certificates))
-            .preferences(preferences::preferences(&relay.proxy_url(), headed));
+            .preferences(preferences::preferences(&relay.proxy_url()));
         let servo = builder.event_loop_waker(Box::new(mailbox.clone())).build();
         let notices = Rc::new(Notices::default());
         servo.set_delegate(notices.clone());
@@ -123,7 +123,7 @@ impl Worker {
             }
             for tab in self.tabs.values_mut() {
                 tab.retry_load();
-                tab.paint_if_due(self.last_request);
+                tab.paint_if_due(&self.shared, self.last_request);
             }
         }
     }

@@ -1,0 +1,51 @@
+//! `hermes-browser [URL…]`, up to the point where a window is needed.
+
+use std::time::Duration;
+
+use anyhow::bail;
+use hermes_agent::page::address;
+use hermes_agent::text::nearest;
+use url::Url;
+
+use crate::control::Connection;
+use crate::options::{Flags, Place};
+use crate::owner;
+
+/// How often to look for a browser that holds the profile but is still starting, or already ending.
+const ATTEMPTS: usize = 250;
+const RETRY: Duration = Duration::from_millis(20);
+
+pub(super) fn address(text: &str) -> Result<Url, String> {
+    let file =
+        dunce::canonicalize(text).ok().filter(|path| path.is_file()).and_then(|path| Url::from_file_path(path).ok());
+    file.or_else(|| address::typed(text)).ok_or_else(|| {
+        let command = super::command();
+        let guess = nearest(text, command.get_subcommands().map(clap::Command::get_name)).unwrap_or_default();
+        format!("it is no address, file or command. Did you mean '{guess}'?")
+    })
+}
+
+/// Gives the URLs to the window that already has the profile. `false` if there is none.
+pub(super) fn hand_over(flags: &Flags, urls: &[Url]) -> anyhow::Result<bool> {
+    let Place::Lasting(profile) = flags.place()? else { return Ok(false) };
+    for _ in 0..ATTEMPTS {
+        if owner::try_lock(&profile)?.is_some() {
+            break;
+        }
+        if flags.mode.is_some()
+            || !flags.allow_origin.is_empty()
+            || !flags.files.is_empty()
+            || flags.proxy.is_some()
+            || flags.ca_file.is_some()
+        {
+            bail!(
+                "A browser is already running on this profile, and these flags hold only from a browser's start. End it with `hermes-browser stop`, or choose another --profile."
+            );
+        }
+        if super::block_on(Connection::show(&profile, urls.to_vec()))? {
+            return Ok(true);
+        }
+        std::thread::sleep(RETRY);
+    }
+    Ok(false)
+}

@@ -1,0 +1,86 @@
+//! Find in page.
+
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{self, Align2, Area, Frame, Id, Key, Modifiers, Order, Rect, TextEdit, Ui, vec2};
+use hermes_agent::person::Found;
+use lucide_icons::Icon;
+
+use super::chrome::Scene;
+use super::theme::palette;
+use super::widgets::{self, icon_button};
+
+const NAME: &str = "Find in page";
+
+#[derive(Default)]
+pub struct FindBar {
+    is_open: bool,
+    wants_focus: bool,
+    text: String,
+}
+
+fn id() -> Id {
+    Id::unique("find")
+}
+
+impl FindBar {
+    pub fn open(&mut self, context: &egui::Context) {
+        (self.is_open, self.wants_focus) = (true, true);
+        let mut state = TextEdit::load_state(context, id()).unwrap_or_default();
+        state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(self.text.chars().count()))));
+        state.store(context, id());
+        context.memory_mut(|memory| memory.request_focus(id()));
+    }
+
+    pub fn close(&mut self) {
+        self.is_open = false;
+    }
+
+    pub fn show(&mut self, ui: &Ui, scene: &Scene, page: Rect) {
+        if !self.is_open {
+            return;
+        }
+        let bar = Area::new(id().with("bar"))
+            .order(Order::Middle)
+            .pivot(Align2::RIGHT_TOP)
+            .fixed_pos(page.right_top() + vec2(-12.0, 10.0))
+            .fade_in(false);
+        bar.show(ui.ctx(), |ui| Frame::menu(ui.style()).show(ui, |ui| ui.horizontal(|ui| self.controls(ui, scene))));
+    }
+
+    fn controls(&mut self, ui: &mut Ui, scene: &Scene) {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let has_focus = ui.memory(|memory| memory.has_focus(id()));
+        let pressed = |modifiers, key| has_focus && ui.input_mut(|input| input.consume_key(modifiers, key));
+        let (back, on, escape) = (
+            pressed(Modifiers::SHIFT, Key::Enter),
+            pressed(Modifiers::NONE, Key::Enter),
+            pressed(Modifiers::NONE, Key::Escape),
+        );
+        let keeps_escape =
+            egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, escape: true, ..Default::default() };
+        let field = ui
+            .add(widgets::text_field(&mut self.text, NAME).id(id()).desired_width(220.0).event_filter(keeps_escape))
+            .accessible_name(NAME);
+        // An area is not interactive in its first frame, which would cost the field its focus.
+        let just_opened = self.wants_focus && !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus);
+        if just_opened {
+            field.request_focus();
+        }
+
+        let (count, color) = match scene.tab.surface.found.filter(|_| !self.text.is_empty()) {
+            Some(Found { total: 0, .. }) => ("No match".to_owned(), palette(ui).danger),
+            Some(Found { current, total }) => (format!("{current} of {total}"), palette(ui).weak),
+            None => (String::new(), palette(ui).weak),
+        };
+        ui.add_sized([76.0, widgets::CONTROL], egui::Label::new(egui::RichText::new(count).small().color(color)));
+        let step =
+            i32::from(on) - i32::from(back) - i32::from(icon_button(ui, Icon::ChevronUp, "Previous match").clicked())
+                + i32::from(icon_button(ui, Icon::ChevronDown, "Next match").clicked());
+        if field.changed() || step != 0 || (just_opened && !self.text.is_empty()) {
+            scene.services.person.find(scene.tab.id, &self.text, step);
+        }
+        if icon_button(ui, Icon::X, "Close find").clicked() || escape {
+            self.close();
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Passes the person's mouse, keys and input method on to the page.
+
+use eframe::egui::{
+    self, Event, EventFilter, ImeEvent, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, vec2,
+};
+use hermes_agent::engine::{Button, Composition, Input, Key, Modifiers};
+
+use super::action::Action;
+use super::chrome::Scene;
+use super::page_view::Placement;
+use super::theme::palette;
+
+/// How far a pinch, or the wheel with Ctrl, goes for one step of zoom.
+const ZOOM_STEP: f32 = 1.25;
+
+#[derive(Default)]
+pub struct PageInput {
+    is_inside: bool,
+    /// The buttons that were pressed on the page, which it is owed the release of.
+    held: Vec<Button>,
+    /// The keys that the page has seen go down, each with the name it was given.
+    down: Vec<(egui::Key, Key)>,
+    modifiers: Modifiers,
+    last_press: Option<Pos2>,
+    /// The text that an input method is still composing.
+    preedit: Option<String>,
+    pinch: f32,
+}
+
+impl PageInput {
+    pub fn forward(&mut self, ui: &Ui, scene: &mut Scene, page: &Response, placement: Placement) {
+        if ui.memory(|memory| memory.focused().is_none()) || page.is_pointer_button_down_on() {
+            page.request_focus();
+        }
+        let has_keys = ui.memory(|memory| memory.has_focus(page.id));
+        let mut inputs = Vec::new();
+        let mut events = ui.input(|input| input.events.clone()).into_iter().peekable();
+        while let Some(event) = events.next() {
+            match event {
+                Event::PointerMoved(_) | Event::PointerButton { .. } | Event::PointerGone => {
+                    self.pointer(&event, scene, page, placement, &mut inputs)
+                }
+                Event::ModifiersChanged(now) => self.change_modifiers(now, &mut inputs),
+                Event::Key { key, physical_key, pressed: true, repeat, modifiers } if has_keys => {
+                    // What a key types follows it, and knows the keyboard's layout.
+                    let typed = events
+                        .next_if(|next| matches!(next, Event::Text(_)))
+                        .and_then(|text| if let Event::Text(text) = text { Some(text) } else { None });
+                    scene.emit_if(key == egui::Key::Escape && scene.tab.loading, Action::StopLoading);
+                    self.press(key, Key { repeat, ..describe(key, physical_key, typed, modifiers) }, &mut inputs);
+                }
+                Event::Key { key, pressed: false, .. } => inputs.extend(
+                    self.down
+                        .extract_if(.., |(held, _)| *held == key)
+                        .map(|(_, key)| Input::KeyUp(Key { modifiers: self.modifiers, repeat: false, ..key })),
+                ),
+                Event::Text(text) if has_keys => inputs.extend(self.stroke(text, "")),
+                // egui has taken these keys for itself. The engine reads and writes the clipboard on its own.
+                Event::Copy if has_keys => inputs.extend(self.command("c", "KeyC")),
+                Event::Cut if has_keys => inputs.extend(self.command("x", "KeyX")),
+                Event::Paste(_) if has_keys => inputs.extend(self.command("v", "KeyV")),
+                Event::Ime(step) if has_keys => self.compose(step, scene.tab.surface.text_field.is_some(), &mut inputs),
+                _ => {}
+            }
+        }
+        if let Some(position) = page.hover_pos() {
+            self.wheel(ui, scene, placement, position, &mut inputs);
+        }
+        if has_keys {
+            ui.memory_mut(|memory| {
+                memory.set_focus_lock_filter(
+                    page.id,
+                    EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true },
+                )
+            });
+            self.place_input_method(ui, scene, placement);
+        }
+        if !inputs.is_empty() {
+            scene.services.person.send_input(scene.tab.id, inputs);
+        }
+    }
+
+    fn pointer(
+        &mut self,
+        event: &Event,
+        scene: &mut Scene,
+        page: &Response,
+        placement: Placement,
+        inputs: &mut Vec<Input>,
+    ) {
+        let is_on_page = |position: Pos2| {
+            placement.area.contains(position)
+                && page.ctx.layer_id_at(position).is_none_or(|layer| layer == page.layer_id)
+        };
+        match *event {
+            Event::PointerMoved(position) if is_on_page(position) || !self.held.is_empty() => {
+                self.is_inside = true;
+                inputs.push(Input::MouseMove(placement.to_page(placement.area.shrink(1.0).clamp(position))));
+            }
+            Event::PointerButton { pos, button, pressed, modifiers } => {
+                let button = match button {
+                    PointerButton::Primary => Button::Left,
+                    PointerButton::Middle => Button::Middle,
+                    PointerButton::Secondary => Button::Right,
+                    PointerButton::Extra1 | PointerButton::Extra2 => return,
+                };
+                let at = placement.to_page(placement.area.shrink(1.0).clamp(pos));
+                let link = scene
+                    .tab
+                    .surface
+                    .hovered_link
+                    .as_ref()
+                    .and_then(|link| link.parse::<url::Url>().ok())
+                    .filter(|url| url.scheme().starts_with("http"));
+                match link.filter(|_| button == Button::Middle || (button == Button::Left && modifiers.command)) {
+                    _ if !pressed => inputs.extend(
+                        self.held.extract_if(.., |held| *held == button).map(|button| Input::MouseUp(button, at)),
+                    ),
+                    _ if !is_on_page(pos) => {}
+                    Some(url) => scene.emit(Action::OpenInNewTab(url)),
+                    // The menu that it opens would keep the release from the page.
+                    None if button == Button::Right => {
+                        inputs.extend([Input::MouseDown(button, at), Input::MouseUp(button, at)])
+                    }
+                    None => {
+                        self.held.push(button);
+                        self.last_press = Some(pos);
+                        inputs.push(Input::MouseDown(button, at));
+                    }
+                }
+            }
+            _ => inputs.extend(std::mem::take(&mut self.is_inside).then_some(Input::MouseLeave)),
+        }
+    }
+
+    fn wheel(&mut self, ui: &Ui, scene: &mut Scene, placement: Placement, position: Pos2, inputs: &mut Vec<Input>) {
+        let (scroll, zoom) =
+            ui.input(|input| (input.smooth_scroll_delta() * -input.pixels_per_point, input.zoom_delta()));
+        if scroll != egui::Vec2::ZERO {
+            inputs.push(Input::Wheel { at: placement.to_page(position), dx: scroll.x, dy: scroll.y });
+        }
+        self.pinch += zoom.ln();
+        if self.pinch.abs() >= ZOOM_STEP.ln() {
+            scene.emit(Action::Zoom(std::mem::take(&mut self.pinch).signum() as isize));
+        }
+    }
+
+    fn press(&mut self, which: egui::Key, key: Key, inputs: &mut Vec<Input>) {
+        // Modifiers have their own events.
+        if !["Shift", "Control", "Alt", "Super"].iter().any(|modifier| key.code.starts_with(modifier)) {
+            self.down.retain(|(held, _)| *held != which);
+            self.down.push((which, key.clone()));
+            inputs.push(Input::KeyDown(key));
+        }
+    }
+
+    fn change_modifiers(&mut self, now: egui::Modifiers, inputs: &mut Vec<Input>) {
+        let now = convert(now);
+        let before = std::mem::replace(&mut self.modifiers, now);
+        for (name, was, is) in [
+            ("Alt", before.alt, now.alt),
+            ("Control", before.control, now.control),
+            ("Meta", before.meta, now.meta),
+            ("Shift", before.shift, now.shift),
+        ] {
+            let key = Key { key: name.to_owned(), code: format!("{name}Left"), modifiers: now, repeat: false };
+            inputs.extend((was != is).then(|| if is { Input::KeyDown(key) } else { Input::KeyUp(key) }));
+        }
+    }
+
+    fn stroke(&self, key: String, code: &str) -> [Input; 2] {
+        let key = Key { key, code: code.to_owned(), modifiers: Modifiers::default(), repeat: false };
+        [Input::KeyDown(key.clone()), Input::KeyUp(Key { modifiers: self.modifiers, ..key })]
+    }
+
+    fn command(&self, letter: &str, code: &str) -> [Input; 2] {
+        let mut stroke = self.stroke(letter.to_owned(), code);
+        if let Input::KeyDown(key) = &mut stroke[0] {
+            key.modifiers = Modifiers {
+                control: !cfg!(target_os = "macos"),
+                meta: cfg!(target_os = "macos"),
+                ..Modifiers::default()
+            };
+        }
+        stroke
+    }
+
+    fn compose(&mut self, step: ImeEvent, is_in_field: bool, inputs: &mut Vec<Input>) {
+        let was_composing = self.preedit.take().is_some();
+        let start = (!was_composing).then_some(Input::Composition(Composition::Start));
+        match step {
+            ImeEvent::Preedit { text, .. } if !text.is_empty() => {
+                inputs.extend(start.into_iter().chain([Input::Composition(Composition::Update(text.clone()))]));
+                self.preedit = Some(text);
+            }
+            ImeEvent::Commit(text) if is_in_field => {
+                inputs.extend(start.into_iter().chain([Input::Composition(Composition::End(text))]))
+            }
+            step => {
+                inputs.extend(was_composing.then(|| Input::Composition(Composition::End(String::new()))));
+                // The engine puts composed text only into fields, so an editor gets it as a key.
+                if let ImeEvent::Commit(text) = step {
+                    inputs.extend(self.stroke(text, ""));
+                }
+            }
+        }
+    }
+
+    /// Tells the system where to show candidates, and draws the text being composed, which the engine does not.
+    fn place_input_method(&self, ui: &Ui, scene: &Scene, placement: Placement) {
+        let at_press = || Rect::from_center_size(self.last_press.unwrap_or(placement.area.center()), vec2(1.0, 20.0));
+        let mut rect = scene.tab.surface.text_field.map_or_else(at_press, |field| placement.rect_of(field));
+        rect.max.y = rect.max.y.min(rect.min.y + 48.0);
+        if let Some(preedit) = &self.preedit {
+            let palette = palette(ui);
+            let text = ui.painter().layout_no_wrap(preedit.clone(), egui::FontId::proportional(16.0), palette.text);
+            rect = Rect::from_min_size(rect.left_bottom() + vec2(0.0, 2.0), text.size() + vec2(16.0, 8.0));
+            ui.painter().rect(rect, 6, palette.surface, Stroke::new(1.0, palette.accent), StrokeKind::Inside);
+            ui.painter().galley(rect.min + vec2(8.0, 4.0), text, palette.text);
+        }
+        let output = egui::output::IMEOutput {
+            purpose: egui::IMEPurpose::Normal,
+            rect,
+            cursor_rect: rect,
+            should_interrupt_composition: false,
+        };
+        ui.output_mut(|all| all.ime = Some(output));
+    }
+}
+
+fn convert(modifiers: egui::Modifiers) -> Modifiers {
+    Modifiers { alt: modifiers.alt, control: modifiers.ctrl, meta: modifiers.mac_cmd, shift: modifiers.shift }
+}
+
+/// A key by its UI Events names.
+fn describe(key: egui::Key, physical: Option<egui::Key>, typed: Option<String>, modifiers: egui::Modifiers) -> Key {
+    let code_of = |key: egui::Key| match format!("{key:?}").as_str() {
+        letter if letter.len() == 1 => format!("Key{letter}"),
+        "Equals" => "Equal".to_owned(),
+        "Backtick" => "Backquote".to_owned(),
+        "OpenBracket" => "BracketLeft".to_owned(),
+        "CloseBracket" => "BracketRight".to_owned(),
+        name => name.replace("Num", "Digit"),
+    };
+    let untyped = || match (key, key.symbol_or_name()) {
+        (egui::Key::Space, _) => " ".to_owned(),
+        (egui::Key::Minus, _) => "-".to_owned(),
+        (_, symbol) if symbol.len() == 1 && !modifiers.shift => symbol.to_lowercase(),
+        (_, symbol) if symbol.len() == 1 => symbol.to_owned(),
+        _ => code_of(key),
+    };
+    Key {
+        key: typed.unwrap_or_else(untyped),
+        code: code_of(physical.unwrap_or(key)),
+        modifiers: convert(modifiers),
+        repeat: false,
+    }
+}

@@ -1,0 +1,169 @@
+//! The lists and menus that drop from a place in the page: selects, colours and the context menu.
+
+use eframe::egui::color_picker::{self, Alpha};
+use eframe::egui::{self, Color32, Event, Id, Key, Modifiers, Popup, PopupCloseBehavior, Rect, ScrollArea, Ui};
+use hermes_agent::engine::{Answer, Choice, Prompt};
+use lucide_icons::Icon;
+
+use super::action::Action;
+use super::chrome::Scene;
+use super::page_view::Placement;
+use super::widgets::{self, Row};
+
+const SWATCHES: [u32; 10] =
+    [0x000000, 0xffffff, 0x808080, 0xe5484d, 0xf76b15, 0xffc53d, 0x30a46c, 0x00a2c7, 0x3e63dd, 0x8e4ec6];
+
+/// What the person has done in a list so far.
+#[derive(Clone, Default)]
+struct Progress {
+    /// The place of the row that the keys are on.
+    highlighted: Option<usize>,
+    ticked: Vec<usize>,
+    typed: (String, f64),
+}
+
+pub fn show(ui: &Ui, scene: &mut Scene, placement: Placement) {
+    let Some((prompt_id, prompt)) = &scene.tab.prompt else { return };
+    let (Prompt::Select { anchor, .. } | Prompt::Color { anchor, .. } | Prompt::Menu { anchor, .. }) = prompt else {
+        return;
+    };
+    let (id, anchor): (_, Rect) = (Id::unique(("picker", prompt_id)), placement.rect_of(*anchor));
+    // The release of the press that opened it may come after it has opened, so only a new press closes it.
+    let popup = Popup::new(id, ui.ctx().clone(), anchor, ui.layer_id())
+        .close_behavior(PopupCloseBehavior::IgnoreClicks)
+        .frame(egui::Frame::menu(ui.style()))
+        .gap(2.0);
+    let Some(shown) = popup.show(|ui| match prompt {
+        Prompt::Select { multiple, choices, .. } => {
+            list(ui, id, choices, *multiple, anchor.width().clamp(200.0, 480.0))
+        }
+        Prompt::Menu { choices, .. } => list(ui, id, &choices.iter().map(reworded).collect::<Vec<_>>(), false, 220.0),
+        Prompt::Color { rgb, .. } => color(ui, id, *rgb),
+        _ => None,
+    }) else {
+        return;
+    };
+    let pressed_outside = ui.input(|input| {
+        input.pointer.any_pressed() && input.pointer.interact_pos().is_some_and(|at| !shown.response.rect.contains(at))
+    });
+    let is_dismissed = pressed_outside || ui.input(|input| input.key_pressed(Key::Escape));
+    if let Some(answer) = shown.inner.or(is_dismissed.then_some(Answer::Dismiss)) {
+        ui.data_mut(|data| data.remove::<Progress>(id));
+        scene.emit(Action::Answer(answer));
+    }
+}
+
+/// The engine's menu speaks of views, in title case.
+fn reworded(choice: &Choice) -> Choice {
+    let (first, rest) = choice.label.split_at(choice.label.ceil_char_boundary(1));
+    Choice { label: format!("{first}{}", rest.to_lowercase().replace("new view", "new tab")), ..choice.clone() }
+}
+
+fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> Option<Answer> {
+    widgets::menu(ui, width);
+    let is_new = ui.is_sizing_pass() || ui.data(|data| data.get_temp::<Progress>(id).is_none());
+    let mut progress = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| Progress {
+        highlighted: choices.iter().position(|choice| choice.selected),
+        ticked: choices.iter().filter(|choice| choice.selected).filter_map(|choice| choice.id).collect(),
+        ..Progress::default()
+    });
+    let before = progress.highlighted;
+    progress.follow_keys(ui, choices);
+    let entered = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+    let mut chosen = progress.highlighted.filter(|_| entered).and_then(|place| choices[place].id);
+
+    ScrollArea::vertical().max_height(420.0).min_scrolled_height(420.0).animated(false).show(ui, |ui| {
+        for (place, choice) in choices.iter().enumerate() {
+            match choice.id {
+                None if choice.label.is_empty() => drop(ui.add(egui::Separator::default().spacing(9.0))),
+                None => drop(
+                    egui::Frame::new()
+                        .inner_margin(egui::Margin::symmetric(10, 6))
+                        .show(ui, |ui| ui.label(egui::RichText::new(&choice.label).small().weak())),
+                ),
+                Some(choice_id) => {
+                    let tick = multiple
+                        .then(|| if progress.ticked.contains(&choice_id) { Icon::SquareCheck } else { Icon::Square });
+                    let is_highlighted = progress.highlighted == Some(place);
+                    let row = ui
+                        .add_enabled_ui(choice.enabled, |ui| {
+                            Row::new(tick, &choice.label).selected(is_highlighted).show(ui)
+                        })
+                        .inner;
+                    if is_highlighted && (is_new || before != progress.highlighted) {
+                        row.scroll_to_me(None);
+                    }
+                    chosen = chosen.or(row.clicked().then_some(choice_id));
+                }
+            }
+        }
+    });
+
+    let mut answer = chosen.filter(|_| !multiple).map(|chosen| vec![chosen]);
+    if multiple {
+        if let Some(chosen) =
+            chosen.filter(|chosen| progress.ticked.extract_if(.., |ticked| ticked == chosen).count() == 0)
+        {
+            progress.ticked.push(chosen);
+        }
+        ui.add_space(6.0);
+        answer = widgets::from_right(ui, |ui| widgets::primary_button(ui, "Choose"))
+            .clicked()
+            .then(|| progress.ticked.clone());
+    }
+    if !ui.is_sizing_pass() {
+        ui.data_mut(|data| data.insert_temp(id, progress));
+    }
+    answer.map(Answer::Choices)
+}
+
+impl Progress {
+    fn follow_keys(&mut self, ui: &Ui, choices: &[Choice]) {
+        let usable = || choices.iter().enumerate().filter(|(_, choice)| choice.enabled);
+        let (events, now) = ui.input(|input| (input.events.clone(), input.time));
+        for event in events {
+            let next = match event {
+                Event::Key { key: Key::ArrowDown, pressed: true, .. } => {
+                    usable().find(|(place, _)| Some(*place) > self.highlighted)
+                }
+                Event::Key { key: Key::ArrowUp, pressed: true, .. } => {
+                    usable().rfind(|(place, _)| self.highlighted.is_none_or(|highlighted| *place < highlighted))
+                }
+                Event::Text(text) => {
+                    // Letters typed in one go spell the start of a row.
+                    let start = if now - self.typed.1 < 1.0 { self.typed.0.as_str() } else { "" };
+                    self.typed = (format!("{start}{}", text.to_lowercase()), now);
+                    usable().find(|(_, choice)| choice.label.to_lowercase().starts_with(&self.typed.0))
+                }
+                _ => None,
+            };
+            self.highlighted = next.map(|(place, _)| place).or(self.highlighted);
+        }
+    }
+}
+
+fn color(ui: &mut Ui, id: Id, [red, green, blue]: [u8; 3]) -> Option<Answer> {
+    let mut color = ui.data(|data| data.get_temp(id)).unwrap_or(Color32::from_rgb(red, green, blue));
+    ui.set_width(274.0);
+    ui.spacing_mut().slider_width = 274.0;
+    ui.spacing_mut().interact_size.y = 20.0;
+    ui.spacing_mut().button_padding = egui::vec2(6.0, 4.0);
+    color_picker::color_picker_color32(ui, &mut color, Alpha::Opaque);
+    ui.horizontal(|ui| {
+        for [_, red, green, blue] in SWATCHES.map(u32::to_be_bytes) {
+            let (swatch, button) = (
+                Color32::from_rgb(red, green, blue),
+                ui.allocate_response(egui::Vec2::splat(20.0), egui::Sense::click()),
+            );
+            ui.painter().circle(button.rect.center(), 9.5, swatch, ui.visuals().window_stroke);
+            widgets::dress(ui, &button, &swatch.to_hex()[..7], 10);
+            color = if button.clicked() { swatch } else { color };
+        }
+    });
+    ui.data_mut(|data| data.insert_temp(id, color));
+    widgets::from_right(ui, |ui| widgets::primary_button(ui, "Choose")).clicked().then_some(Answer::Color([
+        color.r(),
+        color.g(),
+        color.b(),
+    ]))
+}

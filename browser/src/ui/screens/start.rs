@@ -1,0 +1,106 @@
+//! What a new tab shows.
+
+use eframe::egui::{self, Color32, FontId, Rect, Sense, Ui, Vec2, vec2};
+use hermes_agent::engine::TabId;
+use hermes_agent::profile::{Place, Shelf};
+
+use crate::ui::action::{Action, keys_for};
+use crate::ui::chrome::Scene;
+use crate::ui::theme::palette;
+use crate::ui::{fonts, widgets};
+
+const TILE: Vec2 = vec2(132.0, 104.0);
+const GAP: f32 = 12.0;
+const TILES_IN_A_ROW: usize = 4;
+const TINTS: [u32; 6] = [0x3e63dd, 0x12907d, 0xd6409f, 0xd9640f, 0x0b84b5, 0x5f7a26];
+
+#[derive(Default)]
+pub struct Start {
+    /// The places offered, and the tab that they were looked up for.
+    places: Option<(TabId, Vec<Place>)>,
+    logo: Option<egui::TextureHandle>,
+}
+
+impl Start {
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        // A page is on its way, and this would only flash.
+        if scene.tab.destination.is_some() {
+            return;
+        }
+        self.places.take_if(|(tab, _)| *tab != scene.tab.id);
+        let (_, places) = self.places.get_or_insert_with(|| (scene.tab.id, favourites(scene)));
+        let logo = self.logo.get_or_insert_with(|| {
+            let icon = eframe::icon_data::from_png_bytes(crate::ui::ICON).unwrap_or_default();
+            ui.load_texture("logo", egui::ColorImage::from(icon), egui::TextureOptions::LINEAR)
+        });
+        ui.add_space((ui.available_height() * 0.2).floor());
+        ui.vertical_centered(|ui| {
+            ui.add(egui::Image::new(&*logo).fit_to_exact_size(Vec2::splat(64.0)).alt_text("The logo"));
+            ui.heading("Hermes Browser");
+            ui.weak(format!(
+                "Search or enter an address with {}. An agent that joins works in these same tabs.",
+                keys_for(ui.ctx(), &Action::EditAddress)
+            ));
+            ui.add_space(24.0);
+            for row in places.chunks(TILES_IN_A_ROW) {
+                let (_, area) = ui.allocate_space(vec2(
+                    (TILE.x + GAP) * row.len() as f32 - GAP,
+                    TILE.y + GAP - ui.spacing().item_spacing.y,
+                ));
+                for (column, place) in row.iter().enumerate() {
+                    tile(
+                        ui,
+                        scene,
+                        place,
+                        Rect::from_min_size(area.min + vec2((TILE.x + GAP) * column as f32, 0.0), TILE),
+                    );
+                }
+            }
+        });
+    }
+}
+
+/// The most used places, one for each site.
+fn favourites(scene: &Scene) -> Vec<Place> {
+    let mut sites = std::collections::HashSet::new();
+    let places = scene.or_complain(scene.services.library.search(Shelf::Favourites, "", 100)).unwrap_or_default();
+    places.into_iter().filter(|place| sites.insert(site_of(place).to_owned())).take(2 * TILES_IN_A_ROW).collect()
+}
+
+fn site_of(place: &Place) -> &str {
+    widgets::brief(&place.url).split('/').next().unwrap_or_default()
+}
+
+fn tile(ui: &Ui, scene: &mut Scene, place: &Place, rect: Rect) {
+    let (palette, site) = (palette(ui), site_of(place));
+    let label = if place.title.is_empty() { site } else { &place.title };
+    let response = ui.interact(rect, egui::Id::unique(("favourite", &place.url)), Sense::click());
+    ui.painter().rect(rect, 12, palette.surface, ui.visuals().window_stroke, egui::StrokeKind::Inside);
+    widgets::dress(ui, &response, label, 12);
+
+    let [_, red, green, blue] = TINTS[site.bytes().map(usize::from).sum::<usize>() % TINTS.len()].to_be_bytes();
+    let center = rect.center_top() + vec2(0.0, 38.0);
+    ui.painter().circle_filled(center, 20.0, Color32::from_rgb(red, green, blue));
+    ui.painter().text(
+        center,
+        egui::Align2::CENTER_CENTER,
+        label.chars().take(1).flat_map(char::to_uppercase).collect::<String>(),
+        fonts::strong(17.0),
+        Color32::WHITE,
+    );
+    let font = FontId::proportional(12.5);
+    let width =
+        ui.painter().layout_no_wrap(label.to_owned(), font.clone(), palette.text).size().x.min(TILE.x - 20.0) + 1.0;
+    widgets::paint_line(
+        ui,
+        Rect::from_center_size(rect.center_bottom() - vec2(0.0, 24.0), vec2(width, 18.0)),
+        label,
+        font,
+        palette.text,
+    );
+
+    if let Ok(url) = place.url.parse::<url::Url>() {
+        scene.emit_if(response.middle_clicked(), Action::OpenInNewTab(url.clone()));
+        scene.emit_if(response.on_hover_text(site).clicked(), Action::Load(url));
+    }
+}

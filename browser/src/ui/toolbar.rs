@@ -1,0 +1,136 @@
+//! The row under the tabs: navigation, the address bar, the agents, and the menu.
+
+use eframe::egui::{self, Popup, Ui};
+use hermes_agent::engine::DownloadState;
+use lucide_icons::Icon;
+use serde_json::json;
+
+use super::action::{Action, keys_for};
+use super::address_bar::AddressBar;
+use super::chrome::Scene;
+use super::screens::Screen;
+use super::theme::palette;
+use super::widgets::{self, CONTROL, Row, icon_button};
+
+/// Below this width the chips give up their room to the address bar.
+const ROOMY: f32 = 820.0;
+
+pub fn show(ui: &mut Ui, scene: &mut Scene, address_bar: &mut AddressBar, is_on_screen: bool) {
+    let (tab, is_roomy) = (scene.tab, ui.available_width() > ROOMY);
+    ui.horizontal(|ui| {
+        ui.set_height(CONTROL);
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let reload = if tab.loading {
+            (Icon::X, "Stop loading", Action::StopLoading)
+        } else {
+            (Icon::RotateCw, "Reload", Action::Reload)
+        };
+        let buttons = [
+            (tab.can_go_back || is_on_screen, (Icon::ArrowLeft, "Back", Action::Go(-1))),
+            (tab.can_go_forward, (Icon::ArrowRight, "Forward", Action::Go(1))),
+            (tab.url.is_some() || tab.loading, reload),
+        ];
+        for (enabled, (icon, label, action)) in buttons {
+            scene.emit_if(ui.add_enabled_ui(enabled, |ui| icon_button(ui, icon, label)).inner.clicked(), action);
+        }
+        widgets::from_right(ui, |ui| {
+            Popup::menu(&icon_button(ui, Icon::Menu, "Menu")).show(|ui| main_menu(ui, scene));
+            downloads(ui, scene);
+            bridge(ui, scene, is_roomy);
+            agents(ui, scene, is_roomy);
+            ui.add_space(4.0);
+            address_bar.show(ui, scene);
+        });
+    });
+}
+
+fn downloads(ui: &mut Ui, scene: &mut Scene) {
+    if scene.view.downloads.is_empty() {
+        return;
+    }
+    let palette = palette(ui);
+    let running: Vec<_> =
+        scene.view.downloads.iter().filter(|download| download.state == DownloadState::Running).collect();
+    let button = widgets::tinted_icon_button(
+        ui,
+        Icon::Download,
+        "Show downloads",
+        CONTROL,
+        if running.is_empty() { palette.text } else { palette.accent },
+    );
+    if let Some(total @ 1..) = running.iter().map(|download| download.total).sum::<Option<u64>>() {
+        let share = running.iter().map(|download| download.bytes).sum::<u64>() as f32 / total as f32;
+        let track = button.rect.shrink2(egui::vec2(6.0, 0.0)).with_min_y(button.rect.bottom() - 3.0);
+        ui.painter().rect_filled(track, 2, palette.line);
+        ui.painter().rect_filled(track.with_max_x(track.left() + track.width() * share), 2, palette.accent);
+    }
+    scene.emit_if(button.clicked(), Action::Show(Screen::Downloads));
+}
+
+fn agents(ui: &mut Ui, scene: &mut Scene, is_roomy: bool) {
+    let palette = palette(ui);
+    if scene.view.tabs.iter().any(|tab| tab.driver.is_some()) && !scene.view.agents_stopped {
+        scene.emit_if(
+            widgets::chip(ui, Icon::CircleStop, "Stop", "Stop all agents", palette.danger).clicked(),
+            Action::StopAgents(true),
+        );
+    }
+    if let Some(driver) = scene.tab.driver.as_ref().filter(|_| is_roomy) {
+        let label = format!("{driver} drives this tab, in {} mode", scene.view.mode);
+        scene.emit_if(
+            widgets::chip(ui, Icon::Bot, driver, &label, palette.agent).clicked(),
+            Action::Show(Screen::Settings),
+        );
+    }
+}
+
+fn bridge(ui: &mut Ui, scene: &mut Scene, is_roomy: bool) {
+    let bridge = scene.services.bridge.clone();
+    let (text, status) =
+        bridge.as_ref().map_or(("MCP".to_owned(), "The HTTP bridge is off".to_owned()), |(port, _)| {
+            (format!("MCP {port}"), format!("The bridge is on port {port}"))
+        });
+    let button = if is_roomy {
+        widgets::chip(ui, Icon::Plug, &text, &status, palette(ui).weak)
+    } else {
+        icon_button(ui, Icon::Plug, &status)
+    };
+    Popup::menu(&button).show(|ui| {
+        widgets::menu(ui, 300.0);
+        let program = std::env::current_exe().unwrap_or_else(|_| "hermes-browser".into());
+        let stdio = json!({"command": program.to_string_lossy(), "args": ["mcp", "--profile", scene.services.profile.dir().to_string_lossy()]});
+        let http = bridge.map(|(port, token)| json!({"type": "http", "url": format!("http://127.0.0.1:{port}/mcp"), "headers": {"Authorization": format!("Bearer {token}")}}));
+        for (label, detail, server) in [("Copy MCP configuration", "stdio", Some(stdio)), ("Copy it with the token", "HTTP", http)] {
+            if let Some(server) = server
+                && Row::new(Icon::Copy, label).detail(detail).show(ui).clicked()
+            {
+                ui.copy_text(format!("{:#}", json!({"mcpServers": {"hermes": server}})));
+                scene.emit(Action::Toast("Copied. Paste it into your MCP client's settings.".to_owned()));
+            }
+        }
+    });
+}
+
+fn main_menu(ui: &mut Ui, scene: &mut Scene) {
+    widgets::menu(ui, 270.0);
+    let groups = [
+        vec![(Icon::Plus, "New tab", Action::NewTab), (Icon::Undo2, "Reopen closed tab", Action::Reopen)],
+        Screen::ALL.map(|screen| (screen.icon(), screen.name(), Action::Show(screen))).into(),
+        vec![
+            (Icon::Search, "Find in page", Action::Find),
+            (Icon::ZoomIn, "Zoom in", Action::Zoom(1)),
+            (Icon::ZoomOut, "Zoom out", Action::Zoom(-1)),
+            (Icon::Maximize, "Full screen", Action::ToggleFullscreen),
+        ],
+        vec![(Icon::CircleStop, "Stop every agent", Action::StopAgents(true)), (Icon::LogOut, "Quit", Action::Quit)],
+    ];
+    for (place, group) in groups.into_iter().enumerate() {
+        if place > 0 {
+            ui.add(egui::Separator::default().spacing(9.0));
+        }
+        for (icon, label, action) in group {
+            let clicked = Row::new(icon, label).detail(&keys_for(ui.ctx(), &action)).show(ui).clicked();
+            scene.emit_if(clicked, action);
+        }
+    }
+}
