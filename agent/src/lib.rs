@@ -12,9 +12,18 @@ pub mod output;
 pub mod page;
 pub mod person;
 pub mod profile;
+pub mod secrets;
 pub mod text;
 pub mod tools;
+pub mod vault;
 
 pub use error::{Code, Error, Result};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Property tests are the same on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 128, ..Config::default() }
+}

@@ -6,13 +6,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::secrets::Redactor;
 use crate::text::random_hex;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Output(pub Map<String, Value>);
 
 /// Fields that a page can put words into.
-const PAGE_MADE: [&str; 15] = [
+const PAGE_MADE: &[&str] = &[
     "url",
     "title",
     "role",
@@ -25,6 +26,7 @@ const PAGE_MADE: [&str; 15] = [
     "tabs",
     "entries",
     "messages",
+    "findings",
     "steps",
     "changes",
     "content",
@@ -55,6 +57,17 @@ impl Output {
 
     pub fn text(&self, field: &str) -> Option<&str> {
         self.0.get(field)?.as_str()
+    }
+
+    /// A picture is masked when it is taken.
+    pub(crate) fn redact(&mut self, redactor: &Redactor) {
+        for (field, value) in self.0.iter_mut().filter(|_| !redactor.is_empty()) {
+            match field.as_str() {
+                "data" => {}
+                "value" | "values" => redactor.foreign_value(value),
+                _ => redactor.value(value),
+            }
+        }
     }
 
     /// A screenshot, as base64 PNG.

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// At most `limit` characters of `text`, with an ellipsis where it was cut.
 pub fn shorten(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
@@ -24,6 +26,12 @@ pub fn nearest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -
         strsim::normalized_damerau_levenshtein(&given, &candidate) + if contained { 0.5 } else { 0.0 }
     };
     candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+/// In lower case, with no full-width letter or invisible character left to disguise a word.
+pub fn undisguised(text: &str) -> String {
+    let is_seen = |letter: &char| !matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
+    text.nfkc().filter(is_seen).flat_map(char::to_lowercase).collect()
 }
 
 /// A text file as people save it: UTF-8, or with a byte order mark also UTF-16, else Windows-1252.

@@ -3,6 +3,7 @@
 import { isElement, listen, textContent } from "./dom.js";
 import { Failure, shorten } from "./failure.js";
 import { describe } from "./handles.js";
+import { noteScripting } from "./held.js";
 import { pristine } from "./realm.js";
 
 const MAX_DEPTH = 32;
@@ -24,6 +25,7 @@ function catchReport(event) {
 listen(window, "error", catchReport, true);
 
 export function beginEvaluation() {
+  noteScripting();
   caught = "";
 }
 

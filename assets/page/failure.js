@@ -1,7 +1,7 @@
 /** An outcome that the caller reports under one of the catalog's error codes. */
 export class Failure {
   /**
-   * @param {"invalid_args" | "not_found" | "stale_ref" | "not_actionable" | "value_rejected" | "script_error" | "too_large"} code
+   * @param {"invalid_args" | "not_found" | "stale_ref" | "not_actionable" | "value_rejected" | "script_error" | "too_large" | "denied"} code
    * @param {string} message
    */
   constructor(code, message) {

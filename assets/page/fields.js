@@ -21,6 +21,7 @@ import {
 } from "./dom.js";
 import { Failure, quote } from "./failure.js";
 import { describe, handleOf } from "./handles.js";
+import { giveToCaller, isHeld } from "./held.js";
 import { nameOf } from "./names.js";
 import { asPage, intercept, invoke, uncurry } from "./realm.js";
 import { FIELD_ROLES, isEditingHost, roleOf } from "./roles.js";
@@ -85,7 +86,7 @@ export function inspectField(element) {
     label: describe(field),
     kind: kindOf(field),
     multiline: tagOf(field) !== "input",
-    secret: inputType(field) === "password",
+    secret: inputType(field) === "password" || isHeld(field),
     checked: checkedState(field) === true,
     value: fieldValue(field),
   };
@@ -103,7 +104,11 @@ function lastTextIn(node) {
  */
 export function focusField(field, selectAll) {
   if (isReadOnly(field)) throw new Failure("not_actionable", `${describe(field)} is read-only`);
+  if (isHeld(field) && !selectAll && fieldValue(field))
+    throw new Failure("denied", `${describe(field)} holds a password, which can be replaced but not added to.`);
   if (!focus(field)) return false;
+  if (isHeld(field)) setText(field, "");
+  giveToCaller(field);
   if (isEditingHost(field)) {
     const selection = window.getSelection();
     // The end of the field itself lies after its last paragraph, where typing would start a new one.
@@ -126,6 +131,13 @@ function announceChange(field) {
     dispatch(field, new NativeEvent("input", { bubbles: true, composed: true }));
     dispatch(field, new NativeEvent("change", { bubbles: true }));
   });
+}
+
+/** @type {(field: Element, text: string) => void} */
+export function setText(field, text) {
+  focus(field);
+  setNativeValue(field, text);
+  announceChange(field);
 }
 
 /** @type {(field: Element, value: string) => string} */

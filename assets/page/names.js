@@ -15,6 +15,7 @@ import {
   tagOf,
   textContent,
 } from "./dom.js";
+import { isHeld, MASK } from "./held.js";
 import { css, displayOf, isVisibilityOn, memoized } from "./memo.js";
 import { NAMED_BY_CONTENT, referredTo, roleOf } from "./roles.js";
 import { isRendered, isUndisplayed } from "./seeing.js";
@@ -130,6 +131,7 @@ function fromContent(element, walk) {
  */
 function embeddedValue(element, role, walk) {
   const tag = tagOf(element);
+  if (isHeld(element)) return MASK;
   const native = tag === "input" || tag === "textarea" ? /** @type {HTMLInputElement} */ (element).value : null;
   if (inputType(element) === "password") return "";
   if (["slider", "spinbutton", "progressbar", "meter", "scrollbar"].includes(role)) {

@@ -20,6 +20,8 @@ import {
 } from "./fields.js";
 import { findInPage } from "./finding.js";
 import { describe, elementOf, handleOf, unchangedElementOf } from "./handles.js";
+import { giveToCaller, isHeld } from "./held.js";
+import { fillLogin, loginFields, lostLogin, typedLogin } from "./logins.js";
 import { outerHtml, seenHtml } from "./markup.js";
 import { isAnythingMoving } from "./motion.js";
 import { nameOf } from "./names.js";
@@ -29,6 +31,7 @@ import { isEditingHost, roleOf } from "./roles.js";
 import { pageMetrics, repin, reveal, scroll, scrollPosition, unpin } from "./scrolling.js";
 import { isSeen } from "./seeing.js";
 import { arm, nextChange, nextFrame, ready, settle } from "./settling.js";
+import { allText, shownText } from "./shown-text.js";
 import { snapshot } from "./snapshot.js";
 import { find, seenFrames } from "./targets.js";
 import { adoptShadowRoot, allRoots, elementAt, focusedElement, shadowRootOf } from "./tree.js";
@@ -64,7 +67,9 @@ export const operations = {
   /** @param {On} on */
   identify: ({ id }) => ({ role: roleOf(elementOf(id)), name: nameOf(elementOf(id)), seen: isSeen(elementOf(id)) }),
 
-  hasFrames: () => seenFrames(allRoots()).length > 0,
+  frames: () => seenFrames(allRoots()),
+  allText,
+  shownText,
 
   find,
   /** @param {On} on */
@@ -84,7 +89,13 @@ export const operations = {
     const element = focusedElement();
     if (!element || element === documentElement() || (element === body() && !isEditingHost(element)))
       return { label: "", isFrame: false };
-    return { ...found(element), isFrame: roleOf(element) === "iframe", activates: activatedByKey(element, key) };
+    if (!isHeld(element)) giveToCaller(element);
+    return {
+      ...found(element),
+      isFrame: roleOf(element) === "iframe",
+      holdsSecret: isHeld(element),
+      activates: activatedByKey(element, key),
+    };
   },
 
   /** @param {On & { enabled?: boolean, forKeys?: boolean, avoid?: Point, exactly?: Point, guard?: boolean, arms?: boolean }} needs */
@@ -154,6 +165,10 @@ export const operations = {
   /** @param {Partial<On>} on */
   expectFiles: ({ id }) => expectFiles(id ? elementOf(id) : null),
   receivedFiles,
+  loginFields,
+  fillLogin,
+  lostLogin,
+  typedLogin,
 
   /** @param {Partial<On> & { dx: number, dy: number, inPages: boolean }} by */
   scroll: (by) => scroll(by.id ? elementOf(by.id) : null, by),

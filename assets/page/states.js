@@ -2,6 +2,7 @@
 
 import { attribute, hasAttribute, inputType, matches, squeeze, tagOf } from "./dom.js";
 import { shorten } from "./failure.js";
+import { isHeld, MASK } from "./held.js";
 import { memoized } from "./memo.js";
 import { isEditingHost } from "./roles.js";
 import { focusedElement, parentOf } from "./tree.js";
@@ -58,12 +59,13 @@ export function checkedState(element) {
 }
 
 /**
- * What a field holds, in the clear.
+ * What a field holds, in the clear unless that is a password which the caller does not know.
  * @param {Element} element
  * @returns {string}
  */
 export function fieldValue(element) {
   const tag = tagOf(element);
+  if (isHeld(element)) return /** @type {HTMLInputElement} */ (element).value && MASK;
   if (tag === "select")
     return Array.from(/** @type {HTMLSelectElement} */ (element).selectedOptions, (option) =>
       squeeze(option.label),
@@ -98,7 +100,7 @@ function valueWords(element, role, name) {
   }
   const value = fieldValue(element);
   const placeholder = squeeze(attribute(element, "placeholder") ?? "");
-  if (value) words.push(`value=${JSON.stringify(type === "password" ? "••••" : value)}`);
+  if (value) words.push(`value=${JSON.stringify(type === "password" ? MASK : value)}`);
   else if (placeholder && placeholder !== name) words.push(`placeholder=${JSON.stringify(placeholder)}`);
   if (tagOf(element) === "select") words.push(`options=${listOptions(/** @type {HTMLSelectElement} */ (element))}`);
   return words;

@@ -2,6 +2,7 @@
 //!
 //! Each is generated from the one list of tools, and reaches the tabs only through the gate.
 
+mod asking;
 pub mod cli;
 mod control;
 mod http;
@@ -12,6 +13,7 @@ pub mod owner;
 mod platform;
 mod reference;
 mod surfaces;
+mod terminal;
 
 use std::time::Duration;
 

@@ -14,7 +14,7 @@ use crate::lifetime::{Lifetime, Usage};
 use crate::options::Options;
 use crate::owner::ShowInWindow;
 use crate::platform::{self, ControlListener};
-use crate::{control, http};
+use crate::{control, http, terminal};
 
 pub(crate) const BRIDGE_FILE: &str = "bridge.json";
 
@@ -47,6 +47,9 @@ impl Surfaces {
     ) -> anyhow::Result<Self> {
         // One that a killed browser left behind.
         drop(Published(profile.clone()));
+        if let Some(terminal) = terminal::approver() {
+            gate.ask_last(terminal);
+        }
         let usage = Usage::default();
         let signals = platform::Signals::watch()?;
         let listener = ControlListener::bind(profile).context("Cannot open the profile's control socket")?;

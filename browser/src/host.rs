@@ -10,11 +10,14 @@ use hermes_agent::engine::TabIds;
 use hermes_agent::gate::Gate;
 use hermes_agent::page::PageScript;
 use hermes_agent::person::Person;
+use hermes_agent::secrets::Secrets;
+use hermes_agent::vault::{PASSPHRASE_VARIABLE, Vault};
 use hermes_bridge::owner::{Launch, Owner, Reporter, Surfaces};
 use tokio::runtime::Runtime;
 use url::Url;
 
 use crate::engine::{self, EngineThread, Lifelines};
+use crate::environment;
 use crate::relay::{Relay, RelayConfig};
 use crate::ui::Window;
 
@@ -29,7 +32,8 @@ pub fn run(launch: Launch) -> ExitCode {
 fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     let urls = launch.window.take();
     let owner = Owner::claim(launch)?;
-    // It sets a variable for the content processes, which is sound only while there is one thread.
+    let variables = environment::take_secrets();
+    // These two change the environment of the content processes, which is sound only while there is one thread.
     let lifelines = Lifelines::open().context("Cannot listen on the loopback interface")?;
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     let runtime =
@@ -52,6 +56,12 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         browser.announce(notice.clone());
     }
 
+    let secrets = Secrets::new(Vault::new(owner.profile(), variables.get(PASSPHRASE_VARIABLE).cloned()));
+    variables.iter().filter(|(name, _)| name.ends_with("_API_KEY")).for_each(|(_, key)| secrets.meet(key.clone()));
+    let gate = Gate::new(browser.clone(), owner.profile().clone(), secrets.clone())?;
+    // The key is fetched or derived while the engine starts.
+    runtime.spawn(async move { secrets.refresh().await });
+
     let relay_config = RelayConfig {
         origins: options.origins.clone(),
         proxy: options.proxy.clone(),
@@ -72,7 +82,8 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         headed,
     })?;
 
-    let served = Running { runtime: &runtime, owner: &owner, browser, relay, engine: &engine }.serve(urls, reporter);
+    let served =
+        Running { runtime: &runtime, owner: &owner, browser, gate, relay, engine: &engine }.serve(urls, reporter);
     engine.stop();
     drop((owner, inside));
     runtime.shutdown_background();
@@ -83,17 +94,16 @@ struct Running<'a> {
     runtime: &'a Runtime,
     owner: &'a Owner,
     browser: Arc<Browser>,
+    gate: Gate,
     relay: Arc<Relay>,
     engine: &'a EngineThread,
 }
 
 impl Running<'_> {
     fn serve(self, urls: Option<Vec<Url>>, reporter: &mut Reporter) -> anyhow::Result<()> {
-        let Self { runtime, owner, browser, relay, engine } = self;
-        let window = urls.map(|urls| Window::prepare(Person::new(browser.clone()), owner, urls)).transpose()?;
-        let opening = owner.open_surfaces(Gate::new(browser.clone()), window.as_ref().map(Window::shower), |notice| {
-            browser.announce(notice)
-        });
+        let Self { runtime, owner, browser, gate, relay, engine } = self;
+        let window = urls.map(|urls| Window::prepare(Person::new(gate.clone()), owner, urls)).transpose()?;
+        let opening = owner.open_surfaces(gate, window.as_ref().map(Window::shower), |notice| browser.announce(notice));
         let surfaces = runtime.block_on(opening)?;
         let bridge = surfaces.http_bridge();
         if let Some((port, _)) = &bridge {

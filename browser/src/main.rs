@@ -3,6 +3,7 @@
 
 mod checks;
 mod engine;
+mod environment;
 mod host;
 mod platform;
 mod relay;

@@ -40,6 +40,7 @@ impl State {
             self.active = Some(id);
         }
         self.open_beside(opener, Some(id));
+        self.join_family(id, opener);
     }
 
     /// Keeps a prompt for whoever can answer it, or answers it now if nobody would.
@@ -156,6 +157,7 @@ impl Tab {
         if current != self.current && entries == self.history && !self.is_navigating() {
             self.documents += 1;
             self.status = None;
+            self.trust.note_return();
         }
         (self.history, self.current) = (entries, current);
         self.history_changes += 1;
@@ -170,6 +172,7 @@ impl Tab {
             _ => return,
         };
         navigation.phase = Phase::Committed;
+        self.trust.note_fresh_document();
         self.documents += 1;
         self.crashed = None;
         // Whatever the last document left hanging is no concern of this one.

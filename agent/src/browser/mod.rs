@@ -4,6 +4,7 @@ mod console;
 mod events;
 mod state;
 mod tab;
+mod trust;
 
 use std::sync::{Arc, Weak};
 
@@ -49,8 +50,10 @@ impl Browser {
 
     /// Tells the person something about the browser itself, in the window, on the terminal and in `browser_status`.
     pub fn announce(&self, notice: String) {
-        eprintln!("hermes-browser: {notice}");
-        self.update(|state| News::note(&mut state.notices, notice));
+        if !self.state().notices.contains(&notice) {
+            eprintln!("hermes-browser: {notice}");
+            self.update(|state| News::note(&mut state.notices, notice));
+        }
     }
 
     /// For reading. A change goes through [`Self::update`], so that waiters hear of it.

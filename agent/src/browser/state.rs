@@ -7,9 +7,9 @@ use url::Url;
 
 use super::{Config, Tab};
 use crate::engine::{Answer, Command, Download, Engine, Fault, Presence, Reply, TabId, TabIds, View, Viewport};
-use crate::gate::ClientId;
+use crate::gate::{ClientId, OpenQuestion};
 use crate::limits::{FileScope, Mode};
-use crate::person::files_for;
+use crate::person::{VaultView, files_for};
 use crate::profile::SavedTab;
 use crate::{Code, Result};
 
@@ -34,6 +34,9 @@ pub(crate) struct State {
     pub mode: Mode,
     /// The person has stopped every client.
     pub agents_stopped: bool,
+    /// The deeds that wait for the person's word, oldest first.
+    pub questions: Vec<OpenQuestion>,
+    pub vault: VaultView,
     /// The tabs closed most recently, each with the place it had.
     pub closed: VecDeque<(usize, SavedTab)>,
     /// What the person should know, such as that a damaged file was set aside.
@@ -55,6 +58,8 @@ impl State {
             headed: config.headed,
             mode: config.mode,
             agents_stopped: false,
+            questions: Vec::new(),
+            vault: VaultView::default(),
             closed: VecDeque::new(),
             notices: Vec::new(),
             engine,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::console::Console;
+use super::trust::Trust;
 use crate::engine::{Bitmap, Dialog, Download, Failure, Prompt, PromptId, RequestId, Response, TabId, View};
 use crate::gate::ClientId;
 use crate::page::PageMemory;
@@ -65,6 +66,7 @@ pub(crate) struct Tab {
     pub console: Console,
     pub news: News,
     pub memory: PageMemory,
+    pub trust: Trust,
 }
 
 #[derive(Clone)]
@@ -160,6 +162,7 @@ impl Tab {
             console: Console::default(),
             news: News::default(),
             memory: PageMemory::default(),
+            trust: Trust::new(id),
         }
     }
 

@@ -29,6 +29,8 @@ pub enum Command {
     /// Runs a script that gives elements, and lists their shadow roots, closed ones too, by the
     /// ids that `webdriverShadowRoot` takes: [`Reply::Value`].
     ShadowRootsOf(Script),
+    /// The address of a frame's document, past any script: [`Reply::Value`].
+    UrlOf(Option<FrameId>),
     /// Sends trusted input. Answered when the page has handled the last of it.
     Input(Vec<Input>),
     /// Paints the viewport, waiting at most `patience` for images and fonts: [`Reply::Image`].

@@ -4,69 +4,110 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::time::Instant;
 
-use super::{Client, arguments, paging};
-use crate::browser::{Browser, State};
+use super::wording::{Receipt, describe};
+use super::{Client, Commons, Decision, arguments, paging};
+use crate::browser::Browser;
 use crate::engine::TabId;
 use crate::error::fail;
-use crate::limits::{Effect, Verdict};
+use crate::limits::Effect;
 use crate::output::Output;
-use crate::page::Page;
 use crate::profile::stored::{self, Durability};
 use crate::tools::{self, Shared, Tool};
+use crate::vault::Secret;
 use crate::{Code, Result};
-
-/// How many earlier tabs a client can fall back to as it closes its current one.
-const MAX_TAB_TRAIL: usize = 32;
 
 pub(crate) struct Call {
     pub client: Client,
     pub browser: Arc<Browser>,
     /// A step of a batch leaves the report of what changed to the batch.
     pub is_step: bool,
-    tool: &'static Tool,
-    shared: SharedArguments,
+    /// It is part of a call that was allowed as a whole.
+    pub(super) is_covered: bool,
+    pub(super) tool: &'static Tool,
+    pub(super) shared: SharedArguments,
+    pub(super) progress: Arc<Mutex<Progress>>,
 }
 
 /// The arguments that the gate handles on behalf of every tool that takes them.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct SharedArguments {
-    tab_id: Option<TabId>,
+pub(super) struct SharedArguments {
+    pub tab_id: Option<TabId>,
     timeout_ms: Option<u64>,
     max_chars: Option<usize>,
     cursor: Option<String>,
     path: Option<String>,
 }
 
+/// What the gate learns about a call while it runs.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub decision: Decision,
+    /// Time spent waiting for the person, which no timeout counts.
+    pub paused: Duration,
+    /// The tab that the call was approved for, and its count of documents then.
+    pub approved_on: Option<(TabId, u64)>,
+    /// The element that the approval named.
+    pub approved_label: Option<String>,
+    pub typed_a_secret: bool,
+}
+
 impl Call {
     pub(super) async fn run(client: &Client, name: &str, arguments: Value) -> Result<Output> {
-        let (call, arguments) = Self::admit(client, name, arguments)?;
-        let limit = call.max_chars();
-        if let Some(cursor) =
-            call.shared.cursor.as_deref().filter(|_| !call.tool.spec.shared.contains(&Shared::OwnCursor))
-        {
-            return client.identity.remainders.lock().resume(cursor, limit);
-        }
-        let output = call.perform(arguments).await?;
-        Ok(client.identity.remainders.lock().bound(output, limit))
+        let mut receipt = Receipt::begin(client, name, &arguments);
+        let outcome = async {
+            let (call, arguments) = Self::admit(client, name, arguments, &mut receipt)?;
+            let limit = call.max_chars();
+            if let Some(cursor) = call.cursor().filter(|_| !call.tool.spec.shared.contains(&Shared::OwnCursor)) {
+                return client.identity.remainders.lock().resume(cursor, limit);
+            }
+            let output = call.perform(arguments).await?;
+            Ok(client.identity.remainders.lock().bound(output, limit))
+        };
+        let outcome = outcome.await;
+        receipt.end(outcome)
     }
 
-    /// Runs a step of this batch, through the same checks as a call of its own.
+    /// Runs a step of this batch or skill, through the same checks as a call of its own.
     pub async fn step(&self, name: &str, arguments: Value) -> Result<Output> {
-        let (mut step, arguments) = Self::admit(&self.client, name, arguments)?;
-        if std::ptr::eq(step.tool, self.tool) {
-            fail!(InvalidArgs, "A batch cannot hold another batch. List its steps in this one.");
-        }
-        step.is_step = true;
-        step.shared.tab_id = step.shared.tab_id.or(self.shared.tab_id);
-        step.shared.timeout_ms = step.shared.timeout_ms.or(self.shared.timeout_ms);
-        step.perform(arguments).await
+        let mut receipt = Receipt::begin(&self.client, name, &arguments);
+        let outcome = async {
+            let (step, arguments) = Self::admit(&self.client, name, arguments, &mut receipt)?;
+            if std::ptr::eq(step.tool, self.tool) {
+                fail!(InvalidArgs, "{name} cannot be a step of itself. List its steps in this call.");
+            }
+            step.within(self).perform(arguments).await
+        };
+        let outcome = outcome.await;
+        receipt.end(outcome)
     }
 
-    fn admit(client: &Client, name: &str, arguments: Value) -> Result<(Self, Value)> {
+    fn within(mut self, outer: &Self) -> Self {
+        self.is_step = true;
+        self.shared.tab_id = self.shared.tab_id.or(outer.shared.tab_id);
+        self.shared.timeout_ms = self.shared.timeout_ms.or(outer.shared.timeout_ms);
+        self
+    }
+
+    /// For the page layer's use on the person's own behalf. It runs no tool.
+    pub fn of_person(client: Client, browser: Arc<Browser>) -> Self {
+        Self {
+            client,
+            browser,
+            is_step: true,
+            is_covered: true,
+            tool: tools::status(),
+            shared: SharedArguments::default(),
+            progress: Arc::default(),
+        }
+    }
+
+    fn admit(client: &Client, name: &str, arguments: Value, receipt: &mut Receipt) -> Result<(Self, Value)> {
         let entry = tools::find(name)?;
         let mut arguments = arguments::check(entry.name, &entry.accepts, arguments)?;
         arguments.extend(entry.fixed.clone());
@@ -76,47 +117,87 @@ impl Call {
         if !entry.tool.spec.shared.contains(&Shared::OutputPath) {
             shared.path = None;
         }
+        let browser = client.identity.commons.main.clone();
         let call = Self {
             client: client.clone(),
-            browser: client.identity.browser.clone(),
+            browser,
             is_step: false,
+            is_covered: false,
             tool: entry.tool,
             shared,
+            progress: receipt.progress.clone(),
         };
+        receipt.origin = call.origin_of(&arguments);
         Ok((call, arguments))
     }
 
     async fn perform(&self, arguments: Value) -> Result<Output> {
-        let prepared = self.tool.prepare(arguments)?;
+        let prepared = self.tool.prepare(arguments.clone())?;
         // Checked first, so that nothing is done for a result that cannot be kept.
-        let destination = self
-            .shared
-            .path
-            .as_deref()
-            .map(|path| self.client.files().writable(&self.client.absolute(path)))
-            .transpose()?;
-        self.authorize(prepared.effect(), self.tool.spec.name).await?;
-        let output = prepared.run(self).await?;
+        let destination = self.shared.path.as_deref().map(|path| self.writable(path)).transpose()?;
+        let secrets = &self.commons().secrets;
+        secrets.refresh().await;
+
+        let effect = prepared.effect();
+        if prepared.asks_for_itself() {
+            self.foresee(effect)?;
+        } else if self.would_ask(effect, self.tool.spec.name)? {
+            self.authorize_call(effect, &arguments).await?;
+        }
+        let mut output = prepared.run(self).await?;
+        output.redact(&secrets.for_results());
         match destination {
             Some(path) => divert(output, &path),
             None => Ok(output),
         }
     }
 
-    /// Lets `what` go ahead only if the client's mode allows its effect.
-    pub async fn authorize(&self, effect: Effect, what: &str) -> Result<()> {
-        let mode = self.client.mode();
-        match mode.judge(effect) {
-            Verdict::Allow => Ok(()),
-            Verdict::Deny => fail!(
-                Denied,
-                "In {mode} mode tools may only read, so {what} is refused. The person can choose another --mode."
-            ),
-            Verdict::Ask => fail!(
-                NeedsApproval,
-                "In {mode} mode {what} needs a person's approval, and there is nobody to ask. Start the browser with --mode auto to allow it."
-            ),
+    /// Asks about the call as a whole, and binds the answer to the page that the question named.
+    async fn authorize_call(&self, effect: Effect, arguments: &Value) -> Result<()> {
+        let documents = |tab| Some((tab, self.browser.state().tab(tab).ok()?.documents));
+        let page = self.likely_tab().and_then(documents).filter(|(_, documents)| *documents > 0);
+        let (deed, label) = describe(self, effect, arguments).await?;
+        let was_asked = self.authorize(deed).await?;
+        let mut progress = self.progress.lock();
+        (progress.approved_on, progress.approved_label) = (page, label.filter(|_| was_asked));
+        Ok(())
+    }
+
+    /// Fails if the call was approved for a page that the tab no longer shows.
+    pub fn check_approved_page(&self, tab: TabId) -> Result<()> {
+        let approved = self.progress.lock().approved_on.take();
+        match approved {
+            Some(approved) if approved != (tab, self.browser.state().tab(tab)?.documents) => Err(Self::page_changed()),
+            _ => Ok(()),
         }
+    }
+
+    pub fn page_changed() -> crate::Error {
+        Code::Denied.because("The page was replaced while the person was being asked, so their approval no longer holds and nothing was done. Call browser_read, and try again.")
+    }
+
+    /// Whether the question about this call named this very element. It counts once.
+    pub fn take_approval_of(&self, label: &str) -> bool {
+        self.progress.lock().approved_label.take_if(|approved| approved == label).is_some()
+    }
+
+    pub(super) fn decide(&self, decision: Decision) {
+        self.progress.lock().decision = decision;
+    }
+
+    /// Keeps what this call puts into a password field out of everything that is stored.
+    pub fn note_secret(&self, secret: Secret) {
+        self.progress.lock().typed_a_secret = true;
+        self.commons().secrets.note_typed(secret);
+    }
+
+    pub fn commons(&self) -> &Commons {
+        &self.client.identity.commons
+    }
+
+    /// A clock that stands still while the person is being asked.
+    pub fn now(&self) -> Instant {
+        Instant::now() - self.progress.lock().paused
     }
 
     pub fn timeout(&self, default: Duration) -> Duration {
@@ -135,75 +216,8 @@ impl Call {
         self.client.files().readable(&self.client.absolute(path))
     }
 
-    pub fn named_tab(&self) -> Option<TabId> {
-        self.shared.tab_id
-    }
-
-    pub fn current_tab(&self) -> Option<TabId> {
-        self.client.identity.tabs.lock().last().copied()
-    }
-
-    /// The tab that this call is about: the one named, else the client's own.
-    pub fn tab(&self) -> Result<TabId> {
-        self.browser.update(|state| {
-            if let Some(id) = self.shared.tab_id {
-                return state.tab(id).map(|tab| tab.id);
-            }
-            let Some(id) = self.current_tab() else {
-                return Ok(self.take_first_tab(state));
-            };
-            if state.tab(id).is_err() {
-                // Acting on whichever tab is left, unannounced, could do harm.
-                self.leave_closed_tabs(state);
-                fail!(NotFound, "Your current tab ({id}) has been closed. browser_tabs lists the open ones; the next call goes to the one marked current.");
-            }
-            Ok(id)
-        })
-    }
-
-    /// As [`Self::tab`], for a call that replaces the page and so loses nothing in a new tab.
-    pub fn tab_to_replace(&self) -> Result<TabId> {
-        match self.tab() {
-            Err(_) if self.shared.tab_id.is_none() => Ok(self.open_tab()),
-            tab => tab,
-        }
-    }
-
-    pub fn open_tab(&self) -> TabId {
-        self.browser.update(|state| {
-            let id = state.open_tab();
-            self.make_current(state, id);
-            id
-        })
-    }
-
-    /// The page of this call's tab, once no other call is using it.
-    pub async fn page(&self, default_timeout: Duration) -> Result<Page<'_>> {
-        Page::take(self, self.tab()?, default_timeout).await
-    }
-
-    pub fn make_current(&self, state: &mut State, id: TabId) {
-        let mut trail = self.client.identity.tabs.lock();
-        trail.retain(|earlier| *earlier != id);
-        if trail.len() == MAX_TAB_TRAIL {
-            trail.remove(0);
-        }
-        trail.push(id);
-        state.hold(self.client.identity.id, &self.client.name(), id);
-    }
-
-    /// Falls back to the latest tab of this client's that is still open.
-    pub fn leave_closed_tabs(&self, state: &mut State) {
-        self.client.identity.tabs.lock().retain(|id| state.tab(*id).is_ok());
-        if let Some(id) = self.current_tab() {
-            self.make_current(state, id);
-        }
-    }
-
-    fn take_first_tab(&self, state: &mut State) -> TabId {
-        let id = state.free_active_tab().unwrap_or_else(|| state.open_tab());
-        self.make_current(state, id);
-        id
+    pub fn writable(&self, path: &str) -> Result<PathBuf> {
+        self.client.files().writable(&self.client.absolute(path))
     }
 }
 

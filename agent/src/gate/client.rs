@@ -8,18 +8,17 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Call;
 use super::paging::Remainders;
-use crate::Result;
-use crate::browser::Browser;
+use super::wording::Receipt;
+use super::{Approver, Call, Commons};
 use crate::engine::TabId;
 use crate::error::fail;
 use crate::limits::{FileScope, Mode};
 use crate::output::Output;
 use crate::text::shorten;
+use crate::{Code, Result};
 
 const MAX_NAME_CHARS: usize = 60;
-const MAX_ERROR_CHARS: usize = 4000;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct ClientId(u64);
@@ -37,20 +36,23 @@ pub struct Terms {
 pub(super) struct Identity {
     pub id: ClientId,
     pub name: Mutex<String>,
-    pub browser: Arc<Browser>,
+    pub commons: Arc<Commons>,
+    /// The mode that it has moved to, and the most that the person allowed at the time.
+    mode: Mutex<Option<(Mode, Mode)>>,
     /// The tabs it has made current, the latest last.
     pub tabs: Mutex<Vec<TabId>>,
     pub remainders: Mutex<Remainders>,
 }
 
 impl Identity {
-    pub fn new(browser: Arc<Browser>, name: &str) -> Arc<Self> {
+    pub fn new(commons: Arc<Commons>, name: &str) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = ClientId(NEXT.fetch_add(1, Ordering::Relaxed));
         Arc::new(Self {
             id,
             name: Mutex::new(name.to_owned()),
-            browser,
+            commons,
+            mode: Mutex::default(),
             tabs: Mutex::default(),
             remainders: Mutex::default(),
         })
@@ -59,7 +61,7 @@ impl Identity {
 
 impl Drop for Identity {
     fn drop(&mut self) {
-        self.browser.update(|state| state.release(self.id));
+        self.commons.main.update(|state| state.release(self.id));
     }
 }
 
@@ -67,15 +69,25 @@ impl Drop for Identity {
 pub struct Client {
     pub(super) identity: Arc<Identity>,
     terms: Arc<Terms>,
+    pub(super) approver: Option<Approver>,
 }
 
 impl Client {
     pub(super) fn new(identity: Arc<Identity>) -> Self {
-        Self { identity, terms: Arc::default() }
+        Self { identity, terms: Arc::default(), approver: None }
+    }
+
+    /// With a way to ask the client's own person, for when there is no window.
+    pub fn asking(self, approver: Option<Approver>) -> Self {
+        Self { approver, ..self }
+    }
+
+    pub fn id(&self) -> ClientId {
+        self.identity.id
     }
 
     pub fn on_terms(self, terms: Terms) -> Result<Self> {
-        let ceiling = self.identity.browser.state().mode;
+        let ceiling = self.identity.commons.main.state().mode;
         if let Some(mode) = terms.mode.filter(|mode| *mode > ceiling) {
             fail!(
                 Denied,
@@ -87,12 +99,18 @@ impl Client {
 
     /// Runs one tool. Dropping the future stops it.
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Output> {
-        let outcome = tokio::select! {
+        let (main, stopped) = (&self.identity.commons.main, || {
+            Code::Denied
+                .because("The person has stopped every agent in this browser. Do nothing more until they say so.")
+        });
+        if main.state().agents_stopped {
+            return Receipt::begin(self, tool, &arguments).refused(stopped());
+        }
+        tokio::select! {
             biased;
-            () = self.identity.browser.until(|state| state.agents_stopped.then_some(())) => fail!(Denied, "The person has stopped every agent in this browser. Do nothing more until they say so."),
+            () = main.until(|state| state.agents_stopped.then_some(())) => Err(stopped()),
             outcome = Call::run(self, tool, arguments) => outcome,
-        };
-        outcome.map_err(|error| error.code.because(shorten(&error.message, MAX_ERROR_CHARS)))
+        }
     }
 
     /// For a connection that learns who its client is only after it is made.
@@ -104,17 +122,32 @@ impl Client {
         self.identity.name.lock().clone()
     }
 
+    /// The most that the person has allowed this client.
+    pub(crate) fn ceiling(&self) -> Mode {
+        let chosen = self.identity.commons.main.state().mode;
+        self.terms.mode.map_or(chosen, |mode| mode.min(chosen))
+    }
+
     pub(crate) fn mode(&self) -> Mode {
-        let ceiling = self.identity.browser.state().mode;
-        self.terms.mode.map_or(ceiling, |mode| mode.min(ceiling))
+        let ceiling = self.ceiling();
+        match *self.identity.mode.lock() {
+            Some((mode, ceiling_then)) if ceiling_then == ceiling => mode,
+            // The person has since chosen otherwise, which ends any leave to go higher.
+            Some((mode, ceiling_then)) if mode < ceiling_then => mode.min(ceiling),
+            _ => ceiling,
+        }
+    }
+
+    pub(crate) fn set_mode(&self, mode: Mode) {
+        *self.identity.mode.lock() = Some((mode, self.ceiling()));
     }
 
     pub(crate) fn files(&self) -> FileScope {
-        FileScope::Within(self.identity.browser.config.files.iter().chain(&self.terms.files).cloned().collect())
+        FileScope::Within(self.identity.commons.main.config.files.iter().chain(&self.terms.files).cloned().collect())
     }
 
     pub(crate) fn absolute(&self, path: &str) -> PathBuf {
-        let base = self.terms.working_dir.as_ref().or(self.identity.browser.config.files.first());
+        let base = self.terms.working_dir.as_ref().or(self.identity.commons.main.config.files.first());
         base.map_or_else(|| path.into(), |base| base.join(path))
     }
 }

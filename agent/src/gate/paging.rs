@@ -149,12 +149,11 @@ fn size_without_image(output: &Output) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..ProptestConfig::default() })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn the_parts_fit_and_add_up_to_the_whole(text in "[a \n\"🇰고\u{1}]{0,3000}", limit in 400..2000usize) {

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
+
+use crate::text::undisguised;
 
 /// "Order" and "post" are also everyday nouns, so they count only in the phrases that act.
 const ENGLISH: &str = r"(?x) \b(?:
@@ -31,12 +32,7 @@ const MAX_LABEL_WORDS: usize = 8;
 
 pub(crate) fn is_high_risk(label: &str) -> bool {
     let [english, korean_and_chinese, only_looks] = &*PATTERNS;
-    // Full-width letters and invisible characters must not disguise a word.
-    let plain: String = label
-        .nfkc()
-        .filter(|c| !matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'))
-        .flat_map(char::to_lowercase)
-        .collect();
+    let plain = undisguised(label);
     let words: Vec<_> =
         plain.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| !word.is_empty()).collect();
     let words = if words.len() > MAX_LABEL_WORDS { &words[..3] } else { &words[..] };

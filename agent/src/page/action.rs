@@ -32,6 +32,8 @@ pub(crate) struct Action<'c> {
     carried_out: bool,
     /// How many inputs are still to come after the next.
     pub remaining: usize,
+    /// The control that the person has just allowed, by its document, its handle and its words.
+    approved: Option<(u64, u32, Activation)>,
 }
 
 /// How far a tab had come when an input was sent.
@@ -49,7 +51,7 @@ impl Marks {
 }
 
 /// The control that an input would activate.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, PartialEq)]
 pub(crate) struct Activation {
     label: String,
     words: Vec<String>,
@@ -69,6 +71,8 @@ struct Focus {
     id: Option<u32>,
     label: String,
     is_frame: bool,
+    #[serde(default)]
+    holds_secret: bool,
     activates: Option<Activation>,
 }
 
@@ -84,17 +88,28 @@ impl<'c> Action<'c> {
 
     /// For an action whose start was an earlier call's, such as the answer to a dialog.
     pub fn resume(page: Page<'c>) -> Result<Self> {
-        Ok(Self { before: page.look(Marks::of)?, page, carried_out: false, remaining: 0 })
+        Ok(Self { before: page.look(Marks::of)?, page, carried_out: false, remaining: 0, approved: None })
     }
 
     /// Asks the gate, if what is about to be activated pays, orders, deletes, sends or transfers.
-    pub async fn authorize(&self, activation: Option<&Activation>) -> Result<()> {
-        match activation.filter(|activation| activation.words.iter().any(|words| is_high_risk(words))) {
-            Some(activation) => {
-                self.page.call.authorize(Effect::HighRisk, &format!("activating {}", activation.label)).await
-            }
-            None => Ok(()),
+    /// `true` means that the person was asked: the caller must look at the page anew, and ask again.
+    pub async fn authorize(&mut self, element: &Element, activation: Option<&Activation>) -> Result<bool> {
+        let Some(activation) = activation.filter(|activation| activation.words.iter().any(|words| is_high_risk(words)))
+        else {
+            return Ok(false);
+        };
+        let control = Some((element.document, element.id, activation.clone()));
+        if self.approved == control || self.page.call.take_approval_of(&activation.label) {
+            self.approved = control;
+            return Ok(false);
         }
+        let what = format!("activate {}", activation.label);
+        let was_asked = self
+            .page
+            .authorize(Effect::HighRisk, "paying, ordering, deleting and sending", what, &element.frame)
+            .await?;
+        self.approved = control;
+        Ok(was_asked)
     }
 
     /// Starts following what happens in `frame` from now on.
@@ -143,8 +158,22 @@ impl<'c> Action<'c> {
         let (rounds, at_once) = if chord.activates() { (times, 1) } else { (1, times) };
         for round in 1..=rounds {
             self.remaining = rounds - round;
-            let (frame, _, focus) = self.focus(chord.key()).await?;
-            self.authorize(focus.activates.as_ref()).await?;
+            let frame = loop {
+                let (frame, element, focus) = self.focus(chord.key()).await?;
+                // Part of a password is a secret that no redaction knows.
+                if focus.holds_secret && !["Enter", "Tab", "Escape"].contains(&chord.key()) {
+                    fail!(
+                        Denied,
+                        "{} holds a password, so it takes only Enter, Tab and Escape. browser_type can replace its value.",
+                        focus.label
+                    );
+                }
+                match element {
+                    Some(element) if self.authorize(&element, focus.activates.as_ref()).await? => {}
+                    _ => break frame,
+                }
+            };
+            self.approved = None;
             self.arm(&frame).await?;
             self.commit(chord.gesture(at_once)).await?;
             self.settle(&frame, false).await?;

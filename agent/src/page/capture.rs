@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::target::FrameViewport;
-use super::{Element, Frame, Page};
+use super::{Element, Frame, Page, masking};
 use crate::engine::{Command, Fault, Reply};
 use crate::error::fail;
 use crate::{Code, Result};
@@ -142,7 +142,7 @@ impl Page<'_> {
         let mut picture = Picture { image: RgbaImage::new(width.min(max_side), height.min(max_side)), area, scale };
 
         if area.within(view).is_some_and(|shown| shown.width > area.width - 1.0 && shown.height > area.height - 1.0) {
-            picture.add(&self.paint().await?, view, area, pixel_ratio);
+            picture.add(&self.paint(pixel_ratio).await?, view, area, pixel_ratio);
             return Ok(picture);
         }
         let restore = RestoreScroll { page: self, to: view };
@@ -152,7 +152,7 @@ impl Page<'_> {
             while x < area.x + area.width {
                 let place = json!({"x": x.floor(), "y": y.floor(), "pinned": x < 1.0 && y < 1.0});
                 let view = self.ask::<Metrics>(&Frame::TOP, "scrollPageTo", place).await?.value.viewport;
-                picture.add(&self.paint().await?, view, Area { x, y, ..view }, pixel_ratio);
+                picture.add(&self.paint(pixel_ratio).await?, view, Area { x, y, ..view }, pixel_ratio);
                 x = x.floor() + view.width;
             }
             y = y.floor() + view.height;
@@ -161,8 +161,20 @@ impl Page<'_> {
         Ok(picture)
     }
 
-    /// The viewport as it is drawn now. It needs no answer from the page's script.
-    pub async fn paint(&self) -> Result<RgbaImage> {
+    /// The viewport as it is drawn now, with any secret covered.
+    async fn paint(&self, pixel_ratio: f32) -> Result<RgbaImage> {
+        // Looked for on both sides, since the page runs on while it is painted.
+        let mut secrets = self.secret_areas().await?;
+        let mut image = self.paint_bare().await?;
+        secrets.extend(self.secret_areas().await?);
+        for area in secrets {
+            masking::cover(&mut image, area, pixel_ratio);
+            self.warn("A secret that the page shows is covered in the picture.");
+        }
+        Ok(image)
+    }
+
+    async fn paint_bare(&self) -> Result<RgbaImage> {
         let patience = if self.look(|tab| tab.loading)? { PATIENCE_LOADING } else { PATIENCE_LOADED };
         match self.command(Command::Capture { patience }, patience + self.patience()).await? {
             Ok(Reply::Image(bitmap)) => RgbaImage::from_raw(bitmap.width, bitmap.height, bitmap.rgba)

@@ -135,6 +135,9 @@ impl Action<'_> {
                 field.label
             );
         }
+        if field.secret {
+            self.page.call.note_secret(text.as_str().into());
+        }
         let locator = field.locator(element);
         self.page.reach(&locator, Needs { enabled: true, for_keys: true, arms: true, guard: false }).await?;
         self.mark()?;
@@ -246,7 +249,8 @@ impl Action<'_> {
             fail!(InvalidArgs, "\"value\" lists no file to upload.");
         }
         let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-        self.page.call.authorize(Effect::HighRisk, &format!("uploading {}", names.join(", "))).await?;
+        let what = format!("upload {} through {}", names.join(", "), field.label);
+        self.page.authorize(Effect::HighRisk, "uploads", what, &element.frame).await?;
         self.page.note(|tab| tab.upload = Some(Upload::Offered(paths)))?;
 
         if field.kind == Kind::File {

@@ -9,11 +9,14 @@ mod capture;
 mod diff;
 mod features;
 mod fields;
+mod frames;
 mod keys;
 mod markdown;
+mod masking;
 mod pointer;
 mod refs;
 mod script;
+mod sign_in;
 mod snapshot;
 mod target;
 
@@ -57,6 +60,8 @@ pub(crate) struct PageMemory {
     /// The count of documents at which loading was last waited for.
     awaited: u64,
     last_press: Option<Point>,
+    /// The account whose sign-in was filled last, for its next step.
+    account: Option<String>,
 }
 
 /// One call's use of one tab.
@@ -64,6 +69,7 @@ pub(crate) struct Page<'c> {
     pub call: &'c Call,
     pub tab: TabId,
     timeout: Duration,
+    /// By the call's clock.
     deadline: Instant,
     _turn: Option<Turn>,
 }
@@ -94,6 +100,7 @@ impl<'c> Page<'c> {
         page.check_usable()?;
         page.let_arrive().await?;
         page.check_usable()?;
+        call.check_approved_page(tab)?;
         page.renew(default_timeout);
         Ok(page)
     }
@@ -116,17 +123,17 @@ impl<'c> Page<'c> {
     /// The page, for a call that only looks on while others may act.
     pub fn watch(call: &'c Call, tab: TabId, default_timeout: Duration) -> Self {
         let timeout = call.timeout(default_timeout);
-        Self { call, tab, timeout, deadline: Instant::now() + timeout, _turn: None }
+        Self { call, tab, timeout, deadline: call.now() + timeout, _turn: None }
     }
 
     /// Gives the next step of a call the whole timeout again.
     pub fn renew(&mut self, default_timeout: Duration) {
         self.timeout = self.call.timeout(default_timeout);
-        self.deadline = Instant::now() + self.timeout;
+        self.deadline = self.call.now() + self.timeout;
     }
 
     pub fn time_left(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+        self.deadline.saturating_duration_since(self.call.now())
     }
 
     pub fn timeout(&self) -> Duration {

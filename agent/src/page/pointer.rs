@@ -114,7 +114,15 @@ impl Action<'_> {
         let mut misses = 0;
         loop {
             let reached = self.page.reach(locator, needs).await?;
-            self.mark()?;
+            let activates = reached.activates.as_ref().filter(|_| press.count > 0 && press.button != Button::Right);
+            match self.authorize(&reached.located.element, activates).await {
+                Ok(false) => self.mark()?,
+                asked => {
+                    self.page.tell(&reached.located.element.frame, "liftGuard", &json!({}));
+                    asked?;
+                    continue;
+                }
+            }
             let landed = self.try_press(&reached, press).await;
             if !matches!(landed, Ok(true)) {
                 self.page.tell(&reached.located.element.frame, "liftGuard", &json!({}));
@@ -153,9 +161,6 @@ impl Action<'_> {
     /// `false` means that the page saw no press, so it is safe to try again.
     async fn try_press(&mut self, reached: &Reached, press: &Press) -> Result<bool> {
         let element = &reached.located.element;
-        if press.count > 0 && press.button != Button::Right {
-            self.authorize(reached.activates.as_ref()).await?;
-        }
         if reached.needs_check && press.count > 0 {
             self.send(vec![Input::MouseMove(reached.point)]).await?;
             if !self.page.ask_element::<bool>(element, "isHovered", json!({})).await? {

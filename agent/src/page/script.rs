@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::Page;
 use crate::engine::{Command, Fault, FrameId, Reply, Script};
 use crate::error::fail;
+use crate::limits::Origin;
 use crate::text::{random_hex, shorten};
 use crate::{Code, Error, Result};
 
@@ -162,6 +163,29 @@ impl Page<'_> {
             reply = self.evaluate(frame, format!("{}{call}", script.source), patience).await?;
         }
         self.open_envelope(reply)
+    }
+
+    /// For arguments that no other site may see, even if it has just taken the frame over and made its
+    /// own entry point: `location` is the one thing that a page cannot forge.
+    pub(super) async fn run_at_origin(
+        &self,
+        element: &Element,
+        origin: &Origin,
+        operation: &str,
+        arguments: Value,
+    ) -> Result<()> {
+        let call = self.script_for(&element.frame, operation, &element.bind(arguments)).source;
+        match self
+            .evaluate(
+                &element.frame,
+                format!("location.origin === {} ? ({call}) : null", json!(origin)),
+                self.patience(),
+            )
+            .await?
+        {
+            Ok(Value::Null) => Err(self.explain(Fault::Gone)),
+            reply => self.open_envelope::<()>(reply).map(drop),
+        }
     }
 
     /// Starts an operation whose outcome does not matter.

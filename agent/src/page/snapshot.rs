@@ -55,7 +55,10 @@ struct Rows {
 impl Page<'_> {
     pub async fn read(&self, reading: Reading, scope: Option<&Element>) -> Result<Snapshot> {
         let frame = scope.map_or(Frame::TOP, |element| element.frame.clone());
-        let snapshot = self.read_frame(frame, reading, scope, true).await?;
+        let mut snapshot = self.read_frame(frame, reading, scope, true).await?;
+        // Now as well as at the gate, or searching the lines would tell a secret letter by letter.
+        let redactor = self.call.commons().secrets.for_results();
+        snapshot.lines.iter_mut().for_each(|line| redactor.string(&mut line.text));
         if scope.is_none() {
             // The engine's own notice of a title can come later than this.
             self.note(|tab| tab.title = shorten(&snapshot.title, 300))?;

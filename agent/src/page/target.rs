@@ -205,6 +205,19 @@ impl Page<'_> {
         Ok(self.search(Frame::TOP, &query).await?.rank < UNSEEN_RANK)
     }
 
+    /// Many pages copy a field's value into an attribute, where it could be matched letter by letter.
+    fn check_selector(&self, selector: &str) -> Result<()> {
+        if ["^=", "$=", "*=", "~=", "|="].iter().any(|operator| selector.contains(operator))
+            && self.look(|tab| tab.trust.holds_login())?
+        {
+            fail!(
+                Denied,
+                "This page holds a saved login, so a selector may not match part of an attribute. Use a ref or a text."
+            );
+        }
+        Ok(())
+    }
+
     async fn recall(&self, number: u32) -> Result<Located> {
         let stale =
             |why: &str| Code::StaleRef.because(format!("e{number} is stale: {why}. Call browser_read for fresh refs."));
@@ -262,6 +275,7 @@ impl Page<'_> {
 
     fn search<'a>(&'a self, frame: Frame, query: &'a Query) -> BoxFuture<'a, Result<Matches>> {
         Box::pin(async move {
+            self.check_selector(query.selector.as_deref().unwrap_or_default())?;
             self.find_declared_roots(&frame).await?;
             let mut arguments = json!(query);
             arguments["take"] = query.index.map_or(MAX_CANDIDATES, |index| index.saturating_add(1)).into();

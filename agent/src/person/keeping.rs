@@ -57,7 +57,7 @@ impl Keeper {
     }
 
     fn write(&mut self) -> Result<(), StoreError> {
-        let (open, shown) = {
+        let (mut open, mut shown) = {
             let state = self.person.browser.state();
             let shown: HashMap<_, _> = state
                 .tabs
@@ -67,6 +67,14 @@ impl Keeper {
                 .collect();
             (open_tabs(&state), shown)
         };
+        // A site may put a password into its title or its address.
+        let redactor = self.person.gate.secrets().for_records();
+        for page in open.tabs.iter_mut().chain(shown.values_mut()) {
+            redactor.string(&mut page.title);
+            if redactor.finds(page.url.as_str()) {
+                page.url = page.url.join("/").unwrap_or_else(|_| page.url.clone());
+            }
+        }
         if self.saved.as_ref() != Some(&open) {
             open.save(&self.profile)?;
             self.saved = Some(open);

@@ -2,24 +2,28 @@
 //! nothing here passes the gate.
 
 mod keeping;
+mod logins;
 mod view;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use keeping::{keep_records, restore_tabs};
+pub use logins::VaultView;
 use serde_json::{Value, json};
 use url::Url;
 pub use view::{Found, Pointer, Surface, TabView, WindowView};
 
 use crate::browser::{Browser, State, Tab};
 use crate::engine::{Answer, Command, Input, Reply, Script, TabId, Viewport};
+use crate::gate::{Consent, Gate};
 use crate::limits::{FileScope, Mode};
 
 const SCRIPT_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Person {
+    gate: Gate,
     browser: Arc<Browser>,
     runtime: tokio::runtime::Handle,
 }
@@ -31,8 +35,8 @@ pub(crate) fn files_for(url: &Url) -> FileScope {
 
 impl Person {
     /// Must be called inside the runtime.
-    pub fn new(browser: Arc<Browser>) -> Self {
-        Self { browser, runtime: tokio::runtime::Handle::current() }
+    pub fn new(gate: Gate) -> Self {
+        Self { browser: gate.commons.main.clone(), gate, runtime: tokio::runtime::Handle::current() }
     }
 
     pub fn view(&self) -> WindowView {
@@ -134,15 +138,35 @@ impl Person {
     }
 
     pub fn send_input(&self, id: TabId, inputs: Vec<Input>) {
-        if inputs.iter().any(|input| matches!(input, Input::MouseDown(..) | Input::KeyDown(_)))
-            && let Ok(tab) = self.browser.state().tab_mut(id)
-        {
-            tab.person_acted_last = true;
+        let mut may_send_form = false;
+        if let Ok(tab) = self.browser.state().tab_mut(id) {
+            for input in &inputs {
+                tab.person_acted_last |= matches!(input, Input::MouseDown(..) | Input::KeyDown(_));
+                tab.surface.was_typed_in |= matches!(input, Input::KeyDown(_));
+                may_send_form |= tab.surface.was_typed_in
+                    && (matches!(input, Input::MouseDown(..))
+                        || matches!(input, Input::KeyDown(key) if key.key == "Enter"));
+            }
+        }
+        if may_send_form {
+            self.watch_sign_in(id);
         }
         self.browser.engine.tell(id, Command::Input(inputs));
     }
 
+    pub fn consent(&self, question: u64, consent: Consent) {
+        self.change(|state| {
+            for open in state.questions.extract_if(.., |open| open.number == question) {
+                // Its call may have been cancelled this moment.
+                let _ = open.answer.send(consent);
+            }
+        });
+    }
+
     pub fn answer(&self, id: TabId, answer: Answer) {
+        if let Answer::SignIn { password, .. } = &answer {
+            self.gate.secrets().meet(password.as_str().into());
+        }
         self.change(|state| state.answer(id, answer));
     }
 

@@ -6,8 +6,10 @@ use std::time::Instant;
 use serde::Deserialize;
 use url::Url;
 
+use super::VaultView;
 use crate::browser::{State, Tab};
 use crate::engine::{Anchor, Bitmap, Download, Failure, Point, Prompt, PromptId, TabId, TreeNode};
+use crate::gate::{ClientId, Question};
 use crate::limits::Mode;
 
 pub struct WindowView {
@@ -21,6 +23,9 @@ pub struct WindowView {
     pub notices: Vec<String>,
     pub mode: Mode,
     pub agents_stopped: bool,
+    /// Oldest first, each with its number and its client.
+    pub questions: Vec<(u64, ClientId, Question)>,
+    pub vault: VaultView,
 }
 
 pub struct TabView {
@@ -55,6 +60,7 @@ pub struct Surface {
     /// The focused text field, where an input method shows its candidates.
     pub text_field: Option<Anchor>,
     pub is_fullscreen: bool,
+    pub(crate) was_typed_in: bool,
     pub found: Option<Found>,
     pub pointer: Option<Pointer>,
     pub tree: Arc<[TreeNode]>,
@@ -85,6 +91,8 @@ impl WindowView {
             notices: state.notices.clone(),
             mode: state.mode,
             agents_stopped: state.agents_stopped,
+            questions: state.questions.iter().map(|open| (open.number, open.client, open.question.clone())).collect(),
+            vault: state.vault.clone(),
         }
     }
 

@@ -46,18 +46,26 @@ pub(crate) trait Handler: DeserializeOwned + JsonSchema + Send + 'static {
         Self::SPEC.effect
     }
 
+    /// The tool authorizes its own deed, once it has found what the question should name.
+    const ASKS_FOR_ITSELF: bool = false;
+
     fn run(self, call: &Call) -> impl Future<Output = Result<Output>> + Send;
 }
 
 /// A call whose arguments have been read.
 pub(crate) trait Prepared: Send {
     fn effect(&self) -> Effect;
+    fn asks_for_itself(&self) -> bool;
     fn run(self: Box<Self>, call: &Call) -> BoxFuture<'_, Result<Output>>;
 }
 
 impl<T: Handler> Prepared for T {
     fn effect(&self) -> Effect {
         Handler::effect(self)
+    }
+
+    fn asks_for_itself(&self) -> bool {
+        T::ASKS_FOR_ITSELF
     }
 
     fn run(self: Box<Self>, call: &Call) -> BoxFuture<'_, Result<Output>> {

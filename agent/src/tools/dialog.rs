@@ -33,7 +33,11 @@ impl Handler for AnswerDialog {
         let Some(dialog) = page.look(|tab| tab.dialog().cloned())? else {
             fail!(NotFound, "No dialog is open in tab {}. An action's result says when one is.", page.tab);
         };
+        call.check_approved_page(page.tab)?;
         let answer = self.answer_to(dialog)?;
+        if let Answer::SignIn { password, .. } = &answer {
+            call.note_secret(password.as_str().into());
+        }
         let was_loading = page.look(|tab| tab.loading)?;
         let mut action = Action::resume(page)?;
         action.note_carried_out();

@@ -43,10 +43,12 @@ impl Handler for Drag {
 async fn drag(action: &mut Action<'_>, from: &Locator, to: &Locator) -> Result<()> {
     // Found first, so that a destination that is not there is an error before anything is picked up.
     let destination = Locator::Known(action.page.reach(to, Needs::default()).await?.located);
-    let source = action.hover_over(from).await?;
-    let (frame, start) = (source.located.element.frame.clone(), source.point);
+    let mut source = action.hover_over(from).await?;
     // A press and a release close together are a click.
-    action.authorize(source.activates.as_ref()).await?;
+    while action.authorize(&source.located.element, source.activates.as_ref()).await? {
+        source = action.hover_over(from).await?;
+    }
+    let (frame, start) = (source.located.element.frame.clone(), source.point);
     action.arm(&frame).await?;
 
     let mut held = HeldButton { page: &action.page, frame: &frame, at: start, released: false };

@@ -37,6 +37,7 @@ impl Handler for Eval {
             None => None,
         };
         let frame = element.as_ref().map_or(Frame::TOP, |element| element.frame.clone());
+        call.browser.update(|state| state.permit_tampering(page.tab, Self::SPEC.name))?;
         page.ask::<()>(&frame, "beginEvaluation", json!({})).await?;
         // An empty gesture lets the code open tabs, as a click may.
         call.browser.engine.tell(page.tab, Command::Input(Vec::new()));

@@ -1,14 +1,17 @@
 //! The one list of tools. MCP, HTTP, the command line and the reference are all made from it.
 
 mod batch;
+mod check_injection;
 mod click;
 mod console;
+mod credentials;
 mod declare;
 mod dialog;
 mod drag;
 mod eval;
 mod fill;
 mod history;
+mod modes;
 mod navigate;
 mod older_names;
 mod press;
@@ -52,6 +55,13 @@ static TOOLS: &[Tool] = &[
     Tool::of::<eval::Eval>(),
     Tool::of::<console::Console>(),
     Tool::of::<viewport::SetViewport>(),
+    Tool::of::<check_injection::CheckInjection>(),
+    Tool::of::<modes::GetMode>(),
+    Tool::of::<modes::SetMode>(),
+    Tool::of::<credentials::Save>(),
+    Tool::of::<credentials::List>(),
+    Tool::of::<credentials::Remove>(),
+    Tool::of::<credentials::Fill>(),
 ];
 
 const ACTION_TIMEOUT: Duration = Duration::from_secs(5);
@@ -98,6 +108,10 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 
 pub fn listed(set: ToolSet) -> impl Iterator<Item = &'static Entry> {
     ENTRIES.iter().filter(move |entry| set == ToolSet::All || !entry.is_older_name)
+}
+
+pub(crate) fn status() -> &'static Tool {
+    &TOOLS[0]
 }
 
 pub fn find(name: &str) -> Result<&'static Entry> {

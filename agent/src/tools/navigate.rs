@@ -6,7 +6,7 @@ use url::Url;
 use super::{Handler, LOAD_TIMEOUT, Shared, Spec};
 use crate::engine::{Command, TabId};
 use crate::error::fail;
-use crate::gate::Call;
+use crate::gate::{Call, Deed};
 use crate::limits::Effect;
 use crate::output::Output;
 use crate::page::{Action, Frame, Page, address};
@@ -68,7 +68,13 @@ pub(super) async fn go(call: &Call, tab: TabId, url: Url) -> Result<Output> {
     page.check_no_dialog()?;
     if url.scheme() == "data" {
         // It carries a page, and so a script, of the caller's own making.
-        call.authorize(Effect::HighRisk, "opening a data: URL").await?;
+        call.authorize(Deed {
+            effect: Effect::HighRisk,
+            what: format!("open {}", quote(url.as_str())),
+            origin: None,
+            kind: None,
+        })
+        .await?;
     }
     if url.scheme() == "file" && !url.to_file_path().is_ok_and(|path| path.exists()) {
         fail!(NavigationFailed, "There is no file at {url}. Check the path.");

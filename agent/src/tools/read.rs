@@ -84,9 +84,9 @@ impl Handler for Read {
             Mode::Text => self.rows(&page, RowMode::Text, scope).await?,
             Mode::Links => self.rows(&page, RowMode::Links, scope).await?,
             Mode::Dom => self.rows(&page, RowMode::Dom, scope).await?,
-            Mode::Markdown => self.narrow(markdown(&page, scope).await?),
-            Mode::Html => self.narrow(markup(&page, "html", scope).await?),
-            Mode::Tree => self.narrow(tree(&page).await?),
+            Mode::Markdown => self.narrow(call, markdown(&page, scope).await?),
+            Mode::Html => self.narrow(call, markup(&page, "html", scope).await?),
+            Mode::Tree => self.narrow(call, tree(&page).await?),
         };
         if let Some(wanted) = self.find.filter(|_| content.is_empty()) {
             output.warn(format!("No line holds {}.", quote(&wanted)));
@@ -108,9 +108,15 @@ impl Read {
         }
     }
 
-    fn narrow(&self, text: String) -> String {
+    fn narrow(&self, call: &Call, text: String) -> String {
         let Some(wanted) = self.find.as_deref().map(str::to_lowercase) else { return text };
-        text.split_inclusive('\n').filter(|line| line.to_lowercase().contains(&wanted)).collect()
+        call.commons()
+            .secrets
+            .for_results()
+            .text(&text)
+            .split_inclusive('\n')
+            .filter(|line| line.to_lowercase().contains(&wanted))
+            .collect()
     }
 }
 
@@ -133,7 +139,7 @@ async fn markdown(page: &Page<'_>, scope: Option<&Element>) -> Result<String> {
         .map_err(|_| Code::TooLarge.because("The page could not be turned into Markdown. Use the mode \"text\"."))?;
     if is_whole_page
         && markdown.len() < LITTLE_MARKDOWN
-        && page.ask::<bool>(&Frame::TOP, "hasFrames", json!({})).await?.value
+        && !page.ask::<Vec<u32>>(&Frame::TOP, "frames", json!({})).await?.value.is_empty()
     {
         page.warn("The page has frames, which this mode leaves out. The modes \"text\" and \"ax\" read them.");
     }

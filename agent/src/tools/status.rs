@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -7,6 +9,8 @@ use crate::Result;
 use crate::gate::Call;
 use crate::limits::{Effect, FileScope};
 use crate::output::Output;
+
+const KEYCHAIN_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Status {}
@@ -24,7 +28,13 @@ impl Handler for Status {
     async fn run(self, call: &Call) -> Result<Output> {
         let config = &call.browser.config;
         let FileScope::Within(files) = call.client.files() else { unreachable!("a client's files are always bounded") };
+        let vault = call.commons().secrets.with_vault(|vault| vault.contents().map(|_| vault.route()));
+        let vault = match tokio::time::timeout(KEYCHAIN_PATIENCE, vault).await {
+            Ok(vault) => vault.map_err(|error| error.to_string()),
+            Err(_) => Err("The keychain is waiting to be unlocked.".to_owned()),
+        };
         let capabilities = [
+            ("saved logins", vault.is_ok(), vault.as_ref().copied().unwrap_or_else(String::as_str)),
             ("pages and scripts", true, "Servo, one process a site and tab"),
             ("trusted input", true, "the engine's own mouse and key events"),
             ("frames and shadow roots", true, "page script, in each frame"),
@@ -40,7 +50,7 @@ impl Handler for Status {
         let mut output = Output::default()
             .with("version", crate::VERSION)
             .with("mode", call.client.mode())
-            .with("vault", "unavailable")
+            .with("vault", if vault.is_ok() { "unlocked" } else { "locked" })
             .with("window", config.headed)
             .with("allowedOrigins", config.origins.to_string())
             .with("files", files)

@@ -63,8 +63,11 @@ impl Handler for Wait {
         let page = Page::watch(call, call.tab()?, if is_about_loading { LOAD_TIMEOUT } else { ACTION_TIMEOUT });
         page.check_usable()?;
         if let Some(pattern) = &self.url {
-            let is_there =
-                |tab: &Tab| (tab.address().contains(pattern) || glob_matches(pattern, tab.address())).then_some(());
+            let redactor = call.commons().secrets.for_results();
+            let is_there = |tab: &Tab| {
+                let address = redactor.text(tab.address());
+                (address.contains(pattern) || glob_matches(pattern, &address)).then_some(())
+            };
             if page.until(page.time_left(), is_there).await?.is_none() {
                 return Err(gave_up(
                     &page,

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use hermes_agent::profile::{Profile, Settings};
+use hermes_agent::vault::{PASSPHRASE_VARIABLE, Vault};
 use serde_json::Value;
 
 use super::printing::print;
@@ -32,6 +33,10 @@ pub(super) fn run(flags: &Flags, mut checks: Vec<Check>) -> ExitCode {
                 Settings::problem(&profile)
                     .map_or(Ok("readable".to_owned()), |problem| Err(anyhow::Error::msg(problem))),
             ));
+            let vault = Vault::new(&profile, std::env::var(PASSPHRASE_VARIABLE).ok().map(Into::into));
+            let outcome =
+                vault.contents().map(|_| format!("opens with {}", vault.route())).map_err(|error| error.to_string());
+            checks.push(Check { subject: "vault", outcome, is_essential: false });
             checks.push(essential("browser", running_browser(&profile)));
         }
         Ok(Place::Temporary) => checks.push(essential("profile", Ok("temporary".to_owned()))),

@@ -1,7 +1,9 @@
 //! The command line.
 
 mod doctor;
+mod log;
 mod printing;
+mod vault;
 mod verbs;
 mod window;
 
@@ -20,7 +22,7 @@ use crate::control::{Connection, Joiner};
 use crate::lifetime::Lifetime;
 use crate::options::{Flags, Place};
 use crate::owner::{self, Launch};
-use crate::{http, mcp, reference};
+use crate::{http, mcp, reference, terminal};
 
 /// The client that an HTTP or command-line caller is, if it gives no name.
 pub(crate) const DEFAULT_CLIENT: &str = "default";
@@ -88,6 +90,11 @@ enum Subcommand {
     Serve(Hosting),
     /// End the profile's browser
     Stop(Flags),
+    /// Add, list, import and export saved logins
+    #[command(subcommand)]
+    Vault(vault::Command),
+    /// Print the audit log: every call, and what became of it
+    Log(log::Arguments),
     /// Print the HTTP bridge's bearer token
     Token(Flags),
     /// Say what this machine lacks, and how to get it
@@ -178,6 +185,8 @@ fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<I
         Subcommand::Doctor(flags) => return Ok(Invocation::Finished(doctor::run(&flags, checks()))),
         Subcommand::Mcp { flags, headed } => block_on(mcp::serve_stdio(flags, headed))?,
         Subcommand::Stop(flags) => block_on(stop(&lasting_profile(&flags)?))?,
+        Subcommand::Vault(command) => vault::run(command)?,
+        Subcommand::Log(arguments) => log::run(&arguments)?,
         Subcommand::Token(flags) => printing::print(&http::token(&lasting_profile(&flags)?)?),
         Subcommand::Completions { shell } => {
             let mut script = Vec::new();
@@ -210,7 +219,7 @@ async fn call_tool(call: TypedCall, caller: Caller) -> anyhow::Result<ExitCode> 
     joiner.hello.is_lasting = true;
     joiner.hello.terms.working_dir = std::env::current_dir().ok();
     joiner.hello.terms.files.extend(call.named_files);
-    let outcome = joiner.join().await?.call(&call.tool, call.arguments).await;
+    let outcome = joiner.join().await?.call(&call.tool, call.arguments, terminal::approver()).await;
     printing::report(outcome, call.out, caller.as_json)
 }
 

@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use hermes_agent::gate::Approver;
 use hermes_agent::output::Output;
 use hermes_agent::profile::Profile;
+use hermes_agent::vault::Secret;
 use hermes_agent::{Code, Result};
 use serde_json::Value;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
 use super::{Hello, ToBrowser, ToClient, Wire};
 use crate::platform;
 
-type Reply = oneshot::Sender<Result<Output>>;
+/// Takes a call's questions, and then its result.
+type Reply = mpsc::UnboundedSender<ToClient>;
 
 pub(crate) struct Connection {
     outbox: mpsc::UnboundedSender<(ToBrowser, Option<Reply>)>,
@@ -45,9 +48,18 @@ impl Connection {
 
     /// Hands `urls` to the running window. `false` if no browser is listening.
     pub async fn show(profile: &Profile, urls: Vec<url::Url>) -> anyhow::Result<bool> {
+        Self::request(profile, ToBrowser::Show(urls)).await
+    }
+
+    /// Has the running browser open the vault. `false` if none is listening.
+    pub async fn unlock(profile: &Profile, passphrase: Option<Secret>) -> anyhow::Result<bool> {
+        Self::request(profile, ToBrowser::Unlock(passphrase)).await
+    }
+
+    async fn request(profile: &Profile, request: ToBrowser) -> anyhow::Result<bool> {
         let Ok(stream) = platform::connect_control(profile).await else { return Ok(false) };
         let mut wire = Wire::new(stream);
-        wire.send(&ToBrowser::Show(urls)).await;
+        wire.send(&request).await;
         match wire.receive().await {
             Some(ToClient::Refused(reason)) => Err(anyhow::Error::msg(reason)),
             answer => Ok(answer.is_some()),
@@ -63,18 +75,31 @@ impl Connection {
     }
 
     /// Dropping the future cancels the call in the browser.
-    pub async fn call(&self, tool: &str, arguments: Value) -> Result<Output> {
+    pub async fn call(&self, tool: &str, arguments: Value, approver: Option<Approver>) -> Result<Output> {
         let id = self.calls.fetch_add(1, Ordering::Relaxed);
-        let (reply, outcome) = oneshot::channel();
+        let (reply, mut replies) = mpsc::unbounded_channel();
         // If the connection has closed, the reply is dropped with the message.
-        let _ = self.outbox.send((ToBrowser::Call { id, tool: tool.to_owned(), arguments }, Some(reply)));
+        let _ = self
+            .outbox
+            .send((ToBrowser::Call { id, tool: tool.to_owned(), arguments, can_ask: approver.is_some() }, Some(reply)));
         let mut cancel = CancelOnDrop(Some((self, id)));
-        let outcome = outcome.await;
+        let mut message = replies.recv().await;
+        while let (Some(ToClient::Ask { question, .. }), Some(approver)) = (&message, &approver) {
+            message = tokio::select! {
+                consent = approver(question.clone()) => {
+                    let _ = self.outbox.send((ToBrowser::Answer { id, consent }, None));
+                    replies.recv().await
+                }
+                // The browser has stopped waiting.
+                message = replies.recv() => message,
+            };
+        }
         cancel.0 = None;
-        outcome.unwrap_or_else(|_| {
-            Err(Code::TabCrashed
-                .because("The browser ended during this call, and its tabs are gone. The next call starts it again."))
-        })
+        match message {
+            Some(ToClient::Result { outcome, .. }) => outcome,
+            _ => Err(Code::TabCrashed
+                .because("The browser ended during this call, and its tabs are gone. The next call starts it again.")),
+        }
     }
 }
 
@@ -102,9 +127,13 @@ async fn carry(mut wire: Wire, mut queued: mpsc::UnboundedReceiver<(ToBrowser, O
                 wire.send(&message).await?;
             }
             message = wire.receive() => {
-                if let ToClient::Result { id, outcome } = message? && let Some(reply) = waiting.remove(&id) {
-                    let _ = reply.send(outcome);
-                }
+                let message = message?;
+                let reply = match &message {
+                    ToClient::Ask { id, .. } => waiting.get(id).cloned(),
+                    ToClient::Result { id, .. } => waiting.remove(id),
+                    _ => None,
+                };
+                reply.and_then(|reply: Reply| reply.send(message).ok());
             }
         }
     }

@@ -9,9 +9,10 @@ use std::path::PathBuf;
 
 pub(crate) use connection::Connection;
 use futures_util::{SinkExt, StreamExt};
-use hermes_agent::gate::Terms;
+use hermes_agent::gate::{Consent, Question, Terms};
 use hermes_agent::limits::AllowedOrigins;
 use hermes_agent::output::Output;
+use hermes_agent::vault::Secret;
 pub(crate) use joining::Joiner;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,13 @@ enum ToBrowser {
         id: u64,
         tool: String,
         arguments: Value,
+        /// The client has a way to put a question to its person.
+        can_ask: bool,
+    },
+    /// `None` if the question could not be put after all.
+    Answer {
+        id: u64,
+        consent: Option<Consent>,
     },
     Cancel {
         id: u64,
@@ -38,6 +46,8 @@ enum ToBrowser {
     Rename(String),
     /// In place of a hello: a second start hands its URLs to the window.
     Show(Vec<Url>),
+    /// In place of a hello: the vault's passphrase, or with none, another try at the keychain.
+    Unlock(Option<Secret>),
     /// Needs no hello, so that any release can stop any other.
     Stop,
 }
@@ -60,6 +70,7 @@ pub(crate) struct Hello {
 enum ToClient {
     Welcome,
     Refused(String),
+    Ask { id: u64, question: Question },
     Result { id: u64, outcome: hermes_agent::Result<Output> },
 }
 

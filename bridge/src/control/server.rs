@@ -7,9 +7,11 @@ use std::sync::Arc;
 use hermes_agent::Code;
 use hermes_agent::gate::{Client, Gate};
 use hermes_agent::limits::AllowedOrigins;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::{Hello, PROTOCOL, ToBrowser, ToClient, Wire};
+use crate::asking::relayed;
 use crate::lifetime::Usage;
 use crate::options::Options;
 use crate::owner::ShowInWindow;
@@ -58,6 +60,12 @@ impl Server {
                 let refusal = "A browser with no window is running on this profile. End it with `hermes-browser stop`, and agents on MCP will join the window instead; or choose another --profile.";
                 return wire.send(&shown.map_or(ToClient::Refused(refusal.to_owned()), |()| ToClient::Welcome)).await;
             }
+            ToBrowser::Unlock(passphrase) => {
+                let unlocked = self.gate.secrets().with_vault(|vault| vault.unlock(passphrase)).await;
+                return wire
+                    .send(&unlocked.map_or_else(|error| ToClient::Refused(error.to_string()), |()| ToClient::Welcome))
+                    .await;
+            }
             _ => return None,
         };
         let client = match self.admit(*hello) {
@@ -69,17 +77,29 @@ impl Server {
         // Dropping the set, as when the client goes, stops every call in it.
         let mut calls = JoinSet::new();
         let mut running: HashMap<u64, AbortHandle> = HashMap::new();
+        let (asker, mut questions) = mpsc::unbounded_channel();
+        let mut asked = HashMap::new();
         loop {
             tokio::select! {
                 message = wire.receive() => match message? {
-                    ToBrowser::Call { id, tool, arguments } => {
-                        let client = client.clone();
+                    ToBrowser::Answer { id, consent } => {
+                        if let Some((answer, consent)) = asked.remove(&id).zip(consent) {
+                            let _ = oneshot::Sender::send(answer, consent);
+                        }
+                    }
+                    ToBrowser::Call { id, tool, arguments, can_ask } => {
+                        let client = client.clone().asking(can_ask.then(|| relayed(id, asker.clone())));
                         running.insert(id, calls.spawn(async move { (id, client.call(&tool, arguments).await) }));
                     }
                     ToBrowser::Cancel { id } => running.remove(&id).iter().for_each(AbortHandle::abort),
                     ToBrowser::Rename(name) => client.rename(&name),
-                    ToBrowser::Hello(_) | ToBrowser::Show(_) | ToBrowser::Stop => return None,
+                    ToBrowser::Hello(_) | ToBrowser::Show(_) | ToBrowser::Unlock(_) | ToBrowser::Stop => return None,
                 },
+                Some((id, question, answer)) = questions.recv() => {
+                    asked.retain(|_, answer| !oneshot::Sender::is_closed(answer));
+                    asked.insert(id, answer);
+                    wire.send(&ToClient::Ask { id, question }).await?;
+                }
                 Some(ended) = calls.join_next() => {
                     let (id, outcome) = match ended {
                         Ok(ended) => ended,

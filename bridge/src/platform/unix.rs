@@ -85,6 +85,13 @@ pub(crate) fn send_stdout_to_stderr() {
     let _ = rustix::stdio::dup2_stdout(io::stderr());
 }
 
+/// Drops what has been typed ahead. `false` for a background job, which reading the terminal would stop.
+pub(crate) fn take_terminal() -> bool {
+    use rustix::termios::{QueueSelector, tcflush, tcgetpgrp};
+    tcgetpgrp(io::stdin()).is_ok_and(|group| group == rustix::process::getpgrp())
+        && tcflush(io::stdin(), QueueSelector::IFlush).is_ok()
+}
+
 /// Every tab takes dozens of descriptors, and the usual soft limit is 1,024.
 pub(crate) fn raise_descriptor_limit() {
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);

@@ -61,3 +61,7 @@ pub(crate) fn raise_descriptor_limit() {}
 pub(crate) fn is_peer_this_user(_peer: SocketAddr, _port: u16) -> Option<bool> {
     None
 }
+
+pub(crate) fn take_terminal() -> bool {
+    true
+}

@@ -8,7 +8,7 @@ use std::time::Duration;
 use hermes_agent::engine::{Fault, FrameId, Reply, Responder, Script};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use servo::{
     GenericSender, JSValue, JavaScriptEvaluationError, WebDriverCommandMsg, WebDriverFrameId, WebDriverJSResult,
     WebDriverScriptCommand,
@@ -124,6 +124,14 @@ pub fn shadow_roots_of(shared: &Shared, live: &mut Live, script: Script, respond
         }
         Ok(Reply::Value(roots.into()))
     });
+}
+
+pub fn url_of(shared: &Shared, live: &Live, frame: Option<&FrameId>, responder: Responder) {
+    if let Some(remote) = Remote::of(shared, live, frame) {
+        tokio::task::spawn_blocking(move || {
+            responder.answer(remote.native(WebDriverScriptCommand::GetUrl).map(|url| Reply::Value(json!(url))))
+        });
+    }
 }
 
 /// Finds out whether the tab's top frame still runs, and posts the answer to the engine.

@@ -179,6 +179,7 @@ impl Worker {
             (Command::ShadowRootsOf(script), Some(live)) => {
                 return scripts::shadow_roots_of(shared, live, script, responder);
             }
+            (Command::UrlOf(frame), Some(live)) => return scripts::url_of(shared, live, frame.as_ref(), responder),
             (Command::Input(inputs), Some(live)) => return live.send_input(inputs, responder),
             (Command::Capture { patience }, Some(live)) => return live.capture(patience, responder),
             (Command::AccessibilityTree, Some(live)) => return accessibility::request(live, responder),

@@ -83,7 +83,11 @@ impl Connector {
 
     /// By its spelling. A name that only resolves to this machine is caught on connecting.
     pub fn is_forbidden(&self, url: &Url) -> bool {
-        is_loopback(url) && url.port_or_known_default() == Some(self.0.forbidden_port.load(Ordering::Relaxed))
+        is_loopback(url) && self.has_forbidden_port(url)
+    }
+
+    pub fn has_forbidden_port(&self, url: &Url) -> bool {
+        url.port_or_known_default() == Some(self.0.forbidden_port.load(Ordering::Relaxed))
     }
 
     pub fn is_proxied(&self, url: &Url) -> bool {

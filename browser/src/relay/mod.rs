@@ -111,7 +111,9 @@ impl Relay {
 
     /// Servo opens WebSockets by itself, so they are judged before it does. Gives the reason to refuse.
     pub fn refuses_socket(&self, url: &Url) -> Option<String> {
-        self.refuses(url)
+        // Any name may resolve to this machine, and Servo does not say what one did.
+        (self.connector.has_forbidden_port(url).then(|| connector::BRIDGE_REFUSAL.to_owned()))
+            .or_else(|| self.refuses(url))
             .or_else(|| self.connector.is_proxied(url).then(|| "a WebSocket would bypass the proxy".to_owned()))
     }
 

@@ -11,6 +11,7 @@ use hermes_agent::profile::{Library, Place, Profile, Settings, Shelf, Theme};
 use super::action::{self, Action};
 use super::address_bar::AddressBar;
 use super::banners::{self, Toast};
+use super::consent::Consents;
 use super::dialogs::Dialogs;
 use super::find_bar::FindBar;
 use super::page_view::PageView;
@@ -67,6 +68,7 @@ struct Parts {
     find_bar: FindBar,
     page: PageView,
     dialogs: Dialogs,
+    consents: Consents,
     screens: Screens,
     screen_reader: ScreenReader,
     toast: Toast,
@@ -104,6 +106,7 @@ impl Chrome {
         for action in action::from_keys(&context) {
             self.perform(&context, action);
         }
+        person.follow_vault();
         let mut view = person.view();
         if view.tabs.is_empty() {
             person.open_tab(None);
@@ -244,6 +247,7 @@ impl Parts {
             if !self.screens.is_open() {
                 self.dialogs.show(ui, scene, area);
             }
+            self.consents.show(ui, scene, area);
             self.toast.show(ui, area);
         });
     }

@@ -6,6 +6,7 @@ mod address_bar;
 mod agent_marks;
 mod banners;
 mod chrome;
+mod consent;
 mod dialogs;
 mod file_chooser;
 mod find_bar;

@@ -164,7 +164,7 @@ impl PageInput {
             ("Shift", before.shift, now.shift),
         ] {
             let key = Key { key: name.to_owned(), code: format!("{name}Left"), modifiers: now, repeat: false };
-            inputs.extend((was != is).then(|| if is { Input::KeyDown(key) } else { Input::KeyUp(key) }));
+            inputs.extend((was != is).then_some(if is { Input::KeyDown(key) } else { Input::KeyUp(key) }));
         }
     }
 

@@ -2,6 +2,7 @@
 
 use eframe::egui::{self, Popup, Ui};
 use hermes_agent::engine::DownloadState;
+use hermes_agent::limits::Origin;
 use lucide_icons::Icon;
 use serde_json::json;
 
@@ -38,6 +39,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, address_bar: &mut AddressBar, is_on_
             downloads(ui, scene);
             bridge(ui, scene, is_roomy);
             agents(ui, scene, is_roomy);
+            logins(ui, scene);
             ui.add_space(4.0);
             address_bar.show(ui, scene);
         });
@@ -65,6 +67,27 @@ fn downloads(ui: &mut Ui, scene: &mut Scene) {
         ui.painter().rect_filled(track.with_max_x(track.left() + track.width() * share), 2, palette.accent);
     }
     scene.emit_if(button.clicked(), Action::Show(Screen::Downloads));
+}
+
+fn logins(ui: &mut Ui, scene: &mut Scene) {
+    let Some(origin) = scene.tab.url.as_ref().and_then(Origin::of) else { return };
+    let logins: Vec<_> = scene.view.vault.logins().iter().filter(|login| login.site.covers(&origin)).collect();
+    if logins.is_empty() {
+        return;
+    }
+    Popup::menu(&icon_button(ui, Icon::KeyRound, "Fill in a saved login")).show(|ui| {
+        widgets::menu(ui, 280.0);
+        for login in logins {
+            if Row::new(Icon::User, if login.username.is_empty() { "No user name" } else { &login.username })
+                .show(ui)
+                .clicked()
+            {
+                scene.services.person.fill_login(scene.tab.id, login.clone());
+            }
+        }
+        ui.add(egui::Separator::default().spacing(9.0));
+        scene.emit_if(Row::new(Icon::KeyRound, "Manage passwords").show(ui).clicked(), Action::Show(Screen::Passwords));
+    });
 }
 
 fn agents(ui: &mut Ui, scene: &mut Scene, is_roomy: bool) {

@@ -1,6 +1,8 @@
 //! The browser's own screens. They are drawn by the window and are not pages, so no tool can reach them.
 
+mod activity;
 mod downloads;
+mod passwords;
 mod places;
 mod settings;
 mod start;
@@ -23,17 +25,22 @@ pub enum Screen {
     History,
     Bookmarks,
     Downloads,
+    Passwords,
+    Activity,
     Settings,
 }
 
 impl Screen {
-    pub const ALL: [Self; 4] = [Self::History, Self::Bookmarks, Self::Downloads, Self::Settings];
+    pub const ALL: [Self; 6] =
+        [Self::History, Self::Bookmarks, Self::Downloads, Self::Passwords, Self::Activity, Self::Settings];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::History => "History",
             Self::Bookmarks => "Bookmarks",
             Self::Downloads => "Downloads",
+            Self::Passwords => "Passwords",
+            Self::Activity => "Agent activity",
             Self::Settings => "Settings",
         }
     }
@@ -43,6 +50,8 @@ impl Screen {
             Self::History => Icon::History,
             Self::Bookmarks => Icon::Star,
             Self::Downloads => Icon::Download,
+            Self::Passwords => Icon::KeyRound,
+            Self::Activity => Icon::ScrollText,
             Self::Settings => Icon::Settings,
         }
     }
@@ -52,6 +61,8 @@ impl Screen {
 pub struct Screens {
     open: Option<Screen>,
     places: places::Places,
+    passwords: passwords::Passwords,
+    activity: activity::Activity,
     start: start::Start,
 }
 
@@ -74,7 +85,10 @@ impl Screens {
 
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
         let Some(screen) = self.open else { return };
-        scene.emit_if(ui.input(|input| input.key_pressed(Key::Escape)) && !self.places.is_asking(), Action::HideScreen);
+        scene.emit_if(
+            ui.input(|input| input.key_pressed(Key::Escape)) && !self.places.is_asking() && !self.passwords.is_asking(),
+            Action::HideScreen,
+        );
         let area = ui.max_rect();
         Panel::left("screens")
             .exact_size(210.0)
@@ -100,10 +114,13 @@ impl Screens {
                 Screen::History => self.places.show(ui, scene, Shelf::History),
                 Screen::Bookmarks => self.places.show(ui, scene, Shelf::Bookmarks),
                 Screen::Downloads => downloads::show(ui, scene),
+                Screen::Passwords => self.passwords.show(ui, scene),
+                Screen::Activity => self.activity.show(ui, scene),
                 Screen::Settings => settings::show(ui, scene),
             });
         });
         self.places.ask(ui, scene, area);
+        self.passwords.ask(ui, scene, area);
     }
 }
 

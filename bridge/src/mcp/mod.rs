@@ -1,10 +1,13 @@
 //! The MCP server, the same over stdio and over HTTP.
 
+mod elicitation;
+
 use std::sync::{Arc, OnceLock};
+
+use elicitation::{Outcome, Running};
 
 use hermes_agent::gate::{Client, Gate};
 use hermes_agent::limits::Effect;
-use hermes_agent::output::Output;
 use hermes_agent::profile::{Settings, ToolSet};
 use hermes_agent::tools::{self, Entry};
 use hermes_agent::{Code, Result};
@@ -56,7 +59,7 @@ impl McpServer {
         Self { tools, route: Route::Local { gate, session: OnceLock::new() } }
     }
 
-    async fn call(&self, tool: &str, arguments: Value, context: &RequestContext<RoleServer>) -> Result<Output> {
+    async fn start(&self, tool: String, arguments: Value, context: &RequestContext<RoleServer>) -> Result<Running> {
         let name = context.client_info().map_or("MCP".to_owned(), |client| client.name);
         match &self.route {
             Route::Local { gate, session } => {
@@ -68,7 +71,10 @@ impl McpServer {
                     }
                     None => gate.named(&name),
                 };
-                client.call(tool, arguments).await
+                Ok(Running::start(
+                    context,
+                    |approver| async move { client.asking(approver).call(&tool, arguments).await },
+                ))
             }
             Route::Remote { joiner, connection } => {
                 let connection = {
@@ -78,14 +84,14 @@ impl McpServer {
                             joiner.join().await.map_err(|error| Code::Unsupported.because(format!("{error:#}")))?,
                         );
                         // Any other call would act on a tab that is not the one its caller thinks it is.
-                        if tools::find(tool)?.tool.spec.name != "browser_navigate" {
+                        if tools::find(&tool)?.tool.spec.name != "browser_navigate" {
                             return Err(Code::TabCrashed.because("The browser had ended, and its tabs with it. It is running again: open your page with browser_navigate."));
                         }
                     }
                     connection.clone()
                 };
                 connection.rename(name);
-                connection.call(tool, arguments).await
+                Ok(Running::start(context, |approver| async move { connection.call(&tool, arguments, approver).await }))
             }
         }
     }
@@ -112,15 +118,32 @@ impl ServerHandler for McpServer {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = self.call(&request.name, request.arguments.map_or(Value::Null, Value::Object), &context);
+        let call = async {
+            let running = match &request.request_state {
+                Some(state) => Running::resume(state, request.input_responses),
+                None => {
+                    self.start(
+                        request.name.into_owned(),
+                        request.arguments.map_or(Value::Null, Value::Object),
+                        &context,
+                    )
+                    .await
+                }
+            };
+            match running {
+                Ok(running) => running.follow(&context).await,
+                Err(error) => Outcome::Ended(Err(error)),
+            }
+        };
         let result = match context.ct.run_until_cancelled(call).await {
-            Some(Ok(output)) => {
+            Some(Outcome::NeedsAnswer(question)) => return Ok(question.into()),
+            Some(Outcome::Ended(Ok(output))) => {
                 let image = output.image().map(|png| ContentBlock::image(png, "image/png"));
                 CallToolResult::success(
                     [ContentBlock::text(output.to_fenced_text())].into_iter().chain(image).collect(),
                 )
             }
-            Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+            Some(Outcome::Ended(Err(error))) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
             None => return Err(ErrorData::invalid_request("The call was cancelled.", None)),
         };
         Ok(result.into())

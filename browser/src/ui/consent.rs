@@ -1,0 +1,115 @@
+//! The questions that the browser itself asks: whether an agent may do a deed, and whether to save a login.
+
+use std::time::{Duration, Instant};
+
+use eframe::egui::{self, Align2, Area, Id, Order, Rect, RichText, ScrollArea, Ui, vec2};
+use hermes_agent::gate::{Consent, Question};
+use lucide_icons::Icon;
+
+use super::action::Action;
+use super::chrome::Scene;
+use super::screens::Screen;
+use super::theme::palette;
+use super::widgets;
+
+/// A question that appears under a click meant for something else must not be answered by it.
+const ARMING: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Consents {
+    /// The question shown, and since when.
+    shown: Option<(u64, Instant)>,
+}
+
+impl Consents {
+    pub fn show(&mut self, ui: &Ui, scene: &mut Scene, page: Rect) {
+        if let Some((number, _, question)) = scene.view.questions.first() {
+            hanging_card(ui, page, |ui| self.ask(ui, scene, *number, question));
+        } else if scene.view.vault.offer.is_some() {
+            hanging_card(ui, page, |ui| offer(ui, scene));
+        }
+    }
+
+    pub fn ask(&mut self, ui: &mut Ui, scene: &Scene, number: u64, question: &Question) {
+        self.shown.take_if(|(shown, _)| *shown != number);
+        let wait = ARMING.saturating_sub(self.shown.get_or_insert((number, Instant::now())).1.elapsed());
+        if !wait.is_zero() {
+            ui.request_repaint_after(wait);
+        }
+        heading(ui, Icon::ShieldQuestionMark, palette(ui).agent, &format!("{} asks to", question.client));
+        ScrollArea::vertical()
+            .id_salt("deed")
+            .max_height(200.0)
+            .min_scrolled_height(200.0)
+            .show(ui, |ui| ui.label(&question.what));
+        if let Some(origin) = &question.origin {
+            ui.label(RichText::new(format!("on {origin}")).font(super::fonts::strong(13.5)));
+        }
+        let consent = ui.add_enabled_ui(wait.is_zero(), |ui| {
+            let (once, no) = widgets::from_right(ui, |ui| {
+                (widgets::primary_button(ui, "Allow once").clicked(), ui.button("Deny").clicked())
+            });
+            let for_site = question.kind.as_ref().is_some_and(|kind| {
+                ui.link(
+                    RichText::new(format!("Allow {kind} on this site until the browser closes"))
+                        .small()
+                        .color(palette(ui).accent),
+                )
+                .clicked()
+            });
+            [(once, Consent::Once), (no, Consent::No), (for_site, Consent::ForSite)]
+                .into_iter()
+                .find(|(clicked, _)| *clicked)
+        });
+        if let Some((_, consent)) = consent.inner {
+            scene.services.person.consent(number, consent);
+        }
+    }
+}
+
+fn offer(ui: &mut Ui, scene: &mut Scene) {
+    let Some((login, replaces)) = &scene.view.vault.offer else { return };
+    heading(
+        ui,
+        Icon::KeyRound,
+        palette(ui).accent,
+        if *replaces { "Update the saved password?" } else { "Save this login?" },
+    );
+    ui.label(format!("{} on {}", if login.username.is_empty() { "A password" } else { &login.username }, login.site));
+    ui.weak("Agents can then sign in with it, and never see it.");
+    let is_open = matches!(scene.view.vault.contents, Some(Ok(_)));
+    let (yes, no) = widgets::from_right(ui, |ui| {
+        (
+            widgets::primary_button(ui, if is_open { "Save" } else { "Unlock the vault" }).clicked(),
+            ui.button("Not now").clicked(),
+        )
+    });
+    if yes && !is_open {
+        scene.emit(Action::Show(Screen::Passwords));
+    } else if yes || no {
+        scene.services.person.answer_offer(yes);
+    }
+}
+
+fn heading(ui: &mut Ui, icon: Icon, color: egui::Color32, text: &str) {
+    ui.horizontal(|ui| {
+        widgets::icon(ui, icon, 18.0, color);
+        widgets::title(ui, text);
+    });
+}
+
+/// It reaches up into the toolbar, where no page can draw a copy of it.
+fn hanging_card(ui: &Ui, page: Rect, contents: impl FnOnce(&mut Ui)) {
+    let frame = widgets::card(ui).shadow(ui.visuals().window_shadow);
+    Area::new(Id::unique("consent"))
+        .order(Order::Foreground)
+        .pivot(Align2::RIGHT_TOP)
+        .fixed_pos(page.right_top() + vec2(-12.0, -5.0))
+        .fade_in(false)
+        .show(ui.ctx(), |ui| {
+            frame.show(ui, |ui| {
+                ui.set_width(360.0);
+                contents(ui);
+            })
+        });
+}

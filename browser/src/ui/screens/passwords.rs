@@ -1,0 +1,304 @@
+//! The saved logins, and the unlocking of the vault.
+
+use eframe::egui::{self, Id, Rect, RichText, ScrollArea, Ui};
+use hermes_agent::vault::{self, Login, VaultError};
+use lucide_icons::Icon;
+
+use super::{Screen, header, nothing_here};
+use crate::ui::chrome::Scene;
+use crate::ui::file_chooser::{Chosen, FileChooser};
+use crate::ui::theme::palette;
+use crate::ui::widgets;
+
+const ROW: f32 = 48.0;
+
+#[derive(Default)]
+pub struct Passwords {
+    has_looked: bool,
+    query: String,
+    passphrases: [String; 2],
+    revealed: Option<Login>,
+    question: Option<Question>,
+}
+
+enum Question {
+    Edit(Box<Draft>),
+    Remove(Login),
+    Import(FileChooser),
+}
+
+#[derive(Default)]
+struct Draft {
+    replaces: Option<Login>,
+    site: String,
+    username: String,
+    password: String,
+    totp: String,
+    problem: String,
+}
+
+impl Passwords {
+    pub fn is_asking(&self) -> bool {
+        self.question.is_some()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        if !std::mem::replace(&mut self.has_looked, true) {
+            scene.services.person.use_vault(|_| Ok(()));
+        }
+        let vault = &scene.view.vault;
+        header(ui, Screen::Passwords, |ui| {
+            if matches!(vault.contents, Some(Ok(_))) {
+                if widgets::primary_button(ui, "Add…").clicked() {
+                    self.question = Some(Question::Edit(Box::default()));
+                }
+                if ui.button("Import…").clicked() {
+                    self.question = Some(Question::Import(FileChooser::default()));
+                }
+            }
+        });
+        match &vault.contents {
+            None => nothing_here(ui, Icon::Lock, "Opening the vault…"),
+            Some(Err(error)) => drop(widgets::card(ui).show(ui, |ui| self.unlock(ui, scene, error))),
+            Some(Ok(contents)) => self.list(ui, &contents.logins),
+        }
+    }
+
+    fn unlock(&mut self, ui: &mut Ui, scene: &Scene, error: &VaultError) {
+        ui.set_width(ui.available_width());
+        let is_new = matches!(error, VaultError::NoKeychain);
+        widgets::title(ui, if is_new { "Choose a passphrase" } else { "The vault is locked" });
+        match error {
+            VaultError::NoKeychain => ui.weak(
+                "This machine has no keychain, so a passphrase will protect your logins. It cannot be recovered.",
+            ),
+            VaultError::NeedsPassphrase => ui.weak("Enter its passphrase."),
+            VaultError::WrongPassphrase => ui.colored_label(palette(ui).danger, "That passphrase does not open it."),
+            error => ui.weak(error.to_string()),
+        };
+        let names = ["Passphrase", "The same once more"]
+            .into_iter()
+            .take(usize::from(error.wants_passphrase()) + usize::from(is_new));
+        let fields: Vec<_> =
+            names.zip(&mut self.passphrases).map(|(name, text)| widgets::field(ui, text, name, true)).collect();
+        let entered = fields.iter().any(widgets::entered);
+        fields.iter().take(1).for_each(widgets::focus_if_free);
+        let [first, second] = &self.passphrases;
+        let is_ready = fields.is_empty() || (!first.is_empty() && (!is_new || first == second));
+        let button = widgets::from_right(ui, |ui| {
+            ui.add_enabled_ui(is_ready, |ui| {
+                widgets::primary_button(ui, if is_new { "Make the vault" } else { "Unlock" })
+            })
+            .inner
+        });
+        if is_ready && (button.clicked() || entered) {
+            let [passphrase, _] = std::mem::take(&mut self.passphrases);
+            scene.services.person.use_vault(|vault| vault.unlock(Some(passphrase.into())));
+        }
+    }
+
+    fn list(&mut self, ui: &mut Ui, logins: &[Login]) {
+        let field = widgets::field(ui, &mut self.query, "Search passwords", false);
+        if self.is_asking() {
+            field.surrender_focus()
+        } else {
+            widgets::focus_if_free(&field)
+        }
+        let query = self.query.to_lowercase();
+        let shown: Vec<_> = logins
+            .iter()
+            .filter(|login| login.site.as_str().contains(&query) || login.username.to_lowercase().contains(&query))
+            .collect();
+        if shown.is_empty() {
+            nothing_here(
+                ui,
+                Icon::KeyRound,
+                if logins.is_empty() {
+                    "Sign in to a site and save its login, or import another manager's."
+                } else {
+                    "Nothing matches."
+                },
+            );
+        }
+        ui.spacing_mut().item_spacing = egui::vec2(4.0, 0.0);
+        ui.add_space(4.0);
+        ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, shown.len(), |ui, rows| {
+            for login in &shown[rows] {
+                ui.allocate_ui_with_layout(
+                    egui::vec2(ui.available_width(), ROW),
+                    egui::Layout::right_to_left(egui::Align::Center),
+                    |ui| self.row(ui, login),
+                );
+            }
+        });
+    }
+
+    fn row(&mut self, ui: &mut Ui, login: &Login) {
+        ui.set_min_height(ROW);
+        let (palette, is_revealed) = (palette(ui), self.revealed.as_ref() == Some(login));
+        let mut button = |icon, verb: &str| {
+            widgets::tinted_icon_button(
+                ui,
+                icon,
+                &format!("{verb} {} on {}", login.username, login.site),
+                28.0,
+                palette.weak,
+            )
+            .clicked()
+        };
+        if button(Icon::Trash2, "Remove") {
+            self.question = Some(Question::Remove(login.clone()));
+        }
+        if button(Icon::Pencil, "Edit") {
+            let totp = login.totp.as_ref().map(|seed| seed.as_secret().expose().to_owned()).unwrap_or_default();
+            let draft = Draft {
+                replaces: Some(login.clone()),
+                site: login.site.to_string(),
+                username: login.username.clone(),
+                password: login.password.expose().to_owned(),
+                totp,
+                problem: String::new(),
+            };
+            self.question = Some(Question::Edit(Box::new(draft)));
+        }
+        if if is_revealed {
+            button(Icon::EyeOff, "Hide the password of")
+        } else {
+            button(Icon::Eye, "Show the password of")
+        } {
+            self.revealed = (!is_revealed).then(|| login.clone());
+        }
+        ui.add(
+            egui::Label::new(RichText::new(if is_revealed { login.password.expose() } else { "••••••••" }).monospace())
+                .selectable(is_revealed),
+        );
+        widgets::rest(ui, |ui| {
+            ui.add_space(10.0);
+            widgets::icon(ui, Icon::KeyRound, 16.0, palette.weak);
+            let area = ui.available_rect_before_wrap().shrink2(egui::vec2(10.0, 7.0));
+            let (above, below) = area.split_top_bottom_at_fraction(0.5);
+            let codes = if login.totp.is_some() { " · one-time codes" } else { "" };
+            widgets::paint_line(ui, above, login.site.as_str(), widgets::body(), palette.text);
+            widgets::paint_line(
+                ui,
+                below,
+                &format!("{}{codes}", login.username),
+                egui::FontId::proportional(12.0),
+                palette.weak,
+            );
+        });
+    }
+
+    pub fn ask(&mut self, ui: &Ui, scene: &mut Scene, area: Rect) {
+        let (Some(question), person) = (&mut self.question, &scene.services.person) else { return };
+        let is_answered = widgets::sheet(ui, Id::unique("passwords question"), area, |ui| match question {
+            Question::Edit(draft) => draft.show(ui, scene),
+            Question::Remove(login) => {
+                widgets::title(ui, "Remove this login?");
+                ui.label(format!("{} on {}. This cannot be undone.", login.username, login.site));
+                let (remove, cancel) = widgets::from_right(ui, |ui| {
+                    (widgets::primary_button(ui, "Remove").clicked(), ui.button("Cancel").clicked())
+                });
+                if let Some(login) = remove.then(|| login.clone()) {
+                    person.use_vault(move |vault| {
+                        vault.change(|contents| contents.logins.retain(|saved| *saved != login))
+                    });
+                }
+                remove || cancel
+            }
+            Question::Import(chooser) => {
+                widgets::title(ui, "Import passwords");
+                ui.label(
+                    "Choose the CSV file that Chrome, Firefox, Safari, Bitwarden, 1Password or KeePassXC exports.",
+                );
+                let chosen = chooser.show(ui, false, &["csv".to_owned()]);
+                if let Some(Chosen::Files(files)) = &chosen {
+                    files.iter().for_each(|file| import(scene, file));
+                }
+                chosen.is_some()
+            }
+        });
+        if is_answered {
+            self.question = None;
+            ui.request_repaint();
+        }
+    }
+}
+
+impl Draft {
+    /// Gives whether it is done with.
+    fn show(&mut self, ui: &mut Ui, scene: &Scene) -> bool {
+        widgets::title(ui, if self.replaces.is_some() { "Edit the login" } else { "Add a login" });
+        let fields = [
+            (&mut self.site, "Site, such as example.com", false),
+            (&mut self.username, "User name", false),
+            (&mut self.password, "Password", true),
+            (&mut self.totp, "One-time-code key, if it has one", true),
+        ];
+        let fields = fields.map(|(text, name, is_secret)| widgets::field(ui, text, name, is_secret));
+        let entered = fields.iter().any(widgets::entered);
+        widgets::focus_if_free(&fields[0]);
+        if !self.problem.is_empty() {
+            ui.colored_label(palette(ui).danger, &self.problem);
+        }
+        let (save, cancel) = widgets::from_right(ui, |ui| {
+            (widgets::primary_button(ui, "Save").clicked(), ui.button("Cancel").clicked())
+        });
+        match (save || entered).then(|| self.login(scene.view.vault.logins())) {
+            Some(Ok(login)) => {
+                let replaced = self.replaces.take();
+                scene.services.person.use_vault(move |vault| {
+                    vault.change(|contents| {
+                        contents.logins.retain(|saved| Some(saved) != replaced.as_ref());
+                        contents.save(login);
+                    })
+                });
+                return true;
+            }
+            Some(Err(problem)) => self.problem = problem,
+            None => {}
+        }
+        cancel
+    }
+
+    fn login(&self, saved: &[Login]) -> Result<Login, String> {
+        let site = self.site.parse().map_err(|problem| format!("The site {problem}."))?;
+        let totp = Some(self.totp.trim())
+            .filter(|seed| !seed.is_empty())
+            .map(str::parse)
+            .transpose()
+            .map_err(|problem| format!("The key {problem}."))?;
+        if saved
+            .iter()
+            .any(|saved| saved.is_account(&site, self.username.trim()) && Some(saved) != self.replaces.as_ref())
+        {
+            return Err("That account is saved already. Edit it in the list.".to_owned());
+        }
+        let password =
+            Some(self.password.as_str()).filter(|password| !password.is_empty()).ok_or("The password is empty.")?;
+        Ok(Login { site, username: self.username.trim().to_owned(), password: password.into(), totp })
+    }
+}
+
+fn import(scene: &Scene, file: &std::path::Path) {
+    const MAX_REASONS: usize = 6;
+    let person = scene.services.person.clone();
+    match std::fs::read(file).map_err(|error| error.to_string()).and_then(|bytes| vault::read_export(&bytes)) {
+        Ok(import) => scene.services.person.use_vault(move |vault| {
+            let done = vault.change(|contents| import.apply(contents, false))?;
+            let reasons: String =
+                done.skipped.iter().take(MAX_REASONS).map(|line| format!("\nSkipped {line}.")).collect();
+            let more = if done.skipped.len() > MAX_REASONS {
+                "\n`hermes-browser vault import` lists the other rows that were skipped."
+            } else {
+                ""
+            };
+            person.announce(format!(
+                "Logins imported: {}. The file is not encrypted, so delete it.{reasons}{more}",
+                done.logins.len()
+            ));
+            Ok(())
+        }),
+        Err(problem) => person.announce(format!("Nothing was imported from {}: {problem}.", file.display())),
+    }
+}
