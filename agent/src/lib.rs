@@ -4,10 +4,13 @@
 //! data of [`engine`], and is entered through a [`gate::Gate`].
 
 pub mod browser;
+mod cdp;
+pub mod cookies;
 pub mod engine;
 pub mod error;
 pub mod gate;
 pub mod limits;
+mod network;
 pub mod output;
 pub mod page;
 pub mod person;

@@ -27,6 +27,15 @@ const PAGE_MADE: &[&str] = &[
     "entries",
     "messages",
     "findings",
+    "assets",
+    "tools",
+    "cookies",
+    "instances",
+    "domains",
+    "request",
+    "requestBody",
+    "requests",
+    "responseBody",
     "steps",
     "changes",
     "content",
@@ -64,7 +73,7 @@ impl Output {
         for (field, value) in self.0.iter_mut().filter(|_| !redactor.is_empty()) {
             match field.as_str() {
                 "data" => {}
-                "value" | "values" => redactor.foreign_value(value),
+                "value" | "values" | "tools" => redactor.foreign_value(value),
                 _ => redactor.value(value),
             }
         }
@@ -78,7 +87,7 @@ impl Output {
     /// Takes out the picture, the content or the value, as the bytes of a file.
     pub fn take_bulk(&mut self) -> Option<Vec<u8>> {
         Some(
-            match ["data", "content", "value"]
+            match ["data", "content", "value", "responseBody", "requests"]
                 .into_iter()
                 .find_map(|field| Some((field, self.0.shift_remove(field)?)))?
             {

@@ -40,6 +40,15 @@ pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding.decode(bytes).0
 }
 
+/// Refuses a name for something stored that is empty, long, or more than a line of text.
+pub fn check_name(argument: &str, name: &str) -> crate::Result<()> {
+    const MAX_CHARS: usize = 64;
+    if name.trim().is_empty() || name.chars().count() > MAX_CHARS || name.contains(char::is_control) {
+        crate::error::fail!(InvalidArgs, "\"{argument}\" must be one line of 1 to {MAX_CHARS} characters.");
+    }
+    Ok(())
+}
+
 /// `bytes` unguessable bytes, as hexadecimal.
 pub fn random_hex(bytes: usize) -> String {
     (0..bytes).fold(String::new(), |mut hex, _| {

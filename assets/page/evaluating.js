@@ -36,7 +36,7 @@ export function endEvaluation() {
 }
 
 /** @type {(value: any, above: unknown[]) => unknown} */
-function plain(value, above) {
+export function plain(value, above) {
   if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
   if (typeof value === "bigint" || typeof value === "symbol") return String(value);
   if (typeof value === "function") return `[function ${value.name}]`;

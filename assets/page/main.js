@@ -5,7 +5,7 @@ import "./settling.js";
 import "../shims/index.js";
 import { Failure } from "./failure.js";
 import { forget } from "./memo.js";
-import { elementOperations, operations } from "./operations.js";
+import { bareOperations, operations } from "./operations.js";
 import { pristine } from "./realm.js";
 
 const documentId = Math.floor(Math.random() * 2 ** 48) + 1;
@@ -52,7 +52,8 @@ function entry(key, name, args, code) {
   if (key !== ENTRY_KEY) return undefined;
   try {
     if (args.document && args.document !== documentId) throw new Failure("stale_ref", "its page has been replaced");
-    if (name === "element" || name === "possibleHosts") return pristine(() => elementOperations[name](args));
+    if (name === "element" || name === "possibleHosts" || name === "isFirstRun")
+      return pristine(() => bareOperations[name](args));
     const value = pristine(() => operations[/** @type {"evaluate"} */ (name)](args, code));
     return value instanceof Promise ? encodeLater(value) : encode({ value });
   } catch (error) {

@@ -4,6 +4,9 @@ import { cancelDrag, dragOutcome } from "../shims/drag-and-drop.js";
 import { activatedByClick, activatedByKey } from "./activation.js";
 import { isScriptBusy } from "./activity.js";
 import { aim, frameViewport, liftPoint, uncoveredBox } from "./aiming.js";
+import { assets } from "./assets.js";
+import { isFirstRun, setConditions } from "./conditions.js";
+import { devtools } from "./devtools/index.js";
 import { body, boxOf, documentElement, documentTitle, queryAll, readyState } from "./dom.js";
 import { beginEvaluation, endEvaluation, evaluate } from "./evaluating.js";
 import { Failure } from "./failure.js";
@@ -25,6 +28,7 @@ import { fillLogin, loginFields, lostLogin, typedLogin } from "./logins.js";
 import { outerHtml, seenHtml } from "./markup.js";
 import { isAnythingMoving } from "./motion.js";
 import { nameOf } from "./names.js";
+import { callPageTool, pageTools } from "./page-tools.js";
 import { guardPress, isHovered, liftGuard } from "./press-guard.js";
 import { domRows, linkRows, textRows } from "./readers.js";
 import { isEditingHost, roleOf } from "./roles.js";
@@ -186,6 +190,12 @@ export const operations = {
     return pageMetrics();
   },
 
+  assets,
+  pageTools,
+  callPageTool,
+  setConditions,
+  devtools,
+
   findInPage,
   stopLoading: () => window.stop(),
   leaveFullscreen: () => void document.exitFullscreen(),
@@ -207,8 +217,9 @@ export const operations = {
 /** @type {WeakSet<Element>} */
 const probed = new WeakSet();
 
-/** Operations whose result is made of elements, which the engine hands over without JSON. */
-export const elementOperations = {
+/** Operations whose result is not JSON: elements for the engine, or a value for the script around the call. */
+export const bareOperations = {
+  isFirstRun,
   /** @param {On} on */
   element: ({ id }) => elementOf(id),
   possibleHosts() {

@@ -2,6 +2,7 @@
 
 import { beginAction, currentAction, endAction, noteInput, onNextFrame, startTimer, stopTimer } from "./activity.js";
 import { body, documentElement, firstChild, listen, now, readyState } from "./dom.js";
+import { listenForDownloads } from "./downloads.js";
 import { quote } from "./failure.js";
 import { describe } from "./handles.js";
 import { forget } from "./memo.js";
@@ -46,6 +47,7 @@ function noteLoaded() {
 function listenToPage() {
   listenForPresses();
   listenForMotion();
+  listenForDownloads();
   listen(window, "beforeunload", noteLeaving, true);
   listen(window, "load", noteLoaded);
   listen(window, "invalid", noteInvalid, true);

@@ -107,6 +107,10 @@ impl Owner {
         &self.profile
     }
 
+    pub fn is_temporary(&self) -> bool {
+        self.discards_profile
+    }
+
     pub fn options(&self) -> &Options {
         &self.options
     }

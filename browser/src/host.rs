@@ -18,8 +18,11 @@ use url::Url;
 
 use crate::engine::{self, EngineThread, Lifelines};
 use crate::environment;
+use crate::instance::{self, Brief};
 use crate::relay::{Relay, RelayConfig};
 use crate::ui::Window;
+use hermes_agent::cookies::CookieKeeper;
+use hermes_agent::text::random_hex;
 
 pub fn run(launch: Launch) -> ExitCode {
     let mut reporter = launch.reporter();
@@ -35,15 +38,20 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     let variables = environment::take_secrets();
     // These two change the environment of the content processes, which is sound only while there is one thread.
     let lifelines = Lifelines::open().context("Cannot listen on the loopback interface")?;
-    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_name("hermes").enable_all().build()?;
+    let runtime = runtime()?;
     let inside = runtime.enter();
 
     let (options, headed) = (owner.options(), urls.is_some());
     let (mailbox, inbox) = engine::mailbox();
-    let (page_script, tab_ids) = (PageScript::default(), TabIds::default());
+    let (page_script, tab_ids) = (PageScript::default(), TabIds::new(1, 1));
+    let relay_config = RelayConfig {
+        origins: options.origins.clone(),
+        proxy: options.proxy.clone(),
+        ca_file: options.ca_file.clone(),
+        downloads: owner.profile().downloads(),
+    };
     let config = Config {
+        has_proxy: relay_config.has_proxy(),
         mode: options.mode,
         origins: options.origins.clone(),
         files: options.files.clone(),
@@ -56,19 +64,23 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         browser.announce(notice.clone());
     }
 
-    let secrets = Secrets::new(Vault::new(owner.profile(), variables.get(PASSPHRASE_VARIABLE).cloned()));
+    // A temporary profile must leave no entry in the keychain.
+    let passphrase =
+        variables.get(PASSPHRASE_VARIABLE).cloned().or(owner.is_temporary().then(|| random_hex(16).into()));
+    let secrets = Secrets::new(Vault::new(owner.profile(), passphrase));
     variables.iter().filter(|(name, _)| name.ends_with("_API_KEY")).for_each(|(_, key)| secrets.meet(key.clone()));
     let gate = Gate::new(browser.clone(), owner.profile().clone(), secrets.clone())?;
     // The key is fetched or derived while the engine starts.
     runtime.spawn(async move { secrets.refresh().await });
 
-    let relay_config = RelayConfig {
-        origins: options.origins.clone(),
-        proxy: options.proxy.clone(),
-        ca_file: options.ca_file.clone(),
-        downloads: owner.profile().downloads(),
+    let relay = Relay::start(relay_config.clone(), browser.events(), mailbox.on_cookie())?;
+    let cookies = CookieKeeper::start(&gate)?;
+    let instances = Brief {
+        relay: relay_config,
+        page_script: page_script.clone(),
+        bridge_port: None,
+        storage: owner.profile().file("instances"),
     };
-    let relay = Relay::start(relay_config, browser.events())?;
     let storage = owner.profile().file("engine");
     let engine = engine::start(engine::Setup {
         inbox,
@@ -82,12 +94,18 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         headed,
     })?;
 
-    let served =
-        Running { runtime: &runtime, owner: &owner, browser, gate, relay, engine: &engine }.serve(urls, reporter);
+    let served = Running { runtime: &runtime, owner: &owner, browser, gate, relay, instances, engine: &engine }
+        .serve(urls, reporter);
     engine.stop();
+    runtime.block_on(cookies.finish());
     drop((owner, inside));
     runtime.shutdown_background();
     served
+}
+
+pub fn runtime() -> std::io::Result<Runtime> {
+    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_name("hermes").enable_all().build()
 }
 
 struct Running<'a> {
@@ -96,19 +114,25 @@ struct Running<'a> {
     browser: Arc<Browser>,
     gate: Gate,
     relay: Arc<Relay>,
+    instances: Brief,
     engine: &'a EngineThread,
 }
 
 impl Running<'_> {
     fn serve(self, urls: Option<Vec<Url>>, reporter: &mut Reporter) -> anyhow::Result<()> {
-        let Self { runtime, owner, browser, gate, relay, engine } = self;
+        let Self { runtime, owner, browser, gate, relay, instances, engine } = self;
         let window = urls.map(|urls| Window::prepare(Person::new(gate.clone()), owner, urls)).transpose()?;
-        let opening = owner.open_surfaces(gate, window.as_ref().map(Window::shower), |notice| browser.announce(notice));
+        let opening =
+            owner.open_surfaces(gate.clone(), window.as_ref().map(Window::shower), |notice| browser.announce(notice));
         let surfaces = runtime.block_on(opening)?;
         let bridge = surfaces.http_bridge();
         if let Some((port, _)) = &bridge {
             relay.keep_pages_from(*port);
         }
+        gate.start_instances_with(instance::spawner(Brief {
+            bridge_port: bridge.as_ref().map(|(port, _)| *port),
+            ..instances
+        }));
         runtime.block_on(engine.started())?;
 
         let mut announce_ready = |surfaces: &Surfaces| surfaces.publish().map(|()| reporter.ready());

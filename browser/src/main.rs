@@ -5,6 +5,7 @@ mod checks;
 mod engine;
 mod environment;
 mod host;
+mod instance;
 mod platform;
 mod relay;
 mod ui;
@@ -16,11 +17,16 @@ use hermes_bridge::cli::{self, Invocation};
 fn main() -> ExitCode {
     // Servo starts each content process as this same program.
     let mut arguments = std::env::args_os().skip(1);
-    if arguments.next().is_some_and(|first| first == "--content-process") {
-        engine::run_content_process(arguments.next().and_then(|token| token.into_string().ok()).unwrap_or_default());
-        return ExitCode::SUCCESS;
+    match arguments.next().as_ref().and_then(|first| first.to_str()) {
+        Some("--content-process") => {
+            engine::run_content_process(
+                arguments.next().and_then(|token| token.into_string().ok()).unwrap_or_default(),
+            );
+            return ExitCode::SUCCESS;
+        }
+        Some(instance::FLAG) => return instance::run(),
+        _ => {}
     }
-
     match cli::run(checks::run) {
         Invocation::Finished(code) => code,
         Invocation::Host(launch) => host::run(*launch),

@@ -7,6 +7,7 @@ use url::Url;
 use super::tab::{Navigation, OpenRequest};
 use super::{News, Phase, State, Tab, Upload};
 use crate::engine::{Answer, DialogKind, Download, DownloadState, Event, Level, Prompt, PromptId, Response, TabId};
+use crate::limits::Origin;
 use crate::page::missing_feature;
 use crate::person::Surface;
 use crate::text::shorten;
@@ -22,9 +23,15 @@ impl State {
             Event::Closed => self.close_tab(id),
             Event::Prompt { id: prompt_id, prompt } => self.take_prompt(id, prompt_id, prompt),
             Event::Download(download) => self.track_download(id, download),
+            Event::Mocked { is_document } => self.note_mock(id, is_document),
+            Event::Cookies(cookies) => self.unsaved_cookies = Some(cookies),
             event => {
+                let moves = matches!(event, Event::History { .. });
                 if let Ok(tab) = self.tab_mut(id) {
                     tab.apply(event);
+                }
+                if moves {
+                    self.sync_trust(id);
                 }
             }
         }
@@ -47,6 +54,8 @@ impl State {
     fn take_prompt(&mut self, id: TabId, prompt_id: PromptId, mut prompt: Prompt) {
         let headed = self.headed;
         self.answer(id, Answer::Dismiss);
+        let origin = self.tab(id).ok().and_then(|tab| Origin::of(tab.url()?));
+        let is_granted = matches!(&prompt, Prompt::Permission { feature } if self.conditions.grants(feature, origin));
         let Ok(tab) = self.tab_mut(id) else { return };
         if let Prompt::Dialog(dialog) = &mut prompt {
             dialog.message = shorten(&dialog.message, MAX_DIALOG_CHARS);
@@ -62,6 +71,7 @@ impl State {
                 Some(Answer::Accept)
             }
             Prompt::Dialog(_) => None,
+            _ if is_granted => Some(Answer::Accept),
             prompt if unattended => Some(tab.answer_picker(prompt)),
             _ => None,
         };
@@ -139,7 +149,12 @@ impl Tab {
             }
             Event::RequestEnded { id } => drop(self.requests.remove(&id)),
             Event::Blocked { url } => News::note(&mut self.news.blocked, shorten(url.as_str(), 200)),
-            Event::Opened { .. } | Event::Closed | Event::Prompt { .. } | Event::Download(_) => {}
+            Event::Opened { .. }
+            | Event::Closed
+            | Event::Prompt { .. }
+            | Event::Download(_)
+            | Event::Mocked { .. }
+            | Event::Cookies(_) => {}
         }
     }
 
@@ -195,7 +210,7 @@ impl Tab {
                 self.news.warn(match prompt {
                     Prompt::Files { .. } => "A file picker opened and was closed. To upload, call browser_fill on the same control with a list of paths.".to_owned(),
                     Prompt::Select { .. } | Prompt::Color { .. } => "A picker opened and was closed. Set this control with browser_fill.".to_owned(),
-                    Prompt::Permission { feature } => format!("The page asked for the {feature} permission, which was refused."),
+                    Prompt::Permission { feature } => format!("The page asked for the {feature} permission, which was refused. browser_policy can grant it."),
                     Prompt::Menu { .. } | Prompt::Dialog(_) => "The page has no context menu of its own there.".to_owned(),
                 });
             }

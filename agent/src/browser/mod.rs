@@ -1,24 +1,28 @@
 //! The tabs, as the engine's events describe them, shared by every client and by the window.
 
+mod conditions;
 mod console;
 mod events;
 mod state;
 mod tab;
 mod trust;
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
+pub(crate) use conditions::Conditions;
 pub(crate) use console::Message;
 use parking_lot::{Mutex, MutexGuard};
 pub(crate) use state::State;
 pub(crate) use tab::{News, Phase, Tab, Upload};
 use tokio::sync::watch;
+pub(crate) use trust::Proxy;
 
 use crate::engine::{Engine, Event, TabId, TabIds};
 use crate::limits::{AllowedOrigins, Mode};
 use crate::page::PageScript;
 
 /// What the person who started the browser chose.
+#[derive(Clone)]
 pub struct Config {
     pub mode: Mode,
     pub origins: AllowedOrigins,
@@ -26,6 +30,8 @@ pub struct Config {
     pub files: Vec<std::path::PathBuf>,
     /// Whether there is a window, and so a person to ask.
     pub headed: bool,
+    /// Whether pages reach the web through a proxy of the person's.
+    pub has_proxy: bool,
     pub page_script: PageScript,
     pub tab_ids: TabIds,
 }
@@ -39,13 +45,27 @@ pub struct Browser {
 
 impl Browser {
     pub fn new(config: Config, engine: Engine) -> Arc<Self> {
+        Self::signalling(config, engine, watch::Sender::new(()))
+    }
+
+    /// Another instance, with no window of its own. Whoever watches this one hears of its changes too.
+    pub(crate) fn sibling(&self, tab_ids: TabIds, engine: Engine) -> Arc<Self> {
+        Self::signalling(Config { headed: false, tab_ids, ..self.config.clone() }, engine, self.changed.clone())
+    }
+
+    fn signalling(config: Config, engine: Engine, changed: watch::Sender<()>) -> Arc<Self> {
         let engine = Arc::new(engine);
         let state = State::new(engine.clone(), &config);
-        Arc::new(Self { config, engine, state: Mutex::new(state), changed: watch::Sender::new(()) })
+        Arc::new(Self { config, engine, state: Mutex::new(state), changed })
     }
 
     pub fn events(self: &Arc<Self>) -> Events {
-        Events(Arc::downgrade(self))
+        let browser = Arc::downgrade(self);
+        Events::new(move |tab, event| {
+            if let Some(browser) = browser.upgrade() {
+                browser.update(|state| state.apply(tab, event));
+            }
+        })
     }
 
     /// Tells the person something about the browser itself, in the window, on the terminal and in `browser_status`.
@@ -87,12 +107,14 @@ impl Browser {
 /// Where an engine reports. An event is applied before `emit` returns, so a reply that the engine
 /// sends afterwards never overtakes it.
 #[derive(Clone)]
-pub struct Events(Weak<Browser>);
+pub struct Events(Arc<dyn Fn(TabId, Event) + Send + Sync>);
 
 impl Events {
+    pub fn new(take: impl Fn(TabId, Event) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(take))
+    }
+
     pub fn emit(&self, tab: TabId, event: Event) {
-        if let Some(browser) = self.0.upgrade() {
-            browser.update(|state| state.apply(tab, event));
-        }
+        (self.0)(tab, event);
     }
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::{Config, Tab};
+use super::{Conditions, Config, Proxy, Tab};
+use crate::cookies::Cookie;
 use crate::engine::{Answer, Command, Download, Engine, Fault, Presence, Reply, TabId, TabIds, View, Viewport};
 use crate::gate::{ClientId, OpenQuestion};
 use crate::limits::{FileScope, Mode};
+use crate::page::PageScript;
 use crate::person::{VaultView, files_for};
 use crate::profile::SavedTab;
 use crate::{Code, Result};
@@ -24,6 +26,12 @@ pub(crate) struct State {
     /// A size set by a tool, which outranks the window's.
     pub emulated: Option<Viewport>,
     pub dark: bool,
+    pub conditions: Conditions,
+    pub proxy: Proxy,
+    /// Its front tab is shown in a floating view.
+    pub is_previewed: bool,
+    /// The jar as the engine last reported it, until that is written.
+    pub unsaved_cookies: Option<Vec<Cookie>>,
     /// Newest last.
     pub downloads: VecDeque<Download>,
     /// How many refs have been given out. One count for all tabs, so that a ref used in the wrong
@@ -42,6 +50,7 @@ pub(crate) struct State {
     /// What the person should know, such as that a damaged file was set aside.
     pub notices: Vec<String>,
     pub(super) engine: Arc<Engine>,
+    pub(super) page_script: PageScript,
     tab_ids: TabIds,
 }
 
@@ -53,6 +62,11 @@ impl State {
             window: Viewport::default(),
             emulated: None,
             dark: false,
+            conditions: Conditions::default(),
+            proxy: Proxy::Trusted,
+            is_previewed: false,
+            unsaved_cookies: None,
+            page_script: config.page_script.clone(),
             downloads: VecDeque::new(),
             refs_issued: 0,
             headed: config.headed,
@@ -130,6 +144,7 @@ impl State {
         let Some(position) = self.position(id) else { return };
         let tab = self.tabs.remove(position);
         self.engine.tell(id, Command::Close);
+        self.sync_trust(id);
         if let Some(saved) = tab.saved() {
             self.closed.push_front((position, saved));
             self.closed.truncate(MAX_CLOSED);
@@ -201,6 +216,8 @@ impl State {
         for tab in &mut self.tabs {
             let presence = if self.headed && self.active == Some(tab.id) {
                 Presence::Shown
+            } else if self.is_previewed && self.active == Some(tab.id) {
+                Presence::Previewed
             } else if !self.headed || tab.holder.is_some() || tab.acting > 0 {
                 Presence::Offscreen
             } else {
@@ -208,11 +225,11 @@ impl State {
             };
             // Resizing the window would otherwise lay out every sleeping tab again.
             let viewport = tab.view.filter(|_| presence == Presence::Asleep).map_or(viewport, |view| view.viewport);
-            let view = View { viewport, zoom: tab.zoom, dark: self.dark, presence };
+            let view = View { viewport, zoom: tab.zoom, dark: self.conditions.dark.unwrap_or(self.dark), presence };
             if tab.view.replace(view) != Some(view) {
                 self.engine.tell(tab.id, Command::Configure(view));
             }
-            if presence != Presence::Shown {
+            if !matches!(presence, Presence::Shown | Presence::Previewed) {
                 tab.surface.frame = None;
             }
             if let Some(url) = tab.url().filter(|_| tab.is_dormant && presence != Presence::Asleep).cloned() {

@@ -1,11 +1,14 @@
 //! What the engine can be told to do to a tab, and what it answers.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Answer, FrameId, Input, PromptId, TabId};
+use super::{Answer, FrameId, Input, Order, PromptId, TabId, Transfer};
+use crate::cookies::Cookie;
 use crate::limits::FileScope;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -44,6 +47,7 @@ pub enum Command {
         answer: Answer,
     },
     Configure(View),
+    Order(Order),
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -81,6 +85,8 @@ impl Default for Viewport {
 pub enum Presence {
     /// In front of a person: every frame is painted.
     Shown,
+    /// In a small floating view: a few frames a second, scaled down.
+    Previewed,
     /// Running at full speed and able to take input, but painted only on demand.
     Offscreen,
     /// A background tab that nobody drives: its timers are slowed.
@@ -94,6 +100,8 @@ pub enum Reply {
     Frame(FrameId),
     Image(Bitmap),
     Tree(Vec<TreeNode>),
+    Cookies(Vec<Cookie>),
+    Transfers(Vec<Transfer>),
 }
 
 /// RGBA pixels, top row first.
@@ -101,6 +109,7 @@ pub enum Reply {
 pub struct Bitmap {
     pub width: u32,
     pub height: u32,
+    #[serde(with = "super::as_base64")]
     pub rgba: Vec<u8>,
 }
 
@@ -133,11 +142,19 @@ pub enum Fault {
 }
 
 /// Hands out tab ids. The engine shares it, since a page can open a tab.
-#[derive(Clone, Default)]
-pub struct TabIds(std::sync::Arc<std::sync::atomic::AtomicU32>);
+#[derive(Clone)]
+pub struct TabIds {
+    next: Arc<AtomicU32>,
+    step: u32,
+}
 
 impl TabIds {
+    /// Two processes that cannot share a count take the odd and the even ones.
+    pub fn new(first: u32, step: u32) -> Self {
+        Self { next: Arc::new(first.into()), step }
+    }
+
     pub fn next(&self) -> TabId {
-        TabId(self.0.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1)
+        TabId(self.next.fetch_add(self.step, Ordering::Relaxed))
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Anchor, Bitmap, Prompt, PromptId, TabId};
+use crate::cookies::Cookie;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Event {
@@ -65,6 +66,12 @@ pub enum Event {
         url: Url,
     },
     Download(Download),
+    /// A caller's rule answered a request: for the tab's next document, or for a part of this one.
+    Mocked {
+        is_document: bool,
+    },
+    /// The whole jar, soon after it has changed.
+    Cookies(Vec<Cookie>),
 }
 
 /// How the fetch of a top-level document ended.

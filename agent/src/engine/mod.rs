@@ -6,17 +6,26 @@
 mod command;
 mod event;
 mod input;
+mod order;
 mod prompt;
+mod transfer;
 
 pub use command::*;
 pub use event::*;
 pub use input::*;
+pub use order::*;
 pub use prompt::*;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
+pub use transfer::*;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct TabId(pub u32);
+
+impl TabId {
+    /// For an [`Order`] or an event that is no one tab's.
+    pub const NONE: Self = Self(0);
+}
 
 impl std::fmt::Display for TabId {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -69,7 +78,30 @@ impl Engine {
         async { receiver.await.unwrap_or(Err(Fault::Gone)) }
     }
 
+    /// For a request that has crossed from the process whose gate it passed.
+    pub fn relay(&self, tab: TabId, command: Command) -> impl Future<Output = Result<Reply, Fault>> + use<> {
+        self.ask(tab, command)
+    }
+
+    pub(crate) fn order(&self, order: Order) -> impl Future<Output = Result<Reply, Fault>> + use<> {
+        self.ask(TabId::NONE, Command::Order(order))
+    }
+
     pub(crate) fn tell(&self, tab: TabId, command: Command) {
         drop(self.ask(tab, command));
+    }
+}
+
+/// Bytes as one string, where JSON would make a list of numbers.
+mod as_base64 {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

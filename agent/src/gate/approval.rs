@@ -135,15 +135,21 @@ impl Call {
 
     /// For a tool that asks only once it has found what to name.
     pub(super) fn foresee(&self, effect: Effect) -> Result<()> {
-        let commons = self.commons();
-        let may_pass = commons.main.config.headed
-            || self.client.approver.is_some()
-            || commons.terminal.get().is_some()
-            || !commons.grants.lock().is_empty();
+        let may_pass = self.asks_where().is_some() || !self.commons().grants.lock().is_empty();
         match self.would_ask(effect, self.tool.spec.name)? && !may_pass {
             true => Err(self.nobody_to_ask(&format!("use {}", self.tool.spec.name))),
             false => Ok(()),
         }
+    }
+
+    pub fn asks_where(&self) -> Option<&'static str> {
+        let commons = self.commons();
+        let places = [
+            (commons.main.config.headed, "the window"),
+            (self.client.approver.is_some(), "this client's person"),
+            (commons.terminal.get().is_some(), "the browser's terminal"),
+        ];
+        places.into_iter().find_map(|(is_there, place)| is_there.then_some(place))
     }
 
     fn nobody_to_ask(&self, what: &str) -> crate::Error {

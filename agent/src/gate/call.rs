@@ -61,7 +61,8 @@ impl Call {
     pub(super) async fn run(client: &Client, name: &str, arguments: Value) -> Result<Output> {
         let mut receipt = Receipt::begin(client, name, &arguments);
         let outcome = async {
-            let (call, arguments) = Self::admit(client, name, arguments, &mut receipt)?;
+            let (call, arguments) = Self::admit(client, name, arguments, receipt.progress.clone())?;
+            receipt.origin = call.origin_of(&arguments);
             let limit = call.max_chars();
             if let Some(cursor) = call.cursor().filter(|_| !call.tool.spec.shared.contains(&Shared::OwnCursor)) {
                 return client.identity.remainders.lock().resume(cursor, limit);
@@ -77,7 +78,8 @@ impl Call {
     pub async fn step(&self, name: &str, arguments: Value) -> Result<Output> {
         let mut receipt = Receipt::begin(&self.client, name, &arguments);
         let outcome = async {
-            let (step, arguments) = Self::admit(&self.client, name, arguments, &mut receipt)?;
+            let (step, arguments) = Self::admit(&self.client, name, arguments, receipt.progress.clone())?;
+            receipt.origin = step.origin_of(&arguments);
             if std::ptr::eq(step.tool, self.tool) {
                 fail!(InvalidArgs, "{name} cannot be a step of itself. List its steps in this call.");
             }
@@ -85,6 +87,19 @@ impl Call {
         };
         let outcome = outcome.await;
         receipt.end(outcome)
+    }
+
+    /// Runs a tool as a part of this call, which has been allowed as a whole.
+    pub async fn part(&self, name: &str, arguments: Value) -> Result<Output> {
+        let (part, arguments) = Self::admit(&self.client, name, arguments, self.progress.clone())?;
+        Self { is_covered: true, ..part.within(self) }.perform(arguments).await
+    }
+
+    /// Runs a tool whose result is to be this call's. Only a deed beyond browsing is asked about anew.
+    pub async fn hand_to(&self, name: &str, arguments: Value) -> Result<Output> {
+        let (next, arguments) = Self::admit(&self.client, name, arguments, self.progress.clone())?;
+        let next = Self { is_step: self.is_step, is_covered: self.is_covered, ..next.within(self) };
+        next.tool.prepare(arguments)?.run(&next).await
     }
 
     fn within(mut self, outer: &Self) -> Self {
@@ -107,7 +122,7 @@ impl Call {
         }
     }
 
-    fn admit(client: &Client, name: &str, arguments: Value, receipt: &mut Receipt) -> Result<(Self, Value)> {
+    fn admit(client: &Client, name: &str, arguments: Value, progress: Arc<Mutex<Progress>>) -> Result<(Self, Value)> {
         let entry = tools::find(name)?;
         let mut arguments = arguments::check(entry.name, &entry.accepts, arguments)?;
         arguments.extend(entry.fixed.clone());
@@ -117,7 +132,13 @@ impl Call {
         if !entry.tool.spec.shared.contains(&Shared::OutputPath) {
             shared.path = None;
         }
-        let browser = client.identity.commons.main.clone();
+        let browser = match client.browser() {
+            // A client whose instance has gone must still be able to find that out and leave it.
+            Err(_) if ["browser_instance", "browser_status"].contains(&entry.tool.spec.name) => {
+                client.identity.commons.main.clone()
+            }
+            browser => browser?,
+        };
         let call = Self {
             client: client.clone(),
             browser,
@@ -125,9 +146,8 @@ impl Call {
             is_covered: false,
             tool: entry.tool,
             shared,
-            progress: receipt.progress.clone(),
+            progress,
         };
-        receipt.origin = call.origin_of(&arguments);
         Ok((call, arguments))
     }
 
@@ -205,7 +225,7 @@ impl Call {
     }
 
     pub fn max_chars(&self) -> usize {
-        self.shared.max_chars.unwrap_or(paging::DEFAULT_MAX_CHARS)
+        self.shared.max_chars.unwrap_or(if self.shared.path.is_some() { usize::MAX } else { paging::DEFAULT_MAX_CHARS })
     }
 
     pub fn cursor(&self) -> Option<&str> {
@@ -224,9 +244,14 @@ impl Call {
 /// Writes the bulk of a result to a file, and names the file in its place.
 fn divert(mut output: Output, path: &Path) -> Result<Output> {
     let Some(bytes) = output.take_bulk() else { return Ok(output) };
+    write_file(path, &bytes)?;
+    Ok(output.with("path", path).with("bytes", bytes.len()))
+}
+
+/// For a path that [`Call::writable`] gave.
+pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(stored::StoreError::io(path));
     folder
-        .and_then(|()| stored::replace(path, &bytes, Durability::Cached))
-        .map_err(|error| Code::Denied.because(error.to_string()))?;
-    Ok(output.with("path", path).with("bytes", bytes.len()))
+        .and_then(|()| stored::replace(path, bytes, Durability::Cached))
+        .map_err(|error| Code::Denied.because(error.to_string()))
 }

@@ -1,8 +1,8 @@
 //! One caller of tools, with its own current tab.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::paging::Remainders;
 use super::wording::Receipt;
-use super::{Approver, Call, Commons};
+use super::{Approver, Call, Commons, MAIN};
+use crate::browser::Browser;
 use crate::engine::TabId;
 use crate::error::fail;
 use crate::limits::{FileScope, Mode};
@@ -39,8 +40,10 @@ pub(super) struct Identity {
     pub commons: Arc<Commons>,
     /// The mode that it has moved to, and the most that the person allowed at the time.
     mode: Mutex<Option<(Mode, Mode)>>,
-    /// The tabs it has made current, the latest last.
-    pub tabs: Mutex<Vec<TabId>>,
+    /// The instance that its calls go to, if not main.
+    pub instance: Mutex<Option<String>>,
+    /// The tabs it has made current, each in its instance, the latest last.
+    pub tabs: Mutex<Vec<(Weak<Browser>, TabId)>>,
     pub remainders: Mutex<Remainders>,
 }
 
@@ -53,6 +56,7 @@ impl Identity {
             name: Mutex::new(name.to_owned()),
             commons,
             mode: Mutex::default(),
+            instance: Mutex::default(),
             tabs: Mutex::default(),
             remainders: Mutex::default(),
         })
@@ -61,7 +65,9 @@ impl Identity {
 
 impl Drop for Identity {
     fn drop(&mut self) {
-        self.commons.main.update(|state| state.release(self.id));
+        for browser in self.tabs.get_mut().iter().filter_map(|(browser, _)| browser.upgrade()) {
+            browser.update(|state| state.release(self.id));
+        }
     }
 }
 
@@ -140,6 +146,23 @@ impl Client {
 
     pub(crate) fn set_mode(&self, mode: Mode) {
         *self.identity.mode.lock() = Some((mode, self.ceiling()));
+    }
+
+    pub(crate) fn instance(&self) -> String {
+        self.identity.instance.lock().clone().unwrap_or_else(|| MAIN.to_owned())
+    }
+
+    pub(crate) fn select_instance(&self, id: &str) {
+        *self.identity.instance.lock() = (id != MAIN).then(|| id.to_owned());
+    }
+
+    pub(super) fn browser(&self) -> Result<Arc<Browser>> {
+        let commons = &self.identity.commons;
+        self.identity
+            .instance
+            .lock()
+            .as_ref()
+            .map_or_else(|| Ok(commons.main.clone()), |id| commons.instances.browser(id))
     }
 
     pub(crate) fn files(&self) -> FileScope {

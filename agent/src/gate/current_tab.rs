@@ -1,10 +1,11 @@
 //! Which tab a call is about.
 
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::Call;
 use crate::Result;
-use crate::browser::State;
+use crate::browser::{Browser, State};
 use crate::engine::TabId;
 use crate::error::fail;
 use crate::page::Page;
@@ -18,7 +19,11 @@ impl Call {
     }
 
     pub fn current_tab(&self) -> Option<TabId> {
-        self.client.identity.tabs.lock().last().copied()
+        self.client.identity.tabs.lock().iter().rfind(|(browser, _)| self.is_in(browser)).map(|(_, id)| *id)
+    }
+
+    fn is_in(&self, browser: &Weak<Browser>) -> bool {
+        browser.as_ptr() == Arc::as_ptr(&self.browser)
     }
 
     /// As [`Self::tab`], without taking or opening one.
@@ -67,17 +72,17 @@ impl Call {
 
     pub fn make_current(&self, state: &mut State, id: TabId) {
         let mut trail = self.client.identity.tabs.lock();
-        trail.retain(|earlier| *earlier != id);
+        trail.retain(|(browser, earlier)| *earlier != id || !self.is_in(browser));
         if trail.len() == MAX_TAB_TRAIL {
             trail.remove(0);
         }
-        trail.push(id);
+        trail.push((Arc::downgrade(&self.browser), id));
         state.hold(self.client.identity.id, &self.client.name(), id);
     }
 
     /// Falls back to the latest tab of this client's that is still open.
     pub fn leave_closed_tabs(&self, state: &mut State) {
-        self.client.identity.tabs.lock().retain(|id| state.tab(*id).is_ok());
+        self.client.identity.tabs.lock().retain(|(browser, id)| !self.is_in(browser) || state.tab(*id).is_ok());
         if let Some(id) = self.current_tab() {
             self.make_current(state, id);
         }

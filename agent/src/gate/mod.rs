@@ -7,6 +7,7 @@ mod audit;
 mod call;
 mod client;
 mod current_tab;
+mod instances;
 mod paging;
 mod risk;
 mod wording;
@@ -17,9 +18,12 @@ use std::sync::{Arc, OnceLock};
 pub use approval::{Approver, Consent, Question};
 pub(crate) use approval::{Deed, OpenQuestion};
 pub use audit::{AuditEntry, AuditLog, Decision};
-pub(crate) use call::Call;
+pub(crate) use call::{Call, write_file};
 use client::Identity;
 pub use client::{Client, ClientId, Terms};
+use instances::Instances;
+pub(crate) use instances::MAIN;
+pub use instances::{Spawn, Spawner};
 use parking_lot::Mutex;
 pub(crate) use risk::is_high_risk;
 
@@ -44,6 +48,7 @@ pub(crate) struct Commons {
     pub main: Arc<Browser>,
     pub profile: Profile,
     pub secrets: Arc<Secrets>,
+    pub instances: Instances,
     audit: AuditLog,
     /// The kinds of deed that the person has allowed on a site until the browser closes.
     grants: Mutex<HashSet<(Origin, &'static str)>>,
@@ -53,13 +58,25 @@ pub(crate) struct Commons {
 impl Gate {
     pub fn new(main: Arc<Browser>, profile: Profile, secrets: Arc<Secrets>) -> Result<Self, StoreError> {
         let audit = AuditLog::open(&profile)?;
-        let commons = Commons { main, profile, secrets, audit, grants: Mutex::default(), terminal: OnceLock::new() };
+        let commons = Commons {
+            main,
+            profile,
+            secrets,
+            audit,
+            instances: Instances::default(),
+            grants: Mutex::default(),
+            terminal: OnceLock::new(),
+        };
         Ok(Self { commons: Arc::new(commons), named: Arc::default() })
     }
 
     /// Who is asked when there is no window, and the client has no way to ask.
     pub fn ask_last(&self, terminal: Approver) {
         self.commons.terminal.get_or_init(|| terminal);
+    }
+
+    pub fn start_instances_with(&self, spawner: Spawner) {
+        self.commons.instances.spawner.get_or_init(|| spawner);
     }
 
     pub fn secrets(&self) -> &Arc<Secrets> {

@@ -24,7 +24,7 @@ const MAX_ERROR_CHARS: usize = 4000;
 const TARGET: [&str; 7] = ["ref", "selector", "label", "role", "index", "x", "y"];
 const ALWAYS_SECRET: [&str; 6] = ["password", "totp", "cookie", "set-cookie", "authorization", "proxy-authorization"];
 /// Secret if they went into a password field, or might have been meant to.
-const TYPED: [&str; 6] = ["value", "promptText", "inputs", "params", "proxy", "args"];
+const TYPED: [&str; 5] = ["value", "promptText", "inputs", "params", "args"];
 
 impl Call {
     /// The site that the call goes to, or else the one that its tab shows.
@@ -83,11 +83,8 @@ pub(super) async fn describe(call: &Call, effect: Effect, arguments: &Value) -> 
         (_, None) => format!("use {name} {details}"),
     };
     // What holds for the whole browser is no one site's to allow.
-    let kind = call.tool.spec.shared.contains(&Shared::Tab).then_some(if effect == Effect::Browse {
-        "browsing and filling in"
-    } else {
-        name
-    });
+    let kind = (call.tool.spec.shared.contains(&Shared::Tab) && !["browser_inject", "browser_cdp"].contains(&name))
+        .then_some(if effect == Effect::Browse { "browsing and filling in" } else { name });
     Ok((Deed { effect, what: what.trim_end().to_owned(), origin, kind }, label))
 }
 
@@ -156,6 +153,8 @@ impl Drop for Receipt {
     fn drop(&mut self) {
         let (commons, progress) = (&self.client.identity.commons, self.progress.lock());
         mask(&mut self.arguments, &ALWAYS_SECRET);
+        // A proxy's address may hold its password, and a cookie's value is a secret.
+        mask(&mut self.arguments, if self.tool == "browser_cdp" { &["value"] } else { &["proxy"] });
         if progress.typed_a_secret || self.outcome != "ok" {
             mask(&mut self.arguments, &TYPED);
             if self.tool == "browser_type" {

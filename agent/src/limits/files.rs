@@ -35,6 +35,15 @@ impl FileScope {
         Ok(real)
     }
 
+    /// The real path of a folder that may be written to. It need not exist yet.
+    pub fn folder(&self, path: &Path) -> Result<PathBuf> {
+        let real = self.admit(path)?;
+        if real.exists() && !real.is_dir() {
+            fail!(InvalidArgs, "{} is a file. Give a folder.", path.display());
+        }
+        Ok(real)
+    }
+
     /// Refuses a `file:` URL outside the scope. Other URLs are not its concern.
     pub fn check_url(&self, url: &Url) -> Result<()> {
         match (url.scheme(), url.to_file_path()) {

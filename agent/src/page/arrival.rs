@@ -153,7 +153,7 @@ fn navigation_error(Failure { url, kind, cause }: &Failure) -> Error {
     match kind {
         FailureKind::Blocked => Code::Blocked.because(format!("{url} is blocked: {cause}.")),
         FailureKind::Certificate => Code::NavigationFailed.because(format!(
-            "{url} was not loaded: {cause}. If you trust its issuer, start the browser with --ca-file."
+            "{url} was not loaded: {cause}. If you trust its issuer, start the browser with --ca-file; browser_policy can make an exception for one origin."
         )),
         FailureKind::Network => Code::NavigationFailed
             .because(format!("{url} could not be loaded: {cause}. Check the address, and that the server is running.")),

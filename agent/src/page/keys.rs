@@ -170,12 +170,12 @@ pub(super) fn typing(text: &str) -> Vec<Input> {
 }
 
 /// One key event that carries all of `text`, as a paste would.
-pub(super) fn inserting(text: &str) -> Vec<Input> {
+pub(crate) fn inserting(text: &str) -> Vec<Input> {
     stroke(text, Modifiers::default()).into()
 }
 
 /// The events of `inner`, between the pressing and the release of `modifiers`.
-pub(super) fn holding(modifiers: &[Modifier], inner: impl FnOnce(Modifiers) -> Vec<Input>) -> Vec<Input> {
+pub(crate) fn holding(modifiers: &[Modifier], inner: impl FnOnce(Modifiers) -> Vec<Input>) -> Vec<Input> {
     let mut held = Modifiers::default();
     let mut events = Vec::new();
     for modifier in modifiers {

@@ -81,7 +81,7 @@ impl Action<'_> {
                 Located { element: form.first.sibling(*id), label: "the sign-in field".to_owned(), exactly: None };
             page.reach(&Locator::Known(field), Needs { enabled: true, for_keys: true, ..Needs::default() }).await?;
         }
-        page.call.browser.update(|state| state.permit_login(tab))?;
+        page.call.browser.update(|state| state.permit_login(tab, &form.origin))?;
         page.note(|tab| tab.memory.account = Some(login.username.clone()))?;
         self.arm(&form.first.frame).await?;
         self.note_carried_out();

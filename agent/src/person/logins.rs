@@ -80,6 +80,7 @@ impl Person {
             let page = Page::watch(&call, id, PATIENCE);
             let documents = page.look(|tab| tab.documents).ok()?;
             let (login, true) = page.typed_login().await.ok()?? else { return None };
+            call.commons().secrets.meet(login.password.clone());
             while page
                 .until(LOOK_AGAIN, |tab| (tab.documents != documents).then_some(()))
                 .await
@@ -96,7 +97,6 @@ impl Person {
         self.runtime.spawn(async move {
             let (call, login) = tokio::time::timeout(SIGN_IN_TIME, watch).await.ok()??;
             let commons = call.commons();
-            commons.secrets.meet(login.password.clone());
             let contents = commons.secrets.with_vault(Vault::contents).await.map_err(Arc::new);
             let saved = contents
                 .iter()

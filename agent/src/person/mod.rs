@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use url::Url;
 pub use view::{Found, Pointer, Surface, TabView, WindowView};
 
-use crate::browser::{Browser, State, Tab};
-use crate::engine::{Answer, Command, Input, Reply, Script, TabId, Viewport};
+use crate::browser::{Browser, Conditions, State, Tab};
+use crate::engine::{Answer, Command, Input, Order, Reply, RequestId, Script, TabId, Viewport};
 use crate::gate::{Consent, Gate};
 use crate::limits::{FileScope, Mode};
 
@@ -40,7 +40,13 @@ impl Person {
     }
 
     pub fn view(&self) -> WindowView {
-        WindowView::of(&self.browser.state())
+        let instances = self.gate.commons.instances.each(|instance| {
+            let state = instance.browser.state();
+            state
+                .is_previewed
+                .then(|| (instance.id.clone(), state.active.and_then(|id| state.tab(id).ok()).map(TabView::of)))
+        });
+        WindowView { instances, ..WindowView::of(&self.browser.state()) }
     }
 
     /// Calls `redraw` whenever the view may have changed.
@@ -135,6 +141,20 @@ impl Person {
     /// Gives the size of pages back to the window, after a tool has set it.
     pub fn end_emulation(&self) {
         self.change(|state| state.emulated = None);
+    }
+
+    /// Undoes every rule, injected script and emulation.
+    pub fn reset_conditions(&self) {
+        self.change(|state| drop(state.set_conditions(Conditions::default())));
+    }
+
+    pub fn close_instance(&self, id: &str) {
+        // A client may have closed it first.
+        let _ = self.gate.commons.instances.close(id);
+    }
+
+    pub fn cancel_download(&self, id: RequestId) {
+        drop(self.browser.engine.order(Order::CancelDownload(id)));
     }
 
     pub fn send_input(&self, id: TabId, inputs: Vec<Input>) {

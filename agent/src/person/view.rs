@@ -8,7 +8,7 @@ use url::Url;
 
 use super::VaultView;
 use crate::browser::{State, Tab};
-use crate::engine::{Anchor, Bitmap, Download, Failure, Point, Prompt, PromptId, TabId, TreeNode};
+use crate::engine::{Anchor, Bitmap, Download, Failure, Point, Prompt, PromptId, TabId, TreeNode, Viewport};
 use crate::gate::{ClientId, Question};
 use crate::limits::Mode;
 
@@ -17,7 +17,11 @@ pub struct WindowView {
     pub active: Option<TabId>,
     pub can_reopen: bool,
     /// The size that a tool has given pages in place of the window's.
-    pub emulated: Option<(u32, u32)>,
+    pub emulated: Option<Viewport>,
+    /// What clients have made unusual about every page, in a few words each.
+    pub conditions: Vec<&'static str>,
+    /// The instances that are to be seen, each with its front tab.
+    pub instances: Vec<(String, Option<TabView>)>,
     /// Newest last.
     pub downloads: Vec<Download>,
     pub notices: Vec<String>,
@@ -86,7 +90,9 @@ impl WindowView {
             tabs: state.tabs.iter().map(TabView::of).collect(),
             active: state.active,
             can_reopen: !state.closed.is_empty(),
-            emulated: state.emulated.map(|viewport| (viewport.width, viewport.height)),
+            emulated: state.emulated,
+            conditions: state.conditions.summary(),
+            instances: Vec::new(),
             downloads: state.downloads.iter().cloned().collect(),
             notices: state.notices.clone(),
             mode: state.mode,
@@ -102,7 +108,7 @@ impl WindowView {
 }
 
 impl TabView {
-    fn of(tab: &Tab) -> Self {
+    pub(super) fn of(tab: &Tab) -> Self {
         // A popup's blank page is its opener's to draw in; any other is a new tab.
         let shown = tab.url().filter(|url| url.scheme() != "about" || tab.opener.is_some());
         Self {

@@ -11,6 +11,7 @@ use std::time::Duration;
 pub(crate) use injection::findings;
 use parking_lot::Mutex;
 pub use redactor::{MASK, Redactor};
+use tokio::sync::watch;
 
 use crate::profile::stored::Stamp;
 use crate::vault::{Secret, Vault, VaultError};
@@ -22,6 +23,7 @@ const MAX_MET: usize = 500;
 pub struct Secrets {
     vault: Arc<Vault>,
     known: Mutex<Known>,
+    is_unlocked: watch::Sender<bool>,
 }
 
 #[derive(Default)]
@@ -40,7 +42,7 @@ struct Known {
 
 impl Secrets {
     pub fn new(vault: Vault) -> Arc<Self> {
-        Arc::new(Self { vault: Arc::new(vault), known: Mutex::default() })
+        Arc::new(Self { vault: Arc::new(vault), known: Mutex::default(), is_unlocked: watch::Sender::new(false) })
     }
 
     /// Uses the vault away from the runtime's threads, and learns whatever that put in it.
@@ -79,8 +81,8 @@ impl Secrets {
 
     fn learn(&self) {
         let stamp = self.vault.stamp();
-        let secrets =
-            stamp.and_then(|_| self.vault.contents().ok()).map(|contents| contents.secrets()).unwrap_or_default();
+        let contents = stamp.and_then(|_| self.vault.contents().ok());
+        let secrets = contents.as_ref().map(|contents| contents.secrets()).unwrap_or_default();
         let mut known = self.known.lock();
         let seen: std::collections::HashSet<_> = known.stored.iter().map(Secret::expose).collect();
         let fresh: Vec<_> = secrets.into_iter().filter(|secret| !seen.contains(secret.expose())).collect();
@@ -89,6 +91,12 @@ impl Secrets {
         }
         known.stored.extend(fresh);
         known.stamp = stamp;
+        self.is_unlocked.send_if_modified(|is_unlocked| contents.is_some() && !std::mem::replace(is_unlocked, true));
+    }
+
+    /// Changes when the vault is first opened.
+    pub(crate) fn unlockings(&self) -> watch::Receiver<bool> {
+        self.is_unlocked.subscribe()
     }
 
     /// Keeps a secret that is not in the vault out of every output.

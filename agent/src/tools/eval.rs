@@ -1,14 +1,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::{ACTION_TIMEOUT, Handler, Shared, Spec};
-use crate::engine::{Command, Fault};
 use crate::error::fail;
 use crate::gate::Call;
 use crate::limits::Effect;
 use crate::output::Output;
-use crate::page::{Element, Frame, Page, Target};
+use crate::page::Target;
 use crate::{Code, Result};
 
 #[derive(Deserialize, JsonSchema)]
@@ -36,13 +34,7 @@ impl Handler for Eval {
             Some(locator) => Some(page.locate(locator).await?.element),
             None => None,
         };
-        let frame = element.as_ref().map_or(Frame::TOP, |element| element.frame.clone());
-        call.browser.update(|state| state.permit_tampering(page.tab, Self::SPEC.name))?;
-        page.ask::<()>(&frame, "beginEvaluation", json!({})).await?;
-        // An empty gesture lets the code open tabs, as a click may.
-        call.browser.engine.tell(page.tab, Command::Input(Vec::new()));
-        let outcome = evaluate(&page, &frame, element.as_ref(), &self.code).await;
-        page.tell(&frame, "endEvaluation", &json!({}));
+        let outcome = page.run_code(element.as_ref(), &self.code).await;
         match outcome {
             Ok(value) => page.report(Output::default().with("value", value)),
             Err(error) if error.code == Code::DialogOpen => page.report(Output::default()),
@@ -56,37 +48,5 @@ impl Handler for Eval {
             ),
             Err(error) => Err(error),
         }
-    }
-}
-
-/// Tries each way of reading the code until one compiles. The engine compiles it, not `eval`, so
-/// the page's content security policy has no say.
-async fn evaluate(page: &Page<'_>, frame: &Frame, element: Option<&Element>, code: &str) -> Result<Value> {
-    let script = &page.call.browser.config.page_script;
-    let arguments = element.map_or(json!({}), |element| element.bind(json!({})));
-    let patience = page.time_left();
-    let as_function = |body: String| script.call("evaluate", &arguments, &format!("async (element) => {body}"));
-
-    let expression = as_function(format!("({}\n)", code.trim_end().trim_end_matches(';')));
-    match page.evaluate(frame, expression, patience).await? {
-        Err(Fault::Syntax) => {}
-        reply => return Ok(page.open_envelope(reply)?.value),
-    }
-
-    // Only a script of its own has a last value, so the engine turns that one into JSON.
-    let binding = element.map_or("undefined".to_owned(), |_| script.call("element", &arguments, "null"));
-    page.ask::<()>(frame, "beginEvaluation", json!({})).await?;
-    match page.evaluate(frame, format!("{{ const element = {binding}; {{ {code}\n}} }}"), patience).await? {
-        Err(Fault::Syntax) => {}
-        reply => return reply.map_err(|fault| page.explain(fault)),
-    }
-
-    page.ask::<()>(frame, "beginEvaluation", json!({})).await?;
-    match page.evaluate(frame, as_function(format!("{{ {code}\n}}")), patience).await? {
-        Err(Fault::Syntax) => {
-            let reason = page.ask::<Option<String>>(frame, "endEvaluation", json!({})).await?.value.unwrap_or_default();
-            fail!(ScriptError, "The code does not compile: {reason}")
-        }
-        reply => Ok(page.open_envelope(reply)?.value),
     }
 }

@@ -1,19 +1,27 @@
 //! The one list of tools. MCP, HTTP, the command line and the reference are all made from it.
 
+mod assets;
 mod batch;
+mod cdp;
 mod check_injection;
 mod click;
 mod console;
+mod cookies;
 mod credentials;
 mod declare;
+mod devices;
 mod dialog;
 mod drag;
 mod eval;
 mod fill;
 mod history;
+mod inject;
+mod instance;
 mod modes;
 mod navigate;
+mod network;
 mod older_names;
+mod policy;
 mod press;
 mod read;
 mod screenshot;
@@ -54,7 +62,14 @@ static TOOLS: &[Tool] = &[
     Tool::of::<screenshot::Screenshot>(),
     Tool::of::<eval::Eval>(),
     Tool::of::<console::Console>(),
+    Tool::of::<network::Network>(),
+    Tool::of::<assets::Assets>(),
+    Tool::of::<policy::SetPolicy>(),
+    Tool::of::<cookies::Cookies>(),
+    Tool::of::<inject::Inject>(),
     Tool::of::<viewport::SetViewport>(),
+    Tool::of::<instance::Instance>(),
+    Tool::of::<cdp::Cdp>(),
     Tool::of::<check_injection::CheckInjection>(),
     Tool::of::<modes::GetMode>(),
     Tool::of::<modes::SetMode>(),

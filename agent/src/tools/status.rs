@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Handler, Spec, tabs};
+use super::{Handler, Spec, instance, tabs};
 use crate::Result;
+use crate::browser::Proxy;
 use crate::gate::Call;
 use crate::limits::{Effect, FileScope};
 use crate::output::Output;
@@ -22,7 +23,7 @@ impl Handler for Status {
         effect: Effect::Read,
         shared: &[],
         words: &[],
-        returns: "`version`, `mode`, `vault`, `window`, `allowedOrigins`, `files`, `notices`, `tabs`, and `capabilities`: each `name`, whether it `works` here, and its `route`.",
+        returns: "`version`, `mode`, `vault`, `window`, `allowedOrigins`, `files`, `notices`, `tabs`, `instance`, `instances`, `cdpMethods`, and `capabilities`: each `name`, whether it `works` here, and its `route`.",
     };
 
     async fn run(self, call: &Call) -> Result<Output> {
@@ -33,6 +34,8 @@ impl Handler for Status {
             Ok(vault) => vault.map_err(|error| error.to_string()),
             Err(_) => Err("The keychain is waiting to be unlocked.".to_owned()),
         };
+        let (has_window, is_proxied) =
+            (call.commons().main.config.headed, config.has_proxy || call.browser.state().proxy != Proxy::Trusted);
         let capabilities = [
             ("saved logins", vault.is_ok(), vault.as_ref().copied().unwrap_or_else(String::as_str)),
             ("pages and scripts", true, "Servo, one process a site and tab"),
@@ -41,7 +44,33 @@ impl Handler for Status {
             ("screenshots", true, "the engine's renderer"),
             ("HTTP status and load failures", true, "the relay"),
             ("uploads", true, "the engine's file picker"),
-            ("downloads", true, "the relay"),
+            ("downloads", true, "the relay; a page script for blobs"),
+            ("network log, HAR and request rules", true, "the relay; WebSockets and cached responses are not in it"),
+            (
+                "WebSockets",
+                !is_proxied,
+                if is_proxied {
+                    "blocked, since they would bypass the proxy"
+                } else {
+                    "the engine, within the same limits"
+                },
+            ),
+            ("cookie jars", vault.is_ok(), "the vault"),
+            (
+                "cookies across restarts",
+                true,
+                if vault.is_ok() {
+                    "encrypted under the vault's key"
+                } else {
+                    "unencrypted, since the vault is locked"
+                },
+            ),
+            ("devices", true, "size, pixel ratio and user agent; no touch input"),
+            ("instances", true, "a process each"),
+            ("showing an instance", has_window, "a floating view in the window"),
+            ("WebMCP", true, "a shim"),
+            ("CDP", true, "translated, for the methods listed; no events"),
+            ("approvals", call.asks_where().is_some(), call.asks_where().unwrap_or("there is nobody to ask")),
             ("HTML drag and drop", true, "a shim; its events are not trusted"),
             ("handing a tab to a person", config.headed, "the window"),
             ("audio and video", false, "the engine is built without a media backend"),
@@ -51,15 +80,18 @@ impl Handler for Status {
             .with("version", crate::VERSION)
             .with("mode", call.client.mode())
             .with("vault", if vault.is_ok() { "unlocked" } else { "locked" })
-            .with("window", config.headed)
+            .with("window", has_window)
+            .with("instance", call.client.instance())
             .with("allowedOrigins", config.origins.to_string())
             .with("files", files)
             .with(
                 "capabilities",
                 capabilities.map(|(name, works, route)| json!({"name": name, "works": works, "route": route})),
             )
-            .with("tabs", tabs::list(call));
-        output.extend("notices", call.browser.state().notices.clone());
+            .with("cdpMethods", crate::cdp::methods().collect::<Vec<_>>().join(" "))
+            .with("tabs", tabs::list(call))
+            .with("instances", instance::list(call));
+        output.extend("notices", call.commons().main.state().notices.clone());
         Ok(output)
     }
 }

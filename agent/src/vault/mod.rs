@@ -21,6 +21,7 @@ use secrecy::zeroize::Zeroizing;
 pub use secret::Secret;
 use serde::{Deserialize, Serialize};
 
+use crate::cookies::Cookie;
 use crate::profile::Profile;
 use crate::profile::stored::{self, Durability, Stamp, StoreError};
 
@@ -69,6 +70,7 @@ pub struct Contents {
     pub logins: Vec<Login>,
     /// By provider.
     pub api_keys: BTreeMap<String, Secret>,
+    pub jars: BTreeMap<String, Vec<Cookie>>,
 }
 
 impl Contents {

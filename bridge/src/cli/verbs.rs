@@ -6,7 +6,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use hermes_agent::limits::Mode;
 use hermes_agent::profile::ToolSet;
-use hermes_agent::tools::{self, Entry};
+use hermes_agent::tools::{self, Entry, Shared};
 use serde_json::{Map, Value, json};
 
 use super::{Caller, TypedCall};
@@ -154,12 +154,15 @@ impl Verb {
         }
 
         let out = self.take_output_path(&mut arguments);
+        let written = ["har", "downloadPath"].iter().filter_map(|name| real_place(arguments.get(*name)?.as_str()?));
         let values = arguments
             .get("value")
             .into_iter()
+            .chain(arguments.get("path"))
             .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
         let named_files = values
             .filter_map(|value| dunce::canonicalize(value.as_str()?).ok().filter(|path| path.is_file()))
+            .chain(written)
             .collect();
         let mut caller = Caller::from_arg_matches(&matches).map_err(|error| error.to_string())?;
         caller.flags.mode = caller.flags.mode.or(browser_mode);
@@ -172,7 +175,8 @@ impl Verb {
 
     /// A path that the person typed is written by this command, so `--files` has no say in it.
     fn take_output_path(&self, arguments: &mut Map<String, Value>) -> Option<PathBuf> {
-        let path = arguments.shift_remove("path")?;
+        let path =
+            self.entry.tool.spec.shared.contains(&Shared::OutputPath).then(|| arguments.shift_remove("path"))??;
         arguments.insert("maxChars".to_owned(), u32::MAX.into());
         path.as_str().map(PathBuf::from)
     }
@@ -258,6 +262,12 @@ fn flag(name: &str, schema: &Value) -> Arg {
         Some("object") => arg.value_name("JSON"),
         _ => arg.value_name("VALUE").action(ArgAction::Append),
     }
+}
+
+/// The real path of something that may not exist yet, in a folder that does.
+fn real_place(path: &str) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    dunce::canonicalize(&path).ok().or_else(|| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
 }
 
 fn one_or_list(mut values: Vec<String>) -> Value {

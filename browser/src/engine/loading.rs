@@ -15,6 +15,8 @@ use crate::relay::{Purpose, Ticket};
 
 /// Servo drops a load while another is pending, and does not say when that one has ended.
 const RETRY: Duration = Duration::from_millis(100);
+/// A click on a download link that has led to no load by then was cancelled.
+const LINK_LIFETIME: Duration = Duration::from_secs(2);
 const MAX_WAITING: usize = 64;
 
 /// A load that Servo has not been seen to begin.
@@ -191,8 +193,13 @@ pub fn admit(shared: &Shared, mut tab: Option<&mut Tab>, load: WebResourceLoad) 
             tab.files.check_url(&url).err().map(|_| "it is outside the folders given with --files".to_owned())
         }),
         "http" | "https" => {
-            if let Some(tab) = &tab {
-                shared.relay.expect(&url, Ticket::new(tab.id, purpose, &tab.navigation));
+            if let Some(tab) = &mut tab {
+                let mut ticket = Ticket::new(tab.id, purpose, &tab.navigation);
+                let link = tab.linked_download.take_if(|(link, _, clicked)| {
+                    *link == url && purpose.is_navigation() && clicked.elapsed() < LINK_LIFETIME
+                });
+                ticket.download_as = link.map(|(_, name, _)| name);
+                shared.relay.expect(&url, ticket);
             }
             None
         }

@@ -3,11 +3,13 @@
 
 mod accessibility;
 mod clipboard;
+mod cookies;
 mod delegate;
 mod graphics;
 mod input;
 mod lifeline;
 mod loading;
+mod orders;
 mod painting;
 mod preferences;
 mod prompts;
@@ -29,7 +31,7 @@ use tokio::sync::watch;
 
 use crate::relay::Relay;
 
-/// Servo waits for every page before it writes its cookies and stops. A dead one never answers.
+/// Servo waits for every page before it stops. A dead one never answers.
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(3);
 
 /// One `WebView` in the life of a tab, which gets a new one after a crash.
@@ -49,6 +51,7 @@ enum Message {
     ProcessEnded {
         views: Vec<ViewSerial>,
     },
+    CookieSet(url::Url),
     Shutdown,
 }
 
@@ -66,6 +69,11 @@ impl Mailbox {
     pub fn as_engine(&self) -> Engine {
         let mailbox = self.clone();
         Engine::new(move |request| mailbox.post(Message::Request(request)))
+    }
+
+    pub fn on_cookie(&self) -> impl Fn(url::Url) + Send + Sync + use<> {
+        let mailbox = self.clone();
+        move |place| mailbox.post(Message::CookieSet(place))
     }
 
     fn post(&self, message: Message) {
@@ -92,7 +100,7 @@ pub struct Setup {
     pub events: Events,
     pub page_script: PageScript,
     pub tab_ids: TabIds,
-    /// The folder for cookies and site storage.
+    /// The folder for site storage.
     pub storage: PathBuf,
     pub headed: bool,
 }

@@ -11,6 +11,8 @@ use super::tab::{Live, Tab};
 use super::worker::Shared;
 
 const FRAME_WHILE_SHOWN: Duration = Duration::from_millis(15);
+const FRAME_WHILE_PREVIEWED: Duration = Duration::from_millis(200);
+const PREVIEW_SIDE: u32 = 640;
 /// Servo ticks animations and `requestAnimationFrame` from painting, so those need some.
 const FRAME_WHILE_DRIVEN: Duration = Duration::from_millis(33);
 const FRAME_WHILE_UNWATCHED: Duration = Duration::from_millis(500);
@@ -73,6 +75,8 @@ impl Tab {
             } else if live.view.animating() {
                 painting.painted
                     + if painting.used.elapsed() < DRIVEN_FOR { FRAME_WHILE_DRIVEN } else { FRAME_WHILE_UNWATCHED }
+            } else if self.config.presence == Presence::Previewed {
+                painting.painted + FRAME_WHILE_PREVIEWED
             } else {
                 (last_request.max(since) + IDLE).min(since + LONGEST_BACKLOG)
             }
@@ -90,6 +94,11 @@ impl Tab {
         {
             log::debug!(target: "frames", "painted in {} µs", now.elapsed().as_micros());
             shared.events.emit(self.id, Event::Frame(bitmap(image)));
+        } else if self.config.presence == Presence::Previewed
+            && let Some(image) = live.canvas.read()
+        {
+            let preview = image::DynamicImage::from(image).thumbnail(PREVIEW_SIDE, PREVIEW_SIDE);
+            shared.events.emit(self.id, Event::Frame(bitmap(preview.into_rgba8())));
         }
         (live.painting.dirty_since, live.painting.painted) = (None, now);
         live.painting.captures.retain(|capture| {

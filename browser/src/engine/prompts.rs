@@ -91,7 +91,14 @@ impl Tab {
     }
 
     pub fn ask_permission(&mut self, shared: &Shared, request: PermissionRequest) {
-        let feature = format!("{:?}", request.feature()).to_lowercase();
+        // The name that the Permissions API has for it, such as "persistent-storage".
+        let name = format!("{:?}", request.feature());
+        let words = name.split('(').next().unwrap_or_default().char_indices();
+        let feature = words
+            .flat_map(|(at, letter)| {
+                (at > 0 && letter.is_uppercase()).then_some('-').into_iter().chain(letter.to_lowercase())
+            })
+            .collect();
         self.open_prompt(shared, Asked::Permission(request), Prompt::Permission { feature });
     }
 

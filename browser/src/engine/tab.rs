@@ -28,6 +28,8 @@ pub struct Tab {
     /// Cancelled to make the relay drop the document being fetched.
     pub navigation: CancellationToken,
     pub pending_load: Option<PendingLoad>,
+    /// A link with a `download` attribute that has just been clicked, the name it gives, and when.
+    pub linked_download: Option<(Url, String, std::time::Instant)>,
     /// Requests that need a document, kept until the first one comes.
     pub waiting: Vec<Request>,
     pub live: Option<Live>,
@@ -38,6 +40,7 @@ pub struct Live {
     pub serial: ViewSerial,
     pub view: WebView,
     pub canvas: Rc<Canvas>,
+    pub scripts: Rc<UserContentManager>,
     /// Until it has one, Servo ignores loads and scripts.
     pub has_document: bool,
     /// A popup that has yet to leave its first blank page.
@@ -61,6 +64,7 @@ impl Tab {
             url: None,
             navigation: CancellationToken::new(),
             pending_load: None,
+            linked_download: None,
             waiting: Vec::new(),
             live: None,
         }
@@ -70,14 +74,15 @@ impl Tab {
     pub fn create_view(&mut self, shared: &Shared, begin: impl FnOnce(Rc<Canvas>) -> WebViewBuilder) -> &mut Live {
         self.drop_view(shared);
         let serial = shared.next_serial();
-        let scripts = UserContentManager::new(&shared.servo);
+        let scripts = Rc::new(UserContentManager::new(&shared.servo));
         for source in [shared.lifelines.register(serial), shared.page_script.source().to_owned()] {
             scripts.add_script(Rc::new(UserScript::new(source, Some("hermes-browser".into()))));
         }
+        shared.injected.iter().for_each(|script| scripts.add_script(script.clone()));
         let canvas = Canvas::new(shared.graphics.clone(), device_size(self.config.viewport));
         let mut builder = begin(canvas.clone())
             .delegate(shared.notices.clone())
-            .user_content_manager(Rc::new(scripts))
+            .user_content_manager(scripts.clone())
             .hidpi_scale_factor(Scale::new(self.config.viewport.scale));
         if let Some(clipboard) = &shared.private_clipboard {
             builder = builder.clipboard_delegate(clipboard.clone());
@@ -89,6 +94,7 @@ impl Tab {
             serial,
             view,
             canvas,
+            scripts,
             has_document: false,
             is_fresh_popup: false,
             popups_left: 0,
@@ -111,7 +117,7 @@ impl Tab {
         self.config = config;
         if let Some(live) = &mut self.live {
             configure(&live.view, config);
-            if config.presence == Presence::Shown {
+            if matches!(config.presence, Presence::Shown | Presence::Previewed) {
                 live.painting.note_frame();
             }
         }

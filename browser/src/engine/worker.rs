@@ -10,9 +10,10 @@ use anyhow::Context;
 use hermes_agent::browser::Events;
 use hermes_agent::engine::{Bitmap, Command, Event, Fault, Request, TabId, TabIds};
 use hermes_agent::page::PageScript;
-use servo::{CreateNewWebViewRequest, PixelFormat, Servo, ServoBuilder, WebViewId};
+use servo::{CreateNewWebViewRequest, PixelFormat, Servo, ServoBuilder, UserScript, WebResourceLoad, WebViewId};
 
 use super::clipboard::PrivateClipboard;
+use super::cookies::Jar;
 use super::delegate::{Notice, Notices};
 use super::graphics::Graphics;
 use super::tab::Tab;
@@ -23,8 +24,11 @@ const MAX_FAVICON_SIDE: u32 = 512;
 
 pub struct Worker {
     // Before `shared`, since Servo stops only once the last view is gone.
-    tabs: HashMap<TabId, Tab>,
-    shared: Shared,
+    pub(super) tabs: HashMap<TabId, Tab>,
+    /// The loads that wait for the last run's cookies. `None` once those are in.
+    pub(super) held_loads: Option<Vec<(Option<WebViewId>, Box<WebResourceLoad>)>>,
+    pub(super) shared: Shared,
+    pub(super) jar: Jar,
     tab_ids: TabIds,
     last_request: Instant,
 }
@@ -40,6 +44,7 @@ pub struct Shared {
     pub relay: Arc<Relay>,
     pub events: Events,
     pub page_script: PageScript,
+    pub injected: Vec<Rc<UserScript>>,
     serials: Cell<u64>,
 }
 
@@ -83,9 +88,20 @@ impl Worker {
             relay,
             events,
             page_script,
+            injected: Vec::new(),
             serials: Cell::new(0),
         };
-        Ok((Self { tabs: HashMap::new(), shared, tab_ids, last_request: Instant::now() }, inbox))
+        Ok((
+            Self {
+                tabs: HashMap::new(),
+                held_loads: Some(Vec::new()),
+                shared,
+                jar: Jar::default(),
+                tab_ids,
+                last_request: Instant::now(),
+            },
+            inbox,
+        ))
     }
 
     pub fn run(mut self, inbox: &Inbox) {
@@ -114,6 +130,7 @@ impl Worker {
                         });
                         bereaved.for_each(|tab| scripts::ping(&self.shared, tab));
                     }
+                    Message::CookieSet(place) => self.jar.note_change(&place),
                     Message::Shutdown => return self.close_all(),
                 }
             }
@@ -125,14 +142,28 @@ impl Worker {
                 tab.retry_load();
                 tab.paint_if_due(&self.shared, self.last_request);
             }
+            if self.jar.deadline().is_some_and(|deadline| deadline <= Instant::now()) {
+                self.report_cookies();
+            }
         }
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        self.tabs.values().flat_map(|tab| [tab.paint_deadline(self.last_request), tab.load_deadline()]).flatten().min()
+        self.tabs
+            .values()
+            .flat_map(|tab| [tab.paint_deadline(self.last_request), tab.load_deadline()])
+            .chain([self.jar.deadline()])
+            .flatten()
+            .min()
     }
 
     fn close_all(&mut self) {
+        if self.held_loads.is_none() {
+            self.note_open_pages();
+            self.report_cookies();
+        }
+        // Or Servo would write them to disk in the clear as it stops.
+        self.shared.servo.site_data_manager().clear_cookies(None);
         for tab in self.tabs.values_mut() {
             tab.close(&self.shared);
         }
@@ -142,8 +173,13 @@ impl Worker {
         self.last_request = Instant::now();
         let shared = &self.shared;
         let tab = match request.command {
-            Command::Configure(_) => self.tabs.entry(request.tab).or_insert_with(|| Tab::new(request.tab)),
+            Command::Order(order) => return self.obey(request.tab, order, request.responder),
+            Command::Configure(_) => {
+                shared.relay.log.open_tab(request.tab);
+                self.tabs.entry(request.tab).or_insert_with(|| Tab::new(request.tab))
+            }
             Command::Close => {
+                shared.relay.log.close_tab(request.tab);
                 self.tabs.remove(&request.tab).into_iter().for_each(|mut tab| tab.close(shared));
                 return request.responder.done();
             }
@@ -183,21 +219,30 @@ impl Worker {
             (Command::Input(inputs), Some(live)) => return live.send_input(inputs, responder),
             (Command::Capture { patience }, Some(live)) => return live.capture(patience, responder),
             (Command::AccessibilityTree, Some(live)) => return accessibility::request(live, responder),
-            (Command::Close, _) | (_, None) => return,
+            (Command::Close | Command::Order(_), _) | (_, None) => return,
         }
         responder.done();
     }
 
-    fn take_notice(&mut self, view: Option<WebViewId>, notice: Notice) {
+    pub(super) fn take_notice(&mut self, view: Option<WebViewId>, notice: Notice) {
         let shared = &self.shared;
         let tab = self.tabs.values_mut().find(|tab| tab.live.as_ref().is_some_and(|live| Some(live.view.id()) == view));
         let (tab, notice) = match (tab, notice) {
-            (tab, Notice::Resource(load)) => return loading::admit(shared, tab, *load),
+            (tab, Notice::Resource(load)) => {
+                return match &mut self.held_loads {
+                    Some(held) => held.push((view, load)),
+                    None => loading::admit(shared, tab, *load),
+                };
+            }
             (Some(tab), notice) => (tab, notice),
             (None, _) => return,
         };
         let Some(live) = &mut tab.live else { return };
         match notice {
+            Notice::Event(Event::Console { ref text, .. }) if let Some(signal) = shared.page_script.signal_in(text) => {
+                let tab = tab.id;
+                self.take_signal(tab, signal);
+            }
             Notice::Event(event) => shared.events.emit(tab.id, event),
             Notice::History { entries, current } => {
                 for request in tab.note_history(shared, entries, current) {
@@ -240,6 +285,7 @@ impl Worker {
         let mut tab = Tab { config: parent.config, files: parent.files.clone(), ..Tab::new(id) };
         tab.create_view(&self.shared, |canvas| request.builder(canvas)).is_fresh_popup = true;
         self.tabs.insert(id, tab);
+        self.shared.relay.log.open_tab(id);
         self.shared.events.emit(id, Event::Opened { opener });
     }
 }

@@ -22,3 +22,10 @@ pub fn has_graphics_library() -> bool {
     // SAFETY: the name is a C string, and the engine would load the same library next.
     cfg!(target_os = "macos") || !unsafe { libc::dlopen(c"libEGL.so.1".as_ptr(), libc::RTLD_LAZY) }.is_null()
 }
+
+/// Gives the process's stdout to the caller alone. Whatever else is printed goes to stderr.
+pub fn take_stdout() -> std::io::Result<std::fs::File> {
+    let own = std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(std::io::stderr())?;
+    Ok(own.into())
+}

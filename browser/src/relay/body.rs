@@ -11,8 +11,7 @@ use hermes_agent::engine::Event;
 use http::{HeaderMap, HeaderValue, Response, StatusCode, header};
 use http_body::Frame;
 use http_body_util::combinators::UnsyncBoxBody;
-use http_body_util::{BodyExt, StreamBody};
-use hyper::body::Incoming;
+use http_body_util::{BodyExt, Full, StreamBody};
 use regex::bytes::Regex;
 use tokio::io::AsyncRead;
 use tokio_util::io::{ReaderStream, StreamReader};
@@ -32,16 +31,24 @@ pub fn empty(status: StatusCode) -> Response<Body> {
     response
 }
 
-pub fn untouched(exchange: Exchange, response: Response<Incoming>) -> Response<Body> {
+pub fn whole(bytes: impl Into<Bytes>) -> Body {
+    Full::new(bytes.into()).map_err(|never| match never {}).boxed_unsync()
+}
+
+pub fn arriving(body: hyper::body::Incoming) -> Body {
+    body.map_err(io::Error::other).boxed_unsync()
+}
+
+pub fn untouched(exchange: Exchange, response: Response<Body>) -> Response<Body> {
     let keep_open = move |error| {
         let _open = &exchange;
-        io::Error::other(error)
+        error
     };
     response.map(|body| body.map_err(keep_open).boxed_unsync())
 }
 
 /// A page, decompressed here rather than in Servo so that its markup can be looked at on the way.
-pub fn document(exchange: Exchange, response: Response<Incoming>) -> Response<Body> {
+pub fn document(exchange: Exchange, response: Response<Body>) -> Response<Body> {
     let (mut head, body) = response.into_parts();
     let essence = media_type(&head.headers);
     if !is_shown_by_servo(&essence) || essence.ends_with("json") {
@@ -68,9 +75,9 @@ pub fn document(exchange: Exchange, response: Response<Incoming>) -> Response<Bo
 }
 
 /// The body without its content encoding, and the headers made to say so.
-pub fn decoded(headers: &mut HeaderMap, body: Incoming) -> Pin<Box<dyn AsyncRead + Send>> {
+pub fn decoded(headers: &mut HeaderMap, body: Body) -> Pin<Box<dyn AsyncRead + Send>> {
     let is_empty = http_body::Body::is_end_stream(&body);
-    let raw = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
+    let raw = StreamReader::new(body.into_data_stream());
     let encoding = headers.get(header::CONTENT_ENCODING).map(|encoding| encoding.as_bytes().to_ascii_lowercase());
     let reader: Pin<Box<dyn AsyncRead + Send>> = match encoding.as_deref().filter(|_| !is_empty) {
         Some(b"gzip" | b"x-gzip") => Box::pin(GzipDecoder::new(raw)),

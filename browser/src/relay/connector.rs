@@ -19,6 +19,7 @@ use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
+use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
 use rustls::{CertificateError, ClientConfig};
@@ -42,7 +43,13 @@ enum Refusal {
 }
 
 #[derive(Clone)]
-pub struct Connector(Arc<Routes>);
+pub struct Connector(Arc<Routes>, Checking);
+
+#[derive(Clone, Copy)]
+enum Checking {
+    Certificates,
+    Nothing,
+}
 
 struct Routes {
     proxies: Matcher,
@@ -50,7 +57,7 @@ struct Routes {
     proxies_loopback: bool,
     extra_roots: Vec<CertificateDer<'static>>,
     /// Made at the first https request, since reading the system's roots takes a while.
-    tls: OnceLock<Result<Arc<ClientConfig>, rustls::Error>>,
+    tls: [OnceLock<Result<Arc<ClientConfig>, rustls::Error>>; 2],
     forbidden_port: AtomicU16,
 }
 
@@ -68,13 +75,20 @@ impl Connector {
         if extra_roots_pem.is_some() && extra_roots.is_empty() {
             bail!("--ca-file holds no certificate. It should be PEM text, with a BEGIN CERTIFICATE line.");
         }
-        Ok(Self(Arc::new(Routes {
-            proxies,
-            proxies_loopback: proxy.is_some(),
-            extra_roots,
-            tls: OnceLock::new(),
-            forbidden_port: AtomicU16::new(0),
-        })))
+        Ok(Self(
+            Arc::new(Routes {
+                proxies,
+                proxies_loopback: proxy.is_some(),
+                extra_roots,
+                tls: Default::default(),
+                forbidden_port: AtomicU16::new(0),
+            }),
+            Checking::Certificates,
+        ))
+    }
+
+    pub fn unverifying(&self) -> Self {
+        Self(self.0.clone(), Checking::Nothing)
     }
 
     pub fn forbid_local_port(&self, port: u16) {
@@ -123,7 +137,7 @@ impl Routes {
         (self.proxies_loopback || !target.to_string().parse().is_ok_and(|url| is_loopback(&url))).then_some(proxy)
     }
 
-    async fn connect(&self, target: Uri) -> Result<Upstream, BoxError> {
+    async fn connect(&self, target: Uri, checking: Checking) -> Result<Upstream, BoxError> {
         let proxy = self.proxy_for(&target);
         let stream = match &proxy {
             Some(proxy) => through(proxy, &target).await.map_err(Refusal::Proxy)?,
@@ -134,8 +148,9 @@ impl Routes {
             return Ok(Upstream { io: TokioIo::new(Box::new(stream)), connected });
         }
         let name = ServerName::try_from(target.host().unwrap_or_default().trim_matches(['[', ']']).to_owned())?;
-        let stream =
-            TlsConnector::from(self.tls.get_or_init(|| self.make_tls()).clone()?).connect(name, stream).await?;
+        let stream = TlsConnector::from(self.tls[checking as usize].get_or_init(|| self.make_tls(checking)).clone()?)
+            .connect(name, stream)
+            .await?;
         let connected = if stream.get_ref().1.alpn_protocol() == Some(b"h2") {
             Connected::new().negotiated_h2()
         } else {
@@ -158,11 +173,16 @@ impl Routes {
         Ok(stream)
     }
 
-    fn make_tls(&self) -> Result<Arc<ClientConfig>, rustls::Error> {
+    fn make_tls(&self, checking: Checking) -> Result<Arc<ClientConfig>, rustls::Error> {
         let builder = ClientConfig::builder_with_provider(super::crypto()).with_safe_default_protocol_versions()?;
-        let verifier =
-            rustls_platform_verifier::Verifier::new_with_extra_roots(self.extra_roots.clone(), super::crypto())?;
-        let mut config = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth();
+        let verifier: Arc<dyn ServerCertVerifier> = match checking {
+            Checking::Certificates => Arc::new(rustls_platform_verifier::Verifier::new_with_extra_roots(
+                self.extra_roots.clone(),
+                super::crypto(),
+            )?),
+            Checking::Nothing => Arc::new(super::unverified::AnyCertificate(super::crypto())),
+        };
+        let mut config = builder.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth();
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         Ok(Arc::new(config))
     }
@@ -252,8 +272,8 @@ impl Service<Uri> for Connector {
     }
 
     fn call(&mut self, target: Uri) -> Self::Future {
-        let routes = self.0.clone();
-        Box::pin(async move { routes.connect(target).await })
+        let Self(routes, checking) = self.clone();
+        Box::pin(async move { routes.connect(target, checking).await })
     }
 }
 

@@ -6,50 +6,72 @@ use std::time::{Duration, Instant};
 
 use hermes_agent::engine::{Download, DownloadState, Event};
 use http::{HeaderMap, Response, header};
-use hyper::body::Incoming;
 use percent_encoding::percent_decode_str;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::body;
+use super::body::{self, Body};
 use super::exchange::Exchange;
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 /// Within every file system's limit, with room for a number.
 const MAX_NAME_BYTES: usize = 200;
 
-pub fn is_download(response: &Response<Incoming>) -> bool {
+pub fn is_download(response: &Response<Body>, is_asked_for: bool) -> bool {
     let media_type = body::media_type(response.headers());
     let is_attachment = disposition(response.headers()).to_ascii_lowercase().starts_with("attachment");
     let is_shown = body::is_shown_by_servo(&media_type)
         || (media_type.starts_with("text/")
             && !["text/csv", "text/calendar", "text/vcard"].contains(&media_type.as_str()));
-    response.status().is_success() && ![204, 205].contains(&response.status().as_u16()) && (is_attachment || !is_shown)
+    response.status().is_success()
+        && ![204, 205].contains(&response.status().as_u16())
+        && (is_asked_for || is_attachment || !is_shown)
 }
 
-pub fn start(exchange: Exchange, response: Response<Incoming>) {
+/// `linked_name` is the page's suggestion, which the server's outranks.
+pub fn start(exchange: Exchange, response: Response<Body>, linked_name: &str) {
     let (mut head, body) = response.into_parts();
     let reader = body::decoded(&mut head.headers, body);
     let total = head.headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
-    let path = exchange.relay.downloads.join(safe_name(&offered_name(&disposition(&head.headers), &exchange.url)));
-    let mut download =
-        Download { id: exchange.id, url: exchange.url.clone(), path, bytes: 0, total, state: DownloadState::Running };
+    let name = offered_name(&disposition(&head.headers), linked_name, &exchange.url);
+    receive(exchange, &name, total, reader);
+}
+
+pub fn receive(exchange: Exchange, name: &str, total: Option<u64>, reader: impl AsyncRead + Send + Unpin + 'static) {
+    let folder = exchange.relay.policy().downloads.clone().unwrap_or_else(|| exchange.relay.downloads.clone());
+    let mut download = Download {
+        id: exchange.id,
+        url: exchange.url.clone(),
+        path: folder.join(safe_name(name)),
+        bytes: 0,
+        total,
+        state: DownloadState::Running,
+    };
+    let cancel = CancellationToken::new();
+    exchange.relay.running_downloads.lock().insert(exchange.id, cancel.clone());
     exchange.emit(Event::Download(download.clone()));
     tokio::spawn(async move {
-        download.state = match save(&exchange, &mut download, reader).await {
-            Ok(()) => DownloadState::Complete,
-            Err(error) if error.kind() == io::ErrorKind::Other => {
+        download.state = match cancel.run_until_cancelled(save(&exchange, &mut download, &folder, reader)).await {
+            None => DownloadState::Failed("it was cancelled".to_owned()),
+            Some(Ok(())) => DownloadState::Complete,
+            Some(Err(error)) if matches!(error.kind(), io::ErrorKind::Other | io::ErrorKind::UnexpectedEof) => {
                 DownloadState::Failed("the connection broke before it was whole".to_owned())
             }
-            Err(error) => DownloadState::Failed(error.to_string()),
+            Some(Err(error)) => DownloadState::Failed(error.to_string()),
         };
+        exchange.relay.running_downloads.lock().remove(&exchange.id);
         exchange.emit(Event::Download(download));
     });
 }
 
 /// The file gets its name only when it is whole, so a broken transfer leaves nothing that looks it.
-async fn save(exchange: &Exchange, download: &mut Download, mut reader: impl AsyncRead + Unpin) -> io::Result<()> {
-    let folder = &exchange.relay.downloads;
+async fn save(
+    exchange: &Exchange,
+    download: &mut Download,
+    folder: &Path,
+    mut reader: impl AsyncRead + Unpin,
+) -> io::Result<()> {
     tokio::fs::create_dir_all(folder).await?;
     let (file, mut partial) = tempfile::Builder::new().prefix(".").suffix(".part").tempfile_in(folder)?.into_parts();
     let (mut file, mut chunk, mut reported) = (tokio::fs::File::from_std(file), vec![0; 256 << 10], Instant::now());
@@ -83,14 +105,18 @@ fn disposition(headers: &HeaderMap) -> String {
         .unwrap_or_default()
 }
 
-fn offered_name(disposition: &str, url: &Url) -> String {
+fn offered_name(disposition: &str, linked_name: &str, url: &Url) -> String {
     let parameter = |name: &str| {
         let value = disposition[disposition.to_ascii_lowercase().find(name)? + name.len()..].trim_start();
         value.strip_prefix('"').map_or_else(|| value.split(';').next(), |quoted| quoted.split('"').next())
     };
     let extended = parameter("filename*=").and_then(|value| value.rsplit('\'').next());
-    let name = extended.or(parameter("filename=")).or(url.path_segments().and_then(Iterator::last)).unwrap_or_default();
-    percent_decode_str(name).decode_utf8_lossy().into_owned()
+    match extended.or(parameter("filename=")) {
+        None if !linked_name.is_empty() => linked_name.to_owned(),
+        name => percent_decode_str(name.or(url.path_segments().and_then(Iterator::last)).unwrap_or_default())
+            .decode_utf8_lossy()
+            .into_owned(),
+    }
 }
 
 /// A name that stays in its folder, hides nothing, and is legal on every system.
@@ -148,7 +174,7 @@ mod tests {
             ("attachment; filename=NUL.txt", "_NUL.txt"),
             ("attachment; filename=..", "download"),
         ] {
-            assert_eq!(safe_name(&offered_name(disposition, &url)), name);
+            assert_eq!(safe_name(&offered_name(disposition, "", &url)), name);
         }
         assert_eq!(numbered(Path::new("d/a.tar.gz"), 2), Path::new("d/a (2).tar.gz"));
     }

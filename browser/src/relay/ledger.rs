@@ -20,12 +20,14 @@ pub struct Ticket {
     pub purpose: Purpose,
     /// For a document: cancelled by the engine to drop it, and by the relay when none will come.
     pub navigation: CancellationToken,
+    /// The `download` attribute of the link that was followed.
+    pub download_as: Option<String>,
     pub(super) redirects: u8,
 }
 
 impl Ticket {
     pub fn new(tab: TabId, purpose: Purpose, navigation: &CancellationToken) -> Self {
-        Self { tab, purpose, navigation: navigation.clone(), redirects: 0 }
+        Self { tab, purpose, navigation: navigation.clone(), download_as: None, redirects: 0 }
     }
 }
 

@@ -205,7 +205,7 @@ fn page_controls(ui: &mut Ui, scene: &mut Scene) {
         let zoom = widgets::chip(ui, Icon::ZoomIn, &format!("{:.0}%", tab.zoom * 100.0), "Reset zoom", palette.weak);
         scene.emit_if(zoom.clicked(), Action::Zoom(0));
     }
-    if let Some((width, height)) = scene.view.emulated
+    if let Some(hermes_agent::engine::Viewport { width, height, .. }) = scene.view.emulated
         && widgets::chip(
             ui,
             Icon::Scaling,

@@ -35,6 +35,14 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             scene.emit_if(tab.id != scene.tab.id && ui.button("Show the tab").clicked(), Action::Activate(tab.id));
         });
     }
+    if !view.conditions.is_empty() {
+        let text = format!("An agent has changed how every page loads: {}.", view.conditions.join(", "));
+        banner(ui, Id::unique("conditions"), Icon::Bot, palette.agent, &text, |ui| {
+            if ui.button("Undo").clicked() {
+                person.reset_conditions();
+            }
+        });
+    }
     if let Some(notice) = view.notices.first() {
         banner(ui, Id::unique("notice"), Icon::TriangleAlert, palette.warning, notice, |ui| {
             if widgets::icon_button(ui, Icon::X, "Dismiss").clicked() {

@@ -14,6 +14,7 @@ use super::banners::{self, Toast};
 use super::consent::Consents;
 use super::dialogs::Dialogs;
 use super::find_bar::FindBar;
+use super::instances::InstanceViews;
 use super::page_view::PageView;
 use super::screen_reader::ScreenReader;
 use super::screens::{self, Screens};
@@ -69,6 +70,7 @@ struct Parts {
     page: PageView,
     dialogs: Dialogs,
     consents: Consents,
+    instances: InstanceViews,
     screens: Screens,
     screen_reader: ScreenReader,
     toast: Toast,
@@ -247,6 +249,7 @@ impl Parts {
             if !self.screens.is_open() {
                 self.dialogs.show(ui, scene, area);
             }
+            self.instances.show(ui, scene, area);
             self.consents.show(ui, scene, area);
             self.toast.show(ui, area);
         });

@@ -11,6 +11,7 @@ mod dialogs;
 mod file_chooser;
 mod find_bar;
 mod fonts;
+mod instances;
 mod page_input;
 mod page_view;
 mod pickers;

@@ -32,10 +32,14 @@ pub struct Placement {
 impl Placement {
     fn new(ui: &Ui, scene: &Scene) -> Self {
         let room = ui.max_rect().round_to_pixels(ui.pixels_per_point());
-        let size = scene.view.emulated.map_or(room.size(), |(width, height)| vec2(width as f32, height as f32));
+        let size = scene.view.emulated.map_or(room.size(), |size| vec2(size.width as f32, size.height as f32));
         let fit = (room.size() / size).min_elem().min(1.0);
         let area = Rect::from_center_size(room.center(), size * fit).round_to_pixels(ui.pixels_per_point());
-        Self { area, per_device_pixel: fit / ui.pixels_per_point(), per_css_pixel: fit * scene.tab.zoom }
+        Self {
+            area,
+            per_device_pixel: fit / scene.view.emulated.map_or(ui.pixels_per_point(), |size| size.scale),
+            per_css_pixel: fit * scene.tab.zoom,
+        }
     }
 
     pub fn to_page(self, position: Pos2) -> Point {
@@ -57,7 +61,7 @@ impl Placement {
 
 #[derive(Default)]
 pub struct PageView {
-    shown: Option<(Arc<Bitmap>, TextureHandle)>,
+    picture: Picture,
     input: PageInput,
 }
 
@@ -71,7 +75,7 @@ impl PageView {
             let size = vec2(frame.width as f32, frame.height as f32) * placement.per_device_pixel;
             let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
             ui.painter().with_clip_rect(placement.area).image(
-                self.texture(ui, frame),
+                self.picture.texture(ui, frame),
                 Rect::from_min_size(placement.area.min, size),
                 whole,
                 Color32::WHITE,
@@ -90,8 +94,16 @@ impl PageView {
         agent_marks::show(ui, tab, placement);
         placement
     }
+}
 
-    fn texture(&mut self, ui: &Ui, frame: &Arc<Bitmap>) -> egui::TextureId {
+/// The latest of the engine's frames, as a texture.
+#[derive(Default)]
+pub struct Picture {
+    shown: Option<(Arc<Bitmap>, TextureHandle)>,
+}
+
+impl Picture {
+    pub fn texture(&mut self, ui: &Ui, frame: &Arc<Bitmap>) -> egui::TextureId {
         let image = || ColorImage::from_rgba_premultiplied([frame.width as usize, frame.height as usize], &frame.rgba);
         let (shown, texture) =
             self.shown.get_or_insert_with(|| (frame.clone(), ui.load_texture("page", image(), TextureOptions::LINEAR)));

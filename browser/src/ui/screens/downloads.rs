@@ -45,6 +45,11 @@ fn entry(ui: &mut Ui, scene: &Scene, download: &Download) {
         {
             launch(scene, &download.path);
         }
+        if download.state == DownloadState::Running
+            && ui.button("Cancel").accessible_name(format!("Cancel {name}")).clicked()
+        {
+            scene.services.person.cancel_download(download.id);
+        }
         widgets::rest(ui, |ui| {
             widgets::icon(ui, icon, 22.0, color);
             ui.add_space(2.0);

@@ -1,0 +1,138 @@
+//! Keeps the cookies on disk as they change: in `cookies.json` under the vault's key, or while the
+//! vault is locked, in `cookies-plain.json`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use super::Cookie;
+use crate::browser::Browser;
+use crate::engine::Order;
+use crate::gate::Gate;
+use crate::profile::stored::{self, StoreError};
+use crate::secrets::Secrets;
+use crate::vault::{Vault, VaultError};
+
+const FORMAT: i64 = 1;
+const PURPOSE: &str = "cookies 1";
+/// How long pages wait for a keychain at the start, and the end of the browser for the last write.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Default, Deserialize, Serialize)]
+struct Plain {
+    cookies: Vec<Cookie>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+struct Sealed {
+    sealed: Option<String>,
+}
+
+pub struct CookieKeeper {
+    ending: CancellationToken,
+    task: JoinHandle<()>,
+}
+
+#[derive(Clone)]
+struct Keeping {
+    browser: Arc<Browser>,
+    secrets: Arc<Secrets>,
+    sealed_path: PathBuf,
+    plain_path: PathBuf,
+}
+
+impl CookieKeeper {
+    /// Gives the engine the cookies of the last run, and keeps them from then on.
+    pub fn start(gate: &Gate) -> Result<Self, StoreError> {
+        let commons = &gate.commons;
+        let keeping = Keeping {
+            browser: commons.main.clone(),
+            secrets: commons.secrets.clone(),
+            sealed_path: commons.profile.file("cookies.json"),
+            plain_path: commons.profile.file("cookies-plain.json"),
+        };
+        let (Sealed { sealed }, notice) = stored::read_json_or_set_aside(&keeping.sealed_path, FORMAT)?;
+        let (Plain { cookies }, plain_notice) = stored::read_json_or_set_aside(&keeping.plain_path, FORMAT)?;
+        notice.into_iter().chain(plain_notice).for_each(|notice| keeping.browser.announce(notice));
+        let ending = CancellationToken::new();
+        Ok(Self { task: tokio::spawn(keeping.run(cookies, sealed, ending.clone())), ending })
+    }
+
+    /// Writes what the engine reported as it stopped.
+    pub async fn finish(self) {
+        self.ending.cancel();
+        if tokio::time::timeout(PATIENCE, self.task).await.is_err() {
+            log::warn!("The last cookies were not written in time");
+        }
+    }
+}
+
+impl Keeping {
+    async fn run(self, mut jar: Vec<Cookie>, mut unopened: Option<String>, ending: CancellationToken) {
+        let (mut unlockings, mut is_saved) = (self.secrets.unlockings(), jar.is_empty());
+        let _ = tokio::time::timeout(PATIENCE, self.add_sealed(&mut unopened, &mut jar)).await;
+        drop(self.browser.engine.order(Order::SetCookies(jar.clone())));
+        loop {
+            if !is_saved {
+                self.save(jar.clone(), unopened.is_none()).await;
+            }
+            tokio::select! {
+                biased;
+                () = self.browser.until(|state| state.unsaved_cookies.as_ref().map(drop)) => {
+                    jar = self.browser.state().unsaved_cookies.take().unwrap_or_default();
+                    is_saved = false;
+                }
+                Ok(()) = unlockings.changed() => {
+                    let known = jar.len();
+                    self.add_sealed(&mut unopened, &mut jar).await;
+                    drop(self.browser.engine.order(Order::SetCookies(jar[known..].to_vec())));
+                    is_saved = !self.plain_path.exists();
+                }
+                () = ending.cancelled() => return,
+            }
+        }
+    }
+
+    /// Adds the sealed cookies that `jar` has no newer one of, if the vault can open them.
+    async fn add_sealed(&self, unopened: &mut Option<String>, jar: &mut Vec<Cookie>) {
+        let Some(sealed) = unopened.clone() else { return };
+        let Ok(opened) = self.secrets.with_vault(move |vault| vault.unseal(PURPOSE, &sealed)).await else { return };
+        match opened.and_then(|json| serde_json::from_slice::<Vec<Cookie>>(&json).ok()) {
+            Some(cookies) => {
+                let newer: HashSet<_> = jar.iter().map(Cookie::key).collect();
+                jar.extend(cookies.into_iter().filter(|cookie| !newer.contains(&cookie.key())));
+            }
+            None => match stored::set_aside(&self.sealed_path, &"this vault's key does not open it") {
+                Ok(notice) => self.browser.announce(notice),
+                Err(error) => return self.browser.announce(error.to_string()),
+            },
+        }
+        *unopened = None;
+    }
+
+    /// A sealed file that has not been opened is never replaced.
+    async fn save(&self, cookies: Vec<Cookie>, may_seal: bool) {
+        let Self { sealed_path, plain_path, .. } = self.clone();
+        let write = move |vault: &Vault| {
+            let json = secrecy::zeroize::Zeroizing::new(serde_json::to_vec(&cookies).unwrap_or_default());
+            match may_seal.then(|| vault.seal(PURPOSE, &json)) {
+                Some(Ok(sealed)) => stored::write_json(&sealed_path, FORMAT, &Sealed { sealed: Some(sealed) })?,
+                _ => return Ok(stored::write_json(&plain_path, FORMAT, &Plain { cookies })?),
+            }
+            match std::fs::remove_file(&plain_path) {
+                Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                    Err(VaultError::from(StoreError::io(&plain_path)(error)))
+                }
+                _ => Ok(()),
+            }
+        };
+        if let Err(error) = self.secrets.with_vault(write).await {
+            self.browser.announce(format!("Cookies are not being saved. {error}"));
+        }
+    }
+}
