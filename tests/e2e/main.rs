@@ -1,14 +1,22 @@
 //! Every test here starts the real binary, and so real Servo, against pages served on loopback.
 
+mod approvals;
+mod cdp;
 mod clicking;
 mod command_line;
+mod cookies;
 mod dialogs;
+mod downloads;
+mod emulation;
 mod filling;
 mod gestures;
 mod http_bridge;
+mod instances;
 mod limits;
+mod logins;
 mod mcp;
 mod navigation;
+mod network;
 mod reading;
 mod resilience;
 mod screenshots;
@@ -17,3 +25,5 @@ mod settling;
 mod shims;
 mod snapshot;
 mod tabs;
+mod vault;
+mod window;

@@ -1,15 +1,12 @@
 use hermes_tests::*;
 use serde_json::json;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 const RED: [u8; 3] = [255, 0, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
 const WHITE: [u8; 3] = [255; 3];
 
 fn picture(browser: &Browser, arguments: serde_json::Value) -> image::RgbImage {
-    let png = BASE64_STANDARD.decode(browser.call("screenshot", arguments).text("data")).unwrap();
-    image::load_from_memory(&png).unwrap().into_rgb8()
+    decode_png(&browser.call("screenshot", arguments).text("data"))
 }
 
 #[test]

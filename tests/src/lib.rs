@@ -1,6 +1,8 @@
 //! What the end-to-end tests stand on: sites on loopback, and the real binary in a scratch profile.
 
 mod browser;
+mod desktop;
+mod proxy;
 mod site;
 mod stdio;
 mod trial;
@@ -9,7 +11,9 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use browser::{Browser, Reply, refs_in};
-pub use site::{Answer, Request, Site};
+pub use desktop::Desktop;
+pub use proxy::Proxy;
+pub use site::{Answer, Ending, Request, Site};
 pub use stdio::Stdio;
 pub use trial::{Trial, binary};
 
@@ -43,4 +47,9 @@ pub fn assert_lacks(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(!text.contains(part), "{part:?} is in:\n{text}");
     }
+}
+
+pub fn decode_png(base64: &str) -> image::RgbImage {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    image::load_from_memory(&BASE64_STANDARD.decode(base64).unwrap()).unwrap().into_rgb8()
 }

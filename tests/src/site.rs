@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::http::{HeaderMap, Response};
+use futures_util::{FutureExt, StreamExt, stream};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
 use rustls::pki_types::PrivatePkcs8KeyDer;
@@ -21,6 +22,9 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><title>Test page</titl
 #[derive(Clone, Debug)]
 pub struct Request {
     pub path: String,
+    pub query: String,
+    /// The port that its connection came from.
+    pub peer: u16,
     pub headers: HeaderMap,
     pub body: String,
 }
@@ -31,6 +35,15 @@ pub struct Answer {
     headers: Vec<(String, String)>,
     body: Vec<u8>,
     delay: Duration,
+    /// The body is sent this many times over, and then the answer ends so.
+    stream: Option<(usize, Ending)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Ending {
+    Whole,
+    Broken,
+    Never,
 }
 
 impl Answer {
@@ -57,6 +70,10 @@ impl Answer {
 
     pub fn status(self, status: u16) -> Self {
         Self { status, ..self }
+    }
+
+    pub fn streamed(self, times: usize, ending: Ending) -> Self {
+        Self { stream: Some((times, ending)), ..self }
     }
 
     pub fn after(self, milliseconds: u64) -> Self {
@@ -89,17 +106,20 @@ impl Drop for Site {
 impl Site {
     /// `scheme_and_host` is, for example, `http://127.0.0.1` or `https://localhost`.
     pub fn start(scheme_and_host: &str) -> Self {
-        let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let listener = RUNTIME
+            .block_on(TcpListener::bind(if scheme_and_host.ends_with("[::1]") { "[::1]:0" } else { "127.0.0.1:0" }))
+            .unwrap();
         let origin = format!("{scheme_and_host}:{}", listener.local_addr().unwrap().port());
         let (pem, tls) = scheme_and_host.strip_prefix("https://").map(self_signed).unzip();
         let records = Arc::<Mutex<Records>>::default();
         let shared = records.clone();
         let server = RUNTIME.spawn(async move {
-            while let Ok((stream, _)) = listener.accept().await {
+            while let Ok((stream, peer)) = listener.accept().await {
                 stream.set_nodelay(true).unwrap();
                 let (records, tls) = (shared.clone(), tls.clone());
                 tokio::spawn(async move {
-                    let service = hyper::service::service_fn(move |request| answer(records.clone(), request));
+                    let service =
+                        hyper::service::service_fn(move |request| answer(records.clone(), peer.port(), request));
                     let server = auto::Builder::new(TokioExecutor::new());
                     match tls {
                         Some(tls) => server.serve_connection(TokioIo::new(tls.accept(stream).await?), service).await,
@@ -159,12 +179,15 @@ fn self_signed(host: &str) -> (String, TlsAcceptor) {
 
 async fn answer(
     records: Arc<Mutex<Records>>,
+    peer: u16,
     request: hyper::Request<hyper::body::Incoming>,
 ) -> Result<Response<Body>, Infallible> {
     let (head, body) = request.into_parts();
     let body = axum::body::to_bytes(Body::new(body), usize::MAX).await.unwrap_or_default();
     let request = Request {
         path: head.uri.path().to_owned(),
+        query: head.uri.query().unwrap_or_default().to_owned(),
+        peer,
         headers: head.headers,
         body: String::from_utf8_lossy(&body).into_owned(),
     };
@@ -180,5 +203,17 @@ async fn answer(
         .headers
         .iter()
         .fold(Response::builder().status(answer.status), |response, (name, value)| response.header(name, value));
-    Ok(response.body(Body::from(answer.body)).unwrap())
+    let bytes = axum::body::Bytes::from(answer.body);
+    let Some((times, ending)) = answer.stream else { return Ok(response.body(Body::from(bytes)).unwrap()) };
+    let end = stream::once(async move {
+        match ending {
+            Ending::Whole => Ok(Default::default()),
+            // Later, so that what came before is sent.
+            Ending::Broken => {
+                Err(tokio::time::sleep(Duration::from_millis(100)).map(|()| std::io::Error::other("broken")).await)
+            }
+            Ending::Never => std::future::pending().await,
+        }
+    });
+    Ok(response.body(Body::from_stream(stream::repeat(bytes).take(times).map(Ok).chain(end))).unwrap())
 }

@@ -50,6 +50,14 @@ impl Default for Trial {
 }
 
 impl Trial {
+    /// Runs a test twice, each time with a fresh browser: against a plain site, and against one on https and HTTP/2.
+    pub fn over_http_and_https(test: impl Fn(&Self, &Site, &Browser)) {
+        let trial = Self::default();
+        test(&trial, &trial.site, &trial.serve(&[]));
+        let (trial, site) = (Self::default(), Site::start("https://localhost"));
+        test(&trial, &site, &trial.serve_trusting(&site));
+    }
+
     pub fn set_variable(&self, name: &str, value: &str) {
         self.variables.lock().unwrap().push((name.to_owned(), value.to_owned()));
     }
@@ -58,7 +66,10 @@ impl Trial {
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         let is_foreign = |name: &str| {
-            name.starts_with("HERMES_") || name.ends_with("DISPLAY") || name.to_lowercase().ends_with("_proxy")
+            name.starts_with("HERMES_")
+                || name.ends_with("DISPLAY")
+                || name.ends_with("_API_KEY")
+                || name.to_lowercase().ends_with("_proxy")
         };
         for (name, _) in std::env::vars().filter(|(name, _)| is_foreign(name)) {
             command.env_remove(name);
@@ -66,6 +77,7 @@ impl Trial {
         command
             .env("HERMES_PROFILE", &self.profile)
             .env("HERMES_MCP_PORT", "0")
+            .env("HERMES_VAULT_PASSPHRASE", "test passphrase")
             .env("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
         command.envs(self.variables.lock().unwrap().clone()).current_dir(&self.dir).stdin(Stdio::null());
         command
@@ -90,6 +102,24 @@ impl Trial {
         Browser::start(command, &self.profile)
     }
 
+    /// A browser that trusts the certificate of an https site.
+    pub fn serve_trusting(&self, site: &Site) -> Browser {
+        std::fs::write(self.dir.join("ca.pem"), &site.pem).unwrap();
+        self.serve(&["--ca-file", "ca.pem"])
+    }
+
+    /// The files of the profile that hold this text in the clear.
+    pub fn files_holding(&self, text: &str) -> Vec<String> {
+        let (mut left, mut found) = (vec![self.profile.clone()], Vec::new());
+        while let Some(path) = left.pop() {
+            left.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+            if path.is_file() && String::from_utf8_lossy(&std::fs::read(&path).unwrap_or_default()).contains(text) {
+                found.push(path.display().to_string());
+            }
+        }
+        found
+    }
+
     /// A browser that shows `html`.
     pub fn show(&self, html: &str) -> Browser {
         let browser = self.serve(&[]);
@@ -99,9 +129,17 @@ impl Trial {
 
     /// The live processes that this trial started, directly or not, with their command lines.
     pub fn processes(&self) -> Vec<(Pid, String)> {
+        self.processes_knowing("")
+    }
+
+    /// Those of them with a variable that begins so.
+    pub fn processes_knowing(&self, variable: &str) -> Vec<(Pid, String)> {
         let mark = std::ffi::OsString::from(format!("HERMES_PROFILE={}", self.profile.display()));
         let system = snapshot();
-        let ours = system.processes().values().filter(|process| process.environ().contains(&mark));
+        let knows = |process: &&sysinfo::Process| {
+            process.environ().iter().any(|set| set.to_string_lossy().starts_with(variable))
+        };
+        let ours = system.processes().values().filter(|process| process.environ().contains(&mark)).filter(knows);
         ours.map(|process| (process.pid(), process.cmd().join(" ".as_ref()).to_string_lossy().into_owned())).collect()
     }
 

@@ -154,6 +154,12 @@ impl<'c> Action<'c> {
 
     /// Presses a key wherever the focus is.
     pub async fn press_key(&mut self, chord: &Chord, times: usize) -> Result<()> {
+        // With a window the clipboard is the person's own, and may hold a password.
+        if chord.pastes() && self.page.call.browser.config.headed {
+            self.page
+                .authorize(Effect::HighRisk, "pasting", "paste what you last copied".to_owned(), &Frame::TOP)
+                .await?;
+        }
         // The first press may move the focus to a control that the next would activate.
         let (rounds, at_once) = if chord.activates() { (times, 1) } else { (1, times) };
         for round in 1..=rounds {

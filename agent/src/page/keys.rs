@@ -158,6 +158,12 @@ impl Chord {
         self.key == "Enter" || self.key == " "
     }
 
+    pub fn pastes(&self) -> bool {
+        !self.modifiers.is_empty()
+            && (self.key.eq_ignore_ascii_case("v") || self.key == "Insert")
+            && *self != (Self { modifiers: vec![Modifier::Shift], key: "V".to_owned() })
+    }
+
     pub fn gesture(&self, times: usize) -> Vec<Input> {
         holding(&self.modifiers, |held| (0..times).flat_map(|_| stroke(&self.key, held)).collect())
     }

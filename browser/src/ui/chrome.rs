@@ -170,7 +170,10 @@ impl Chrome {
                 Ok(message) => parts.toast.say(message),
                 Err(error) => person.announce(error.to_string()),
             },
-            Action::Show(screen) => parts.screens.open(screen),
+            Action::Show(screen) => {
+                parts.address_bar.end_editing(context);
+                parts.screens.open(screen);
+            }
             Action::ToggleFullscreen if tab.surface.is_fullscreen => person.leave_fullscreen(tab.id),
             Action::ToggleFullscreen => parts.is_fullscreen ^= true,
             Action::Answer(answer) => person.answer(tab.id, answer),

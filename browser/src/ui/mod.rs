@@ -8,6 +8,7 @@ mod banners;
 mod chrome;
 mod consent;
 mod dialogs;
+mod event_loop;
 mod file_chooser;
 mod find_bar;
 mod fonts;
@@ -92,7 +93,7 @@ impl Window {
         }
         // Dithering would change the colours of pages.
         let options = eframe::NativeOptions { viewport, dithering: false, ..eframe::NativeOptions::default() };
-        let mut keeper = None;
+        let (mut keeper, mut outcome) = (None, Err(anyhow!("there is no OpenGL to draw it with")));
         let create = |creation: &eframe::CreationContext| {
             let (person, egui) = (services.person.clone(), creation.egui_ctx.clone());
             context.get_or_init(|| egui.clone());
@@ -106,15 +107,16 @@ impl Window {
                 person.open_tab(Some(url));
             }
             let chrome = Chrome::new(&egui, Services { bridge, ..services });
-            opened(Closer(egui.clone()))?;
+            // A failure drops the closer, and so closes the window.
+            outcome = opened(Closer(egui.clone()));
             person.on_change(move || egui.request_repaint());
             Ok(Box::new(chrome) as Box<dyn eframe::App>)
         };
-        let shown = eframe::run_native("hermes-browser", options, Box::new(create));
+        let shown = event_loop::run(options, Box::new(create));
         if let Some(keeper) = keeper {
             keeper.abort();
             tokio::runtime::Handle::current().block_on(keeper).ok();
         }
-        shown.map_err(|error| anyhow!("The window could not open: {error}. With no display, use `hermes-browser serve` or `hermes-browser mcp`."))
+        shown.and(outcome).map_err(|error| anyhow!("The window could not open: {error}. With no display, use `hermes-browser serve` or `hermes-browser mcp`."))
     }
 }

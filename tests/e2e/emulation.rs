@@ -1,0 +1,52 @@
+use hermes_tests::*;
+use serde_json::json;
+
+#[test]
+fn injected_code_runs_first_and_once_in_every_frame() {
+    Trial::over_http_and_https(|trial, site, browser| {
+        let report = "<script>new DOMParser().parseFromString('<p>', 'text/html'); note(window.runs)</script>";
+        browser.open(&site.page(&format!("{report}<iframe src={}></iframe>", site.page(report)))).ok();
+        browser.call("inject", json!({"action": "add", "code": "} ) oops"})).fails("script_error", "does not compile");
+        let added = browser
+            .call(
+                "inject",
+                json!({"action": "add", "code": "var runs = (window.runs ?? 0) + 1 // counted", "reload": true}),
+            )
+            .ok();
+        browser.call("navigate", json!({"url": trial.other.page(report), "newTab": true})).ok();
+        browser.call("inject", json!({"action": "remove", "identifier": "absent"})).fails("not_found", "list");
+        assert_eq!(
+            browser
+                .call("inject", json!({"action": "remove", "identifier": added["identifier"], "reload": true}))
+                .text("scripts"),
+            "[]"
+        );
+        assert_eq!(
+            [site.notes(), trial.other.notes()].concat(),
+            ["undefined", "undefined", "1", "1", "1", "undefined"]
+        );
+    });
+}
+
+#[test]
+fn devices_schemes_and_css_hold_until_reset() {
+    Trial::over_http_and_https(|_, site, browser| {
+        let facts = "[innerWidth, devicePixelRatio, /iPhone/.test(navigator.userAgent), navigator.maxTouchPoints > 0, matchMedia('(prefers-color-scheme: dark)').matches, getComputedStyle(document.body).marginTop].join()";
+        let page = site.route("/", Answer::page("Page").header("content-security-policy", "style-src 'none'"));
+        browser.open(&page).ok();
+        let usual = browser.eval(facts);
+        browser.call("viewport", json!({"device": "iphon"})).fails("invalid_args", "\"iphone\"");
+        browser
+            .call(
+                "viewport",
+                json!({"device": "iPhone", "landscape": true, "colorScheme": "dark", "css": "body { margin: 3px }"}),
+            )
+            .ok();
+        assert_eq!(browser.eval(facts), "852,3,true,true,true,3px");
+        browser.call("navigate", json!({"url": page, "newTab": true})).ok();
+        assert_eq!(browser.eval(facts), "852,3,true,true,true,3px");
+        assert_has(site.request_for("/").headers["user-agent"].to_str().unwrap(), &["iPhone"]);
+        browser.call("viewport", json!({"reset": true})).ok();
+        assert_eq!(browser.eval(facts), usual);
+    });
+}

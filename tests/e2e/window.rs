@@ -1,0 +1,141 @@
+//! The real window under Xvfb, with a real mouse and keyboard.
+
+use hermes_tests::*;
+use serde_json::json;
+
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+const BLUE: [u8; 3] = [0, 0, 255];
+
+#[test]
+fn a_person_browses_with_mouse_and_keyboard() {
+    let (trial, desktop) = (Trial::default(), Desktop::start());
+    let next = trial.site.page("<body style=background:#00f>");
+    let page = trial.site.page(&format!(
+        r#"<body style="margin:0;background:#f00;height:5000px" onscroll="note('scrolled')"><input id=a style="width:300px;height:60px" oninput="note('a ' + value)"><br>
+        <input style="width:300px;height:60px" oninput="note('b ' + value)"><br><select style="width:300px;height:60px" onchange="note(value)"><option>One<option>Two</select>
+        <div style=height:60px onclick="note('said ' + prompt('Name?'))">Ask</div><a href={next} style="display:block;height:60px">Next</a>"#
+    ));
+    let browser = desktop.open(&trial, &[&page]);
+    desktop.shows(RED);
+    desktop.click(100, 115);
+    desktop.write("Hi, there!");
+    trial.site.await_note("a Hi, there!");
+    for chord in ["ctrl+a", "ctrl+c", "Tab", "ctrl+v"] {
+        desktop.xdotool(&["key", chord, "sleep", "0.2"]);
+    }
+    trial.site.await_note("b Hi, there!");
+
+    desktop.click(100, 245);
+    desktop.find([255, 255, 255], 100_000);
+    eventually("the second option", || {
+        desktop.xdotool(&["key", "Down", "Return", "sleep", "0.3"]);
+        trial.site.notes().contains(&"Two".to_owned()).then_some(())
+    });
+    desktop.click(100, 305);
+    desktop.find([0x2f, 0x5b, 0xe0], 200);
+    desktop.write("Kim\n");
+    trial.site.await_note("said Kim");
+
+    desktop.xdotool(&["mousemove", "100", "365", "sleep", "0.2", "click", "2"]);
+    eventually("a tab behind", || (browser.tabs().len() == 2).then_some(()));
+    desktop.xdotool(&["click", "5"]);
+    trial.site.await_note("scrolled");
+    desktop.keys("ctrl+Tab");
+    desktop.shows(BLUE);
+    desktop.keys("ctrl+l");
+    desktop.write(&(trial.other.page("<body style=background:#0f0>") + "\n"));
+    desktop.shows(GREEN);
+    desktop.keys("alt+Left");
+    desktop.shows(BLUE);
+    desktop.keys("ctrl+w");
+    desktop.shows(RED);
+    desktop.keys("ctrl+shift+t");
+    desktop.shows(BLUE);
+}
+
+#[test]
+fn tabs_come_back_after_a_kill_and_load_when_looked_at() {
+    let (trial, desktop) = (Trial::default(), Desktop::start());
+    let pages = ["#f00", "#00f"].map(|color| trial.site.page(&format!("<body style=background:{color}>")));
+    let browser = desktop.open(&trial, &[&pages[0]]);
+    assert_eq!(trial.run(&[&pages[1]]).0, 0, "a second start hands its URL over");
+    desktop.shows(BLUE);
+    eventually("the tabs on disk", || {
+        std::fs::read_to_string(trial.profile.join("tabs.json"))
+            .ok()
+            .filter(|tabs| pages.iter().all(|page| tabs.contains(page)))
+    });
+    drop(browser);
+
+    let loads_of_first = || trial.site.requests().iter().filter(|request| request.path == "/page0").count();
+    let _browser = desktop.open(&trial, &[]);
+    desktop.shows(BLUE);
+    assert_eq!(loads_of_first(), 1);
+    desktop.keys("ctrl+1");
+    desktop.shows(RED);
+    assert_eq!(loads_of_first(), 2);
+}
+
+#[test]
+fn damaged_files_are_set_aside_and_a_hung_page_freezes_nothing() {
+    let (trial, desktop) = (Trial::default(), Desktop::start());
+    std::fs::create_dir(&trial.profile).unwrap();
+    let names = ["settings.toml", "tabs.json", "library.sqlite"];
+    names.iter().for_each(|name| std::fs::write(trial.profile.join(name), "= not what it should be").unwrap());
+    let browser =
+        desktop.open(&trial, &[&trial.site.page("<body onload=\"note('in'); setTimeout(() => { for (;;); }, 200)\">")]);
+    trial.site.await_note("in");
+    assert_has(&browser.call("status", json!({})).text("notices"), &names);
+    for name in names {
+        assert_eq!(std::fs::read(trial.profile.join(format!("{name}.damaged-1"))).unwrap(), b"= not what it should be");
+    }
+    desktop.xdotool(&["sleep", "0.3", "key", "ctrl+t"]);
+    desktop.write(&(trial.other.page("<body style=background:#0f0>") + "\n"));
+    desktop.shows(GREEN);
+}
+
+#[test]
+fn the_person_approves_takes_over_and_stops_an_agent() {
+    let (trial, desktop) = (Trial::default(), Desktop::start());
+    let browser = desktop.open(&trial, &[]);
+    browser
+        .open(&trial.site.page(r#"<body style=background:#f00><button onclick="note('paid')">Pay now</button>"#))
+        .ok();
+    desktop.shows(RED);
+    browser.call_as("other", "navigate", json!({"url": trial.other.page("<body style=background:#00f>")})).ok();
+    desktop.shows(RED);
+
+    std::thread::scope(|scope| {
+        for (tool, arguments) in [("click", json!({"text": "Pay now"})), ("wait", json!({"person": "Solve this"}))] {
+            let call = scope.spawn(|| browser.call(tool, arguments).ok());
+            desktop.press_primary_button();
+            call.join().unwrap();
+        }
+        let waiting = scope.spawn(|| browser.call("wait", json!({"text": "Never", "timeoutMs": 60_000})));
+        desktop.xdotool(&["sleep", "0.3", "key", "ctrl+shift+x"]);
+        waiting.join().unwrap().fails("denied", "stopped");
+    });
+    browser.call_as("other", "read", json!({})).fails("denied", "stopped");
+    assert_eq!(trial.site.notes(), ["paid"]);
+}
+
+#[test]
+fn a_login_that_the_person_types_is_hidden_from_agents_and_offered_for_saving() {
+    let (trial, desktop) = (Trial::default(), Desktop::start());
+    trial.site.route("/in", Answer::page("<body style=background:#0f0>Welcome"));
+    let page = trial.site.page(r#"<body style=background:#f00><form method=post action=/in><input name=user autofocus><input name=p type=password oninput="note(value.length)"><button>In</button></form><button onclick="forms[0].p.type = 'text'">Show</button>"#);
+    let browser = desktop.open(&trial, &[&page]);
+    desktop.shows(RED);
+    desktop.click(60, 105);
+    desktop.write("kim\tlow tide 55");
+    trial.site.await_note("11");
+    desktop.write("\n");
+    desktop.shows(GREEN);
+    desktop.press_primary_button();
+    eventually("the saved login", || {
+        browser.call("credential_list", json!({})).text("credentials").contains("kim").then_some(())
+    });
+    let post = browser.call("network", json!({"filter": "/in"})).ok()["requests"][0]["id"].clone();
+    assert_eq!(browser.call("network", json!({"id": post})).text("requestBody"), "user=kim&p=••••");
+}

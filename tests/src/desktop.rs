@@ -1,0 +1,95 @@
+//! A screen of its own under Xvfb, with a mouse and a keyboard.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use crate::{Browser, Trial, eventually};
+
+const ACCENT: [u8; 3] = [0x2f, 0x5b, 0xe0];
+
+pub struct Desktop {
+    server: Child,
+    display: String,
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        // Asked rather than killed, so that it removes its socket.
+        Command::new("kill").arg(self.server.id().to_string()).status().ok();
+        self.server.wait().ok();
+    }
+}
+
+impl Desktop {
+    pub fn start() -> Self {
+        let mut server = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-noreset", "-screen", "0", "1280x820x24"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { server, display: format!(":{number}") }
+    }
+
+    /// Opens the window, and gives it the keyboard, as a window manager would.
+    pub fn open(&self, trial: &Trial, words: &[&str]) -> Browser {
+        let mut command = trial.command(words);
+        command.env("DISPLAY", &self.display);
+        let browser = Browser::start(command, &trial.profile);
+        self.xdotool(&["search", "--sync", "--onlyvisible", "--name", "Hermes Browser", "windowfocus", "--sync"]);
+        browser
+    }
+
+    pub fn xdotool(&self, words: &[&str]) {
+        assert!(Command::new("xdotool").args(words).env("DISPLAY", &self.display).status().unwrap().success());
+    }
+
+    pub fn click(&self, x: u32, y: u32) {
+        self.xdotool(&["mousemove", &x.to_string(), &y.to_string(), "sleep", "0.1", "click", "1"]);
+    }
+
+    pub fn keys(&self, chord: &str) {
+        self.xdotool(&["key", chord]);
+    }
+
+    pub fn write(&self, text: &str) {
+        self.xdotool(&["type", "--", text]);
+    }
+
+    /// The lowest, rightmost point of a patch of this colour, once `least` pixels lie in such patches.
+    #[track_caller]
+    pub fn find(&self, color: [u8; 3], least: usize) -> (u32, u32) {
+        eventually(&format!("the colour {color:?} on the screen"), || {
+            let png = Command::new("import")
+                .args(["-window", "root", "png:-"])
+                .env("DISPLAY", &self.display)
+                .output()
+                .unwrap()
+                .stdout;
+            let screen = image::load_from_memory(&png).unwrap().into_rgb8();
+            let places: Vec<_> = screen
+                .enumerate_pixels()
+                .filter(|(x, y, _)| {
+                    [(*x, *y), (x.saturating_sub(20), *y), (*x, y.saturating_sub(12))]
+                        .iter()
+                        .all(|(x, y)| screen.get_pixel(*x, *y).0 == color)
+                })
+                .map(|(x, y, _)| (x, y))
+                .collect();
+            (places.len() >= least).then(|| places[places.len() - 1])
+        })
+    }
+
+    /// Waits until the page fills the window with this colour.
+    #[track_caller]
+    pub fn shows(&self, color: [u8; 3]) {
+        self.find(color, 300_000);
+    }
+
+    /// Clicks the lowest button in the light theme's accent colour.
+    pub fn press_primary_button(&self) {
+        let (x, y) = self.find(ACCENT, 200);
+        self.click(x - 10, y - 10);
+    }
+}
