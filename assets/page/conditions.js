@@ -1,6 +1,6 @@
 // What a caller has asked to be so of every page, where only a script can make it so.
 
-import { dispatch, NativeEvent } from "./dom.js";
+import { dispatch, NativeEvent, queryAll } from "./dom.js";
 import { asPage } from "./realm.js";
 
 const state = { offline: false, touch: false };
@@ -10,8 +10,38 @@ let isInstalled = false;
 /** @type {Set<string>} */
 const ran = new Set();
 
-/** @param {{ name: string }} script */
-export const isFirstRun = ({ name }) => !ran.has(name) && Boolean(ran.add(name));
+/** @type {string[]} */
+const injected = [];
+/** @type {WeakSet<Window>} */
+const reached = new WeakSet();
+
+/**
+ * A frame of this origin keeps the window of its first, blank document, which the engine gives no
+ * script. So the code is run there from here, before the frame's own document comes.
+ */
+function injectIntoFrames() {
+  for (const frame of queryAll(document, "iframe")) {
+    const inner = /** @type {HTMLIFrameElement} */ (frame).contentDocument?.defaultView;
+    if (!inner || reached.has(inner) || "__hermes" in inner) continue;
+    reached.add(inner);
+    for (const code of injected) {
+      try {
+        inner.eval(code);
+      } catch (error) {
+        console.error(`An injected script failed in a frame: ${error}`);
+      }
+    }
+  }
+}
+
+/** @param {{ name: string, code?: string }} script */
+export function isFirstRun({ name, code }) {
+  if (ran.has(name)) return false;
+  ran.add(name);
+  if (code && injected.push(code) === 1)
+    new MutationObserver(injectIntoFrames).observe(document, { childList: true, subtree: true });
+  return true;
+}
 
 /** @param {{ offline?: boolean, touch?: boolean, css?: string }} conditions */
 export function setConditions({ offline = false, touch = false, css = "" }) {

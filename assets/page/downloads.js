@@ -1,5 +1,6 @@
 // Links with a `download` attribute, which the engine would follow like any other.
 
+import { defineMissing } from "../shims/define.js";
 import { attribute, isConnected, listen, pathOf } from "./dom.js";
 import { intercept, invoke, pinned, uncurry } from "./realm.js";
 import { signal } from "./signals.js";
@@ -8,6 +9,16 @@ import { signal } from "./signals.js";
 const CHUNK_BYTES = 3 << 17;
 const sliceOf = uncurry(Blob.prototype.slice);
 const NativeFileReader = FileReader;
+
+// Libraries look for this property to tell whether downloads work.
+defineMissing(HTMLAnchorElement.prototype, {
+  get download() {
+    return this.getAttribute("download") ?? "";
+  },
+  set download(name) {
+    this.setAttribute("download", name);
+  },
+});
 
 /**
  * Pages revoke the address as soon as they have clicked it, and their policy may forbid fetching it.

@@ -6,3 +6,4 @@ import "./dataset.js";
 import "./drag-and-drop.js";
 import "./get-animations.js";
 import "./idle-callback.js";
+import "./implicit-submit.js";

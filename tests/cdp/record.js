@@ -12,11 +12,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const here = (name) => new URL(name, import.meta.url);
 const { page, steps } = JSON.parse(readFileSync(here("script.json"), "utf8"));
-const server = createServer((_, response) => response.setHeader("content-type", "text/html; charset=utf-8").end(`<!doctype html>${page}`));
+const server = createServer((_, response) =>
+  response.setHeader("content-type", "text/html; charset=utf-8").end(`<!doctype html>${page}`),
+);
 await once(server.listen(0, "127.0.0.1"), "listening");
 
 const profile = mkdtempSync(join(tmpdir(), "cdp-"));
-const flags = ["--headless", "--remote-debugging-pipe", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", `--user-data-dir=${profile}`];
+const flags = [
+  "--headless",
+  "--remote-debugging-pipe",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  `--user-data-dir=${profile}`,
+];
 if (process.getuid?.() === 0) flags.push("--no-sandbox");
 const chromium = spawn(process.argv[2] ?? "chromium", flags, { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
 
@@ -49,13 +60,20 @@ const replies = [];
 for (const { method, params = {}, keep = {}, same } of steps) {
   const filled = JSON.parse(JSON.stringify(params).replace(/"\$(\w+)"/g, (_, name) => JSON.stringify(kept[name])));
   const reply = await send(method, filled, sessionId);
-  for (const [name, pointer] of Object.entries(keep)) kept[name] = pointer.split("/").slice(1).reduce((at, key) => at[key], reply);
+  for (const [name, pointer] of Object.entries(keep))
+    kept[name] = pointer
+      .split("/")
+      .slice(1)
+      .reduce((at, key) => at[key], reply);
   replies.push(same ? { method, reply } : { method, shape: [...new Set(shapeOf(reply))].sort() });
   // These answer before their page has loaded.
   if (/navigate|reload/.test(method)) await sleep(700);
 }
 const { product } = await send("Browser.getVersion");
-writeFileSync(here("chromium.json"), `{"product": "${product}", "replies": [\n${replies.map((reply) => JSON.stringify(reply)).join(",\n")}\n]}\n`);
+writeFileSync(
+  here("chromium.json"),
+  `{"product": "${product}", "replies": [\n${replies.map((reply) => JSON.stringify(reply)).join(",\n")}\n]}\n`,
+);
 
 await send("Browser.close");
 await once(chromium, "exit");

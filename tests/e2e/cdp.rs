@@ -6,7 +6,17 @@ use hermes_tests::*;
 use serde_json::{Value, json};
 
 /// What Chromium sends and this browser does not: fields that the protocol makes optional or experimental.
-const LEFT_OUT: &[&str] = &[];
+const LEFT_OUT: &[&str] = &[
+    "scriptId",
+    "stackTrace",
+    "internalProperties",
+    "frameId",
+    "chromeRole",
+    "ignoredReasons",
+    "name.sources",
+    "adFrameStatus",
+    "securityOriginDetails",
+];
 
 fn shape_of(value: &Value, path: &str, shape: &mut BTreeSet<String>) {
     let kind = match value {

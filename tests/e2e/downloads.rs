@@ -23,7 +23,7 @@ fn every_kind_of_download_arrives_whole_and_once() {
         let page = Answer::page(
             r#"<a href=/hop>Redirect</a><form action=/file method=post><button name=n value=1>Post</button></form><a href=/shown download=named.txt>Named</a>
             <a href="data:text/csv,a%2Cb" download=d.csv>Data</a><button onclick="const a = document.createElement('a');
-            a.href = URL.createObjectURL(new Blob(['x'.repeat(1e6)])); a.download = '../b.txt'; a.click(); URL.revokeObjectURL(a.href)">Blob</button>"#,
+            a.href = window.URL.createObjectURL(new Blob(['x'.repeat(1e6)])); a.download = '../b.txt'; a.click(); window.URL.revokeObjectURL(a.href)">Blob</button>"#,
         );
         let url = site.route("/", page.header("content-security-policy", "connect-src 'none'"));
         browser.open(&url).ok();

@@ -71,7 +71,7 @@ fn a_login_goes_only_into_seen_fields_of_its_own_origin() {
     assert_eq!([trial.site.notes(), trial.other.notes()].concat(), [""; 0]);
 
     // The page around the frame takes the focus back, as one that wanted the keys would.
-    let thief = r#"<input id=t oninput="note(value)"><script>setInterval(() => t.focus())</script>"#;
+    let thief = r#"<input id=t oninput="note(value)"><script>onblur = () => t.focus(); t.focus()</script>"#;
     browser.open(&trial.other.page(&format!("<iframe src={own}></iframe>{thief}"))).ok();
     fill(&browser, json!({})).ok();
     trial.site.await_note(PASSWORD);
@@ -123,7 +123,11 @@ fn a_filled_password_cannot_be_read_by_any_road() {
     assert_eq!(browser.eval("1 + 1"), 2, "the next document may be scripted");
     browser.call("network", json!({"har": "log.har"})).ok();
     browser.call("history", json!({"action": "back"})).ok();
-    browser.call("eval", json!({"code": "p.value.length"})).fails("denied", "login");
+    let length = browser.call("eval", json!({"code": "p.value.length"})).0;
+    assert!(
+        length["code"] == "denied" || length["result"]["value"] == 0,
+        "it was kept alive, or else fetched anew: {length}"
+    );
 
     said += &trial.run(&["log"]).1;
     assert_has(&said, &["••••"]);

@@ -93,11 +93,15 @@ impl State {
             }
         }
         // The engine runs these again whenever a document parses another.
-        let once = |name: &str, code: &str| {
-            format!("if ({}) {{ {code}\n}}", script.call("isFirstRun", &json!({"name": name}), "null"))
+        let once = |identity: Value, code: &str| {
+            format!("if ({}) {{ {code}\n}}", script.call("isFirstRun", &identity, "null"))
         };
-        let scripts = for_pages.iter().map(|conditions| once("", &script.call("setConditions", conditions, "null")));
-        let scripts = scripts.chain(now.injections.iter().map(|(identifier, code)| once(identifier, code))).collect();
+        let scripts = for_pages
+            .iter()
+            .map(|conditions| once(json!({"name": ""}), &script.call("setConditions", conditions, "null")));
+        let scripts = scripts
+            .chain(now.injections.iter().map(|(name, code)| once(json!({"name": name, "code": code}), code)))
+            .collect();
         drop(self.engine.order(Order::SetScripts(scripts)));
         if now.policy != before.policy {
             // What is cached would get past the new policy.

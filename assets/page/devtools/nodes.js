@@ -17,7 +17,7 @@ import { focus } from "../fields.js";
 import { handleOf } from "../handles.js";
 import { outerHtml } from "../markup.js";
 import { nameOf } from "../names.js";
-import { roleOf } from "../roles.js";
+import { CONTROL_ROLES, roleOf } from "../roles.js";
 import { isUndisplayed, renderedChildren } from "../seeing.js";
 import { checkedState, fieldValue, isDisabled } from "../states.js";
 import { elementAt } from "../tree.js";
@@ -63,20 +63,20 @@ function text(params, name) {
 /** @param {Element} element */
 const attributesOf = (element) => Array.from(element.attributes).flatMap(({ name, value }) => [name, value]);
 
-/** @type {(node: any, depth: number) => object} */
-function describeNode(node, depth) {
+/** @type {(node: any, depth: number, parentId?: number) => object} */
+function describeNode(node, depth, parentId) {
   const children = childNodesOf(node).filter((child) => nodeType(child) !== TEXT || textContent(child).trim());
   const isParent = isElement(node) || node === document;
   return {
     nodeId: idOf(node),
-    parentId: node.parentNode ? idOf(node.parentNode) : undefined,
+    parentId,
     backendNodeId: idOf(node),
     nodeType: nodeType(node),
     nodeName: node.nodeName,
     localName: node.localName ?? "",
     nodeValue: node.nodeValue ?? "",
     childNodeCount: isParent ? children.length : undefined,
-    children: isParent && depth !== 0 ? children.map((child) => describeNode(child, depth - 1)) : undefined,
+    children: isParent && depth !== 0 ? children.map((child) => describeNode(child, depth - 1, idOf(node))) : undefined,
     attributes: isElement(node) ? attributesOf(node) : undefined,
     ...(node instanceof DocumentType && { publicId: node.publicId, systemId: node.systemId }),
     ...(node === document && {
@@ -138,7 +138,13 @@ function accessibilityTree() {
   function add(node, role, name, parent) {
     const element = isElement(node) ? node : null;
     const [checked, value] = element ? [checkedState(element), fieldValue(element)] : [null, ""];
+    const level = role === "heading" && (Number(element?.getAttribute("aria-level") ?? element?.localName[1]) || 2);
     const properties = [
+      ...(level ? [{ name: "level", value: { type: "integer", value: level } }] : []),
+      ...(CONTROL_ROLES.has(role) ? [{ name: "focusable", value: { type: "booleanOrUndefined", value: true } }] : []),
+      ...(element instanceof HTMLAnchorElement || (!element && !parent)
+        ? [{ name: "url", value: { type: "string", value: element?.href ?? document.URL } }]
+        : []),
       ...(checked === null ? [] : [{ name: "checked", value: { type: "tristate", value: String(checked) } }]),
       ...(element && isDisabled(element) ? [{ name: "disabled", value: { type: "boolean", value: true } }] : []),
     ];

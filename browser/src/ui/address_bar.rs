@@ -23,6 +23,8 @@ const NAME: &str = "Search or enter address";
 pub struct AddressBar {
     text: String,
     is_editing: bool,
+    /// The tab had no page when the editing began.
+    began_blank: bool,
     suggestions: Vec<Suggestion>,
     selected: usize,
     /// Where the suggestions are. A press there takes the focus, but is no reason to close them.
@@ -52,6 +54,7 @@ impl AddressBar {
         let mut state = TextEdit::load_state(context, id()).unwrap_or_default();
         state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(self.text.chars().count()))));
         state.store(context, id());
+        self.began_blank = tab.url.is_none() && tab.destination.is_none();
         context.memory_mut(|memory| memory.request_focus(id()));
     }
 
@@ -70,7 +73,10 @@ impl AddressBar {
         );
         if self.is_editing {
             // A tool can take a new tab somewhere while its empty bar has the focus.
-            if self.text.is_empty() && scene.tab.destination.is_some() {
+            if self.began_blank
+                && self.text.is_empty()
+                && scene.tab.url.as_ref().or(scene.tab.destination.as_ref()).is_some()
+            {
                 self.end_editing(ui.ctx());
             }
         } else {

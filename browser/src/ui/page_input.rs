@@ -29,7 +29,7 @@ pub struct PageInput {
 
 impl PageInput {
     pub fn forward(&mut self, ui: &Ui, scene: &mut Scene, page: &Response, placement: Placement) {
-        if ui.memory(|memory| memory.focused().is_none()) || page.is_pointer_button_down_on() {
+        if ui.memory(|memory| memory.focused().is_none()) {
             page.request_focus();
         }
         let has_keys = ui.memory(|memory| memory.has_focus(page.id));
@@ -123,6 +123,7 @@ impl PageInput {
                         inputs.extend([Input::MouseDown(button, at), Input::MouseUp(button, at)])
                     }
                     None => {
+                        page.request_focus();
                         self.held.push(button);
                         self.last_press = Some(pos);
                         inputs.push(Input::MouseDown(button, at));
