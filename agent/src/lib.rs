@@ -5,6 +5,7 @@
 
 pub mod browser;
 mod cdp;
+pub mod chat;
 pub mod cookies;
 pub mod engine;
 pub mod error;
@@ -15,7 +16,9 @@ pub mod output;
 pub mod page;
 pub mod person;
 pub mod profile;
+pub mod search;
 pub mod secrets;
+pub mod skills;
 pub mod text;
 pub mod tools;
 pub mod vault;

@@ -27,6 +27,10 @@ const PAGE_MADE: &[&str] = &[
     "entries",
     "messages",
     "findings",
+    "results",
+    "skills",
+    "workspaces",
+    "inputs",
     "assets",
     "tools",
     "cookies",
@@ -87,7 +91,7 @@ impl Output {
     /// Takes out the picture, the content or the value, as the bytes of a file.
     pub fn take_bulk(&mut self) -> Option<Vec<u8>> {
         Some(
-            match ["data", "content", "value", "responseBody", "requests"]
+            match ["data", "content", "value", "responseBody", "requests", "results"]
                 .into_iter()
                 .find_map(|field| Some((field, self.0.shift_remove(field)?)))?
             {

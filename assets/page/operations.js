@@ -29,8 +29,10 @@ import { outerHtml, seenHtml } from "./markup.js";
 import { isAnythingMoving } from "./motion.js";
 import { nameOf } from "./names.js";
 import { callPageTool, pageTools } from "./page-tools.js";
+import { portray, portrayed } from "./portraits.js";
 import { guardPress, isHovered, liftGuard } from "./press-guard.js";
 import { domRows, linkRows, textRows } from "./readers.js";
+import { searchResults } from "./results.js";
 import { isEditingHost, roleOf } from "./roles.js";
 import { pageMetrics, repin, reveal, scroll, scrollPosition, unpin } from "./scrolling.js";
 import { isSeen } from "./seeing.js";
@@ -190,6 +192,9 @@ export const operations = {
     return pageMetrics();
   },
 
+  portray,
+  portrayed,
+  searchResults,
   assets,
   pageTools,
   callPageTool,

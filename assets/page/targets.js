@@ -162,7 +162,7 @@ const isFindable = (element) => (isRendered(element) && isOffered(element)) || l
  * Some words from around the element, to tell it from others of the same name.
  * @param {Element} element
  */
-function surroundings(element) {
+export function surroundings(element) {
   const own = captionOf(element);
   const around = climb(parentOf(element), (at) => squeeze(textContent(at)).replaceAll(own, "").trim() !== "");
   return around && around !== documentElement() && tagOf(around) !== "body"

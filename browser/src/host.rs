@@ -1,17 +1,19 @@
 //! Puts a running browser together: the profile, the relay, the engine, the gate, its surfaces, and
 //! the window if there is one.
 
+use std::collections::HashMap;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use hermes_agent::browser::{Browser, Config};
+use hermes_agent::chat::Sidebar;
 use hermes_agent::engine::TabIds;
 use hermes_agent::gate::Gate;
 use hermes_agent::page::PageScript;
 use hermes_agent::person::Person;
 use hermes_agent::secrets::Secrets;
-use hermes_agent::vault::{PASSPHRASE_VARIABLE, Vault};
+use hermes_agent::vault::{PASSPHRASE_VARIABLE, Secret, Vault};
 use hermes_bridge::owner::{Launch, Owner, Reporter, Surfaces};
 use tokio::runtime::Runtime;
 use url::Url;
@@ -94,8 +96,9 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         headed,
     })?;
 
-    let served = Running { runtime: &runtime, owner: &owner, browser, gate, relay, instances, engine: &engine }
-        .serve(urls, reporter);
+    let served =
+        Running { runtime: &runtime, owner: &owner, browser, gate, variables, relay, instances, engine: &engine }
+            .serve(urls, reporter);
     engine.stop();
     runtime.block_on(cookies.finish());
     drop((owner, inside));
@@ -113,6 +116,7 @@ struct Running<'a> {
     owner: &'a Owner,
     browser: Arc<Browser>,
     gate: Gate,
+    variables: HashMap<String, Secret>,
     relay: Arc<Relay>,
     instances: Brief,
     engine: &'a EngineThread,
@@ -120,8 +124,10 @@ struct Running<'a> {
 
 impl Running<'_> {
     fn serve(self, urls: Option<Vec<Url>>, reporter: &mut Reporter) -> anyhow::Result<()> {
-        let Self { runtime, owner, browser, gate, relay, instances, engine } = self;
-        let window = urls.map(|urls| Window::prepare(Person::new(gate.clone()), owner, urls)).transpose()?;
+        let Self { runtime, owner, browser, gate, variables, relay, instances, engine } = self;
+        let window = urls
+            .map(|urls| Window::prepare(Person::new(gate.clone()), Sidebar::new(gate.clone(), variables), owner, urls))
+            .transpose()?;
         let opening =
             owner.open_surfaces(gate.clone(), window.as_ref().map(Window::shower), |notice| browser.announce(notice));
         let surfaces = runtime.block_on(opening)?;

@@ -59,6 +59,13 @@ fn calls(page: &str) -> Vec<(&'static str, Value, Class)> {
         ("instance", json!({"action": "select", "id": "main"}), Browse),
         ("instance", json!({"action": "create", "proxy": "none"}), Risk),
         ("cdp", json!({"method": "Browser.getVersion"}), Risk),
+        ("search", json!({"query": " "}), Browse),
+        ("skill", json!({}), Read),
+        ("skill", json!({"action": "remove", "name": "a"}), Browse),
+        ("workspace", json!({}), Read),
+        ("workspace", json!({"action": "save", "name": "a"}), Browse),
+        ("memory", json!({}), Read),
+        ("memory", json!({"action": "remove", "name": "a"}), Risk),
         ("check_injection", json!({}), Read),
         ("get_mode", json!({}), Read),
         ("set_mode", json!({"mode": "ask"}), Read),
@@ -73,11 +80,16 @@ fn calls(page: &str) -> Vec<(&'static str, Value, Class)> {
 fn every_tool_keeps_to_every_mode() {
     let trial = Trial::default();
     let page = trial.site.page(&format!("{SHOP}<input id=text><input id=file type=file>"));
-    let browser = trial.serve(&[]);
+    let browser = trial.serve(&["--tools", "all"]);
     std::fs::write(trial.profile.join("downloads/upload.txt"), "").unwrap();
     let listed: Value =
         serde_json::from_str(&browser.http("/mcp/tools", &[("authorization", &browser.bearer())], None).1).unwrap();
-    for tool in listed["tools"].as_array().unwrap() {
+    for tool in listed["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|tool| !tool["description"].as_str().unwrap().starts_with("An older name"))
+    {
         let name = tool["name"].as_str().unwrap().trim_start_matches("browser_");
         assert!(calls(&page).iter().any(|(covered, ..)| *covered == name), "{name} has no row in this table");
     }

@@ -73,7 +73,7 @@ fn a_login_goes_only_into_seen_fields_of_its_own_origin() {
     // The page around the frame takes the focus back, as one that wanted the keys would.
     let thief = r#"<input id=t oninput="note(value)"><script>onblur = () => t.focus(); t.focus()</script>"#;
     browser.open(&trial.other.page(&format!("<iframe src={own}></iframe>{thief}"))).ok();
-    fill(&browser, json!({})).ok();
+    assert_eq!(fill(&browser, json!({})).text("filled"), r#"["username","password"]"#);
     trial.site.await_note(PASSWORD);
     assert_eq!(trial.other.notes(), [""; 0]);
     browser.open(&secure.page(FORM)).ok();

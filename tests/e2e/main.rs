@@ -1,6 +1,7 @@
 //! Every test here starts the real binary, and so real Servo, against pages served on loopback.
 
 mod approvals;
+mod assistant;
 mod cdp;
 mod clicking;
 mod command_line;
@@ -21,8 +22,10 @@ mod reading;
 mod resilience;
 mod screenshots;
 mod scripting;
+mod search;
 mod settling;
 mod shims;
+mod skills;
 mod snapshot;
 mod tabs;
 mod vault;

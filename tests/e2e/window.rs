@@ -27,7 +27,6 @@ fn a_person_browses_with_mouse_and_keyboard() {
     trial.site.await_note("b Hi, there!");
 
     desktop.click(100, 245);
-    desktop.find([255, 255, 255], 100_000);
     eventually("the second option", || {
         desktop.xdotool(&["key", "Down", "Return", "sleep", "0.3"]);
         trial.site.notes().contains(&"Two".to_owned()).then_some(())

@@ -2,6 +2,7 @@
 
 mod browser;
 mod desktop;
+mod model;
 mod proxy;
 mod site;
 mod stdio;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use browser::{Browser, Reply, refs_in};
 pub use desktop::Desktop;
+pub use model::{Format, ModelServer, Turn, last_message};
 pub use proxy::Proxy;
 pub use site::{Answer, Ending, Request, Site};
 pub use stdio::Stdio;

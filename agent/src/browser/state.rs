@@ -12,7 +12,7 @@ use crate::gate::{ClientId, OpenQuestion};
 use crate::limits::{FileScope, Mode};
 use crate::page::PageScript;
 use crate::person::{VaultView, files_for};
-use crate::profile::SavedTab;
+use crate::profile::{SavedTab, SavedTabs};
 use crate::{Code, Result};
 
 const MAX_CLOSED: usize = 25;
@@ -45,6 +45,8 @@ pub(crate) struct State {
     /// The deeds that wait for the person's word, oldest first.
     pub questions: Vec<OpenQuestion>,
     pub vault: VaultView,
+    /// Counts the changes to skills, workspaces and notes, for the window to read them again.
+    pub collection_changes: u64,
     /// The tabs closed most recently, each with the place it had.
     pub closed: VecDeque<(usize, SavedTab)>,
     /// What the person should know, such as that a damaged file was set aside.
@@ -74,6 +76,7 @@ impl State {
             agents_stopped: false,
             questions: Vec::new(),
             vault: VaultView::default(),
+            collection_changes: 0,
             closed: VecDeque::new(),
             notices: Vec::new(),
             engine,
@@ -126,6 +129,29 @@ impl State {
         self.tabs
             .insert(position.min(self.tabs.len()), Tab { title, history: vec![url], is_dormant: true, ..Tab::new(id) });
         id
+    }
+
+    /// The tab that shows this page, which is added if there is none.
+    pub fn find_or_add(&mut self, page: SavedTab, files: &FileScope) -> TabId {
+        if let Some(tab) = self.tabs.iter().find(|tab| tab.url() == Some(&page.url)) {
+            return tab.id;
+        }
+        // A dormant file would wake with the person's right to read any other.
+        let id = if page.url.scheme() == "file" {
+            let id = self.open_tab();
+            drop(self.load(id, page.url, files.clone()));
+            id
+        } else {
+            self.add_dormant(self.tabs.len(), page)
+        };
+        self.active.get_or_insert(id);
+        id
+    }
+
+    pub fn saved_tabs(&self, front: Option<TabId>) -> SavedTabs {
+        let tabs: Vec<_> = self.tabs.iter().filter_map(|tab| Some((tab.id, tab.saved()?))).collect();
+        let active = tabs.iter().position(|(id, _)| Some(*id) == front).unwrap_or(tabs.len());
+        SavedTabs { tabs: tabs.into_iter().map(|(_, tab)| tab).collect(), active }
     }
 
     pub fn reopen_tab(&mut self) {

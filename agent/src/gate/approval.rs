@@ -13,7 +13,7 @@ use super::{Call, ClientId, Decision};
 use crate::Result;
 use crate::browser::Browser;
 use crate::error::fail;
-use crate::limits::{Effect, Origin, Verdict};
+use crate::limits::{Effect, Mode, Origin, Verdict};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -154,7 +154,7 @@ impl Call {
 
     fn nobody_to_ask(&self, what: &str) -> crate::Error {
         self.decide(Decision::NobodyToAsk);
-        crate::Code::NeedsApproval.because(format!("In {} mode you need a person's approval to {what}, and there is nobody to ask. They can start the browser with a window, or with --mode auto.", self.client.mode()))
+        crate::Code::NeedsApproval.because(format!("In {} mode you need a person's approval to {what}, and there is nobody to ask. They can start the browser with a window{}.", self.client.mode(), if self.client.mode() == Mode::Auto { "" } else { ", or with --mode auto" }))
     }
 
     async fn put(&self, question: Question) -> Option<Consent> {

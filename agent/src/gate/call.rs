@@ -16,7 +16,9 @@ use crate::engine::TabId;
 use crate::error::fail;
 use crate::limits::Effect;
 use crate::output::Output;
+use crate::page::{Locator, Portrait};
 use crate::profile::stored::{self, Durability};
+use crate::skills::Done;
 use crate::tools::{self, Shared, Tool};
 use crate::vault::Secret;
 use crate::{Code, Result};
@@ -54,7 +56,10 @@ pub(super) struct Progress {
     pub approved_on: Option<(TabId, u64)>,
     /// The element that the approval named.
     pub approved_label: Option<String>,
-    pub typed_a_secret: bool,
+    /// What it has put into password fields.
+    pub typed_secrets: Vec<Secret>,
+    /// While a skill is recorded: each target as it was written, and the element that it named.
+    pub portraits: Vec<(String, Portrait)>,
 }
 
 impl Call {
@@ -164,7 +169,11 @@ impl Call {
         } else if self.would_ask(effect, self.tool.spec.name)? {
             self.authorize_call(effect, &arguments).await?;
         }
+        let tab = self.is_recorded().then(|| self.likely_tab()).flatten();
         let mut output = prepared.run(self).await?;
+        if self.is_recorded() {
+            self.record(effect, arguments, tab);
+        }
         output.redact(&secrets.for_results());
         match destination {
             Some(path) => divert(output, &path),
@@ -207,8 +216,33 @@ impl Call {
 
     /// Keeps what this call puts into a password field out of everything that is stored.
     pub fn note_secret(&self, secret: Secret) {
-        self.progress.lock().typed_a_secret = true;
+        self.progress.lock().typed_secrets.push(secret.clone());
         self.commons().secrets.note_typed(secret);
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        !self.is_covered && self.client.recording().is_some()
+    }
+
+    pub fn note_portrait(&self, locator: &Locator, portrait: Portrait) {
+        let (written, portraits) = (locator.to_string(), &mut self.progress.lock().portraits);
+        portraits.retain(|(earlier, _)| *earlier != written);
+        portraits.push((written, portrait));
+    }
+
+    fn record(&self, effect: Effect, arguments: Value, tab: Option<TabId>) {
+        let (progress, current) = (self.progress.lock(), self.current_tab());
+        let done = Done {
+            tool: self.tool.spec.name,
+            effect,
+            arguments,
+            tab,
+            portraits: &progress.portraits,
+            secrets: &progress.typed_secrets,
+        };
+        if let Some(recording) = &mut *self.client.recording() {
+            recording.add(done, &self.browser.state(), current);
+        }
     }
 
     pub fn commons(&self) -> &Commons {

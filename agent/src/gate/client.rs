@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -16,6 +16,7 @@ use crate::engine::TabId;
 use crate::error::fail;
 use crate::limits::{FileScope, Mode};
 use crate::output::Output;
+use crate::skills::Recording;
 use crate::text::shorten;
 use crate::{Code, Result};
 
@@ -45,9 +46,17 @@ pub(super) struct Identity {
     /// The tabs it has made current, each in its instance, the latest last.
     pub tabs: Mutex<Vec<(Weak<Browser>, TabId)>>,
     pub remainders: Mutex<Remainders>,
+    recording: Mutex<Option<Recording>>,
 }
 
 impl Identity {
+    fn release_tabs(&self) {
+        let tabs = std::mem::take(&mut *self.tabs.lock());
+        for browser in tabs.iter().filter_map(|(browser, _)| browser.upgrade()) {
+            browser.update(|state| state.release(self.id));
+        }
+    }
+
     pub fn new(commons: Arc<Commons>, name: &str) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = ClientId(NEXT.fetch_add(1, Ordering::Relaxed));
@@ -59,15 +68,14 @@ impl Identity {
             instance: Mutex::default(),
             tabs: Mutex::default(),
             remainders: Mutex::default(),
+            recording: Mutex::default(),
         })
     }
 }
 
 impl Drop for Identity {
     fn drop(&mut self) {
-        for browser in self.tabs.get_mut().iter().filter_map(|(browser, _)| browser.upgrade()) {
-            browser.update(|state| state.release(self.id));
-        }
+        self.release_tabs();
     }
 }
 
@@ -146,6 +154,16 @@ impl Client {
 
     pub(crate) fn set_mode(&self, mode: Mode) {
         *self.identity.mode.lock() = Some((mode, self.ceiling()));
+    }
+
+    pub(crate) fn recording(&self) -> MutexGuard<'_, Option<Recording>> {
+        self.identity.recording.lock()
+    }
+
+    /// Lets go of its tab and its instance, so that its next call takes the tab that the person looks at.
+    pub(crate) fn leave_tabs(&self) {
+        self.select_instance(MAIN);
+        self.identity.release_tabs();
     }
 
     pub(crate) fn instance(&self) -> String {

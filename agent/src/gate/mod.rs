@@ -29,9 +29,10 @@ pub(crate) use risk::is_high_risk;
 
 use crate::browser::Browser;
 use crate::limits::Origin;
-use crate::profile::Profile;
 use crate::profile::stored::StoreError;
+use crate::profile::{Collection, Profile, SavedTabs};
 use crate::secrets::Secrets;
+use crate::skills::Skill;
 
 /// Named clients never say goodbye, so the one unused for longest makes room.
 const MAX_NAMED_CLIENTS: usize = 256;
@@ -49,6 +50,10 @@ pub(crate) struct Commons {
     pub profile: Profile,
     pub secrets: Arc<Secrets>,
     pub instances: Instances,
+    pub skills: Collection<Skill>,
+    pub workspaces: Collection<SavedTabs>,
+    /// What the built-in agent keeps for later tasks.
+    pub notes: Collection<String>,
     audit: AuditLog,
     /// The kinds of deed that the person has allowed on a site until the browser closes.
     grants: Mutex<HashSet<(Origin, &'static str)>>,
@@ -59,6 +64,9 @@ impl Gate {
     pub fn new(main: Arc<Browser>, profile: Profile, secrets: Arc<Secrets>) -> Result<Self, StoreError> {
         let audit = AuditLog::open(&profile)?;
         let commons = Commons {
+            skills: Collection::new(&profile, "skill", main.clone()),
+            workspaces: Collection::new(&profile, "workspace", main.clone()),
+            notes: Collection::new(&profile, "note", main.clone()),
             main,
             profile,
             secrets,

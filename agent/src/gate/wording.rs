@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -21,7 +20,6 @@ use crate::tools::Shared;
 const MAX_ASKED_CHARS: usize = 4000;
 const MAX_LOGGED_CHARS: usize = 500;
 const MAX_ERROR_CHARS: usize = 4000;
-const TARGET: [&str; 7] = ["ref", "selector", "label", "role", "index", "x", "y"];
 const ALWAYS_SECRET: [&str; 6] = ["password", "totp", "cookie", "set-cookie", "authorization", "proxy-authorization"];
 /// Secret if they went into a password field, or might have been meant to.
 const TYPED: [&str; 5] = ["value", "promptText", "inputs", "params", "args"];
@@ -47,24 +45,13 @@ pub(super) async fn describe(call: &Call, effect: Effect, arguments: &Value) -> 
         (arguments.as_object().cloned().unwrap_or_default(), call.origin_of(arguments), None);
     rest.retain(|argument, _| !["tabId", "timeoutMs", "maxChars"].contains(&argument.as_str()));
 
-    let mut target = arguments.clone();
-    let types_text = name == "browser_type";
-    if types_text {
-        target["text"] = target["label"].take();
-    }
-    let locator = Target::deserialize(&target)
-        .ok()
-        .filter(|_| call.tool.spec.words.contains(&"target"))
-        .and_then(|target| target.optional().ok()?);
+    let target = Target::among(name, arguments).filter(|_| call.tool.spec.words.contains(&"target"));
     // A target that is not there yet is named as the client gave it.
-    if let Some((locator, tab)) = locator.zip(call.likely_tab()) {
+    if let Some(((locator, spelling), tab)) = target.zip(call.likely_tab()) {
         let page = Page::watch(call, tab, Duration::ZERO);
         page.check_usable()?;
-        if let Ok(located) = page
-            .locate_now(&if types_text || name == "browser_fill" { locator.preferring_fields() } else { locator })
-            .await
-        {
-            rest.retain(|argument, _| !TARGET.contains(&argument.as_str()) && (argument != "text" || types_text));
+        if let Ok(located) = page.locate_now(&locator).await {
+            rest.retain(|argument, _| !spelling.contains(&argument.as_str()));
             (origin, label) = (page.origin_of(&located.element.frame).await?, Some(located.label));
         }
     }
@@ -155,7 +142,7 @@ impl Drop for Receipt {
         mask(&mut self.arguments, &ALWAYS_SECRET);
         // A proxy's address may hold its password, and a cookie's value is a secret.
         mask(&mut self.arguments, if self.tool == "browser_cdp" { &["value"] } else { &["proxy"] });
-        if progress.typed_a_secret || self.outcome != "ok" {
+        if !progress.typed_secrets.is_empty() || self.outcome != "ok" {
             mask(&mut self.arguments, &TYPED);
             if self.tool == "browser_type" {
                 mask(&mut self.arguments, &["text"]);

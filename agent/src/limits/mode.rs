@@ -31,6 +31,17 @@ pub enum Verdict {
 impl Mode {
     pub const NAMES: [&str; 4] = ["ask", "assist", "agent", "auto"];
 
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Ask => "Agents may only read.",
+            Self::Assist => "Agents may read. Anything else needs your approval.",
+            Self::Agent => {
+                "Agents may browse and fill in forms. Paying, deleting, sending, uploading and running code need your approval."
+            }
+            Self::Auto => "Agents may do anything without asking, paying and deleting included.",
+        }
+    }
+
     pub fn judge(self, effect: Effect) -> Verdict {
         match (self, effect) {
             (_, Effect::Read) | (Self::Auto, _) | (Self::Agent, Effect::Browse) => Verdict::Allow,

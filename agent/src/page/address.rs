@@ -1,33 +1,6 @@
 //! Reads an address as a person or a model writes it.
 
-use serde::{Deserialize, Serialize};
 use url::{Host, Url};
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SearchEngine {
-    #[default]
-    DuckDuckGo,
-    Google,
-    Bing,
-    Naver,
-    Baidu,
-}
-
-impl SearchEngine {
-    pub const ALL: [Self; 5] = [Self::DuckDuckGo, Self::Google, Self::Bing, Self::Naver, Self::Baidu];
-
-    pub fn url_for(self, query: &str) -> Url {
-        let (page, parameter) = match self {
-            Self::DuckDuckGo => ("https://html.duckduckgo.com/html/", "q"),
-            Self::Google => ("https://www.google.com/search", "q"),
-            Self::Bing => ("https://www.bing.com/search", "q"),
-            Self::Naver => ("https://search.naver.com/search.naver", "query"),
-            Self::Baidu => ("https://www.baidu.com/s", "wd"),
-        };
-        Url::parse_with_params(page, [(parameter, query)]).expect("the pages are constants")
-    }
-}
 
 /// The page that a person means by what they typed, or `None` if it is something to search for.
 pub fn typed(text: &str) -> Option<Url> {
@@ -107,7 +80,6 @@ mod tests {
         ] {
             assert_eq!(typed(text), None, "{text}");
         }
-        assert_eq!(SearchEngine::Bing.url_for("a&b #c").query(), Some("q=a%26b+%23c"));
     }
 
     #[test]

@@ -59,6 +59,17 @@ pub(crate) struct Located {
 }
 
 impl Target {
+    /// The target among a tool's arguments, and the names of the arguments that it is made of.
+    pub fn among(tool: &str, arguments: &serde_json::Value) -> Option<(Locator, [&'static str; 7])> {
+        // For browser_type, `text` is what to type.
+        let words = if tool == "browser_type" { "label" } else { "text" };
+        let target = Self { text: arguments[words].as_str().map(str::to_owned), ..Self::deserialize(arguments).ok()? };
+        let locator = target.optional().ok()??;
+        let locator =
+            if ["browser_type", "browser_fill"].contains(&tool) { locator.preferring_fields() } else { locator };
+        Some((locator, ["ref", "selector", words, "role", "index", "x", "y"]))
+    }
+
     pub fn optional(&self) -> Result<Option<Locator>> {
         let ways = [
             self.reference.is_some(),
@@ -189,12 +200,16 @@ impl Page<'_> {
     }
 
     pub async fn locate_now(&self, locator: &Locator) -> Result<Located> {
-        match locator {
-            Locator::Ref(number) => self.recall(*number).await,
-            Locator::Query(query) => self.choose(locator, query).await,
-            Locator::Point(point) => self.element_at(*point).await,
-            Locator::Known(located) => Ok(located.clone()),
+        let located = match locator {
+            Locator::Ref(number) => self.recall(*number).await?,
+            Locator::Query(query) => self.choose(locator, query).await?,
+            Locator::Point(point) => self.element_at(*point).await?,
+            Locator::Known(located) => return Ok(located.clone()),
+        };
+        if self.call.is_recorded() {
+            self.call.note_portrait(locator, self.portray(&located.element).await?);
         }
+        Ok(located)
     }
 
     /// Whether anything that a person could see matches.

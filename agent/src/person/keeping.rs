@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Person;
-use crate::browser::State;
 use crate::engine::TabId;
 use crate::profile::stored::StoreError;
 use crate::profile::{Library, Profile, SavedTab, SavedTabs};
@@ -57,24 +56,17 @@ impl Keeper {
     }
 
     fn write(&mut self) -> Result<(), StoreError> {
-        let (mut open, mut shown) = {
+        let redactor = self.person.gate.secrets().for_records();
+        let (open, shown) = {
             let state = self.person.browser.state();
             let shown: HashMap<_, _> = state
                 .tabs
                 .iter()
                 .filter(|tab| tab.documents > 0)
-                .filter_map(|tab| Some((tab.id, tab.saved()?)))
+                .filter_map(|tab| Some((tab.id, tab.saved()?.redacted(&redactor))))
                 .collect();
-            (open_tabs(&state), shown)
+            (state.saved_tabs(state.active).redacted(&redactor), shown)
         };
-        // A site may put a password into its title or its address.
-        let redactor = self.person.gate.secrets().for_records();
-        for page in open.tabs.iter_mut().chain(shown.values_mut()) {
-            redactor.string(&mut page.title);
-            if redactor.finds(page.url.as_str()) {
-                page.url = page.url.join("/").unwrap_or_else(|_| page.url.clone());
-            }
-        }
         if self.saved.as_ref() != Some(&open) {
             open.save(&self.profile)?;
             self.saved = Some(open);
@@ -90,10 +82,4 @@ impl Keeper {
         self.visited = shown;
         Ok(())
     }
-}
-
-fn open_tabs(state: &State) -> SavedTabs {
-    let tabs: Vec<_> = state.tabs.iter().filter_map(|tab| Some((tab.id, tab.saved()?))).collect();
-    let active = tabs.iter().position(|(id, _)| Some(*id) == state.active).unwrap_or(tabs.len());
-    SavedTabs { tabs: tabs.into_iter().map(|(_, tab)| tab).collect(), active }
 }

@@ -1,6 +1,7 @@
 //! What the person at the window can see and do. No tool and no surface holds this handle, so
 //! nothing here passes the gate.
 
+mod collections;
 mod keeping;
 mod logins;
 mod view;

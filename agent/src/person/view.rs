@@ -30,6 +30,7 @@ pub struct WindowView {
     /// Oldest first, each with its number and its client.
     pub questions: Vec<(u64, ClientId, Question)>,
     pub vault: VaultView,
+    pub collection_changes: u64,
 }
 
 pub struct TabView {
@@ -99,6 +100,7 @@ impl WindowView {
             agents_stopped: state.agents_stopped,
             questions: state.questions.iter().map(|open| (open.number, open.client, open.question.clone())).collect(),
             vault: state.vault.clone(),
+            collection_changes: state.collection_changes,
         }
     }
 

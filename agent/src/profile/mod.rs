@@ -1,6 +1,7 @@
 //! The folder that holds everything a user has stored.
 
 mod bookmarks_html;
+mod collection;
 mod library;
 mod saved_tabs;
 mod settings;
@@ -10,6 +11,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use bookmarks_html::read_bookmarks_html;
+pub use collection::Collection;
 use etcetera::BaseStrategy;
 pub use library::{Library, Place, Shelf};
 pub use saved_tabs::{SavedTab, SavedTabs};

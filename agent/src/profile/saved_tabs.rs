@@ -5,6 +5,7 @@ use url::Url;
 
 use super::Profile;
 use super::stored::{self, StoreError};
+use crate::secrets::Redactor;
 
 const FILE: &str = "tabs.json";
 const FORMAT: i64 = 1;
@@ -21,7 +22,22 @@ pub struct SavedTab {
     pub title: String,
 }
 
+impl SavedTab {
+    /// A site may put a password into its title or its address.
+    pub fn redacted(mut self, redactor: &Redactor) -> Self {
+        redactor.string(&mut self.title);
+        if redactor.finds(self.url.as_str()) {
+            self.url = self.url.join("/").unwrap_or(self.url);
+        }
+        self
+    }
+}
+
 impl SavedTabs {
+    pub fn redacted(self, redactor: &Redactor) -> Self {
+        Self { tabs: self.tabs.into_iter().map(|tab| tab.redacted(redactor)).collect(), ..self }
+    }
+
     /// The tabs, and what to tell the person if the file was damaged.
     pub fn load(profile: &Profile) -> Result<(Self, Option<String>), StoreError> {
         stored::read_json_or_set_aside(&profile.file(FILE), FORMAT)

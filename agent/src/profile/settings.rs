@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Profile;
 use super::stored::{self, Durability, StoreError};
+use crate::chat::Provider;
 use crate::limits::{Mode, Origin};
-use crate::page::address::SearchEngine;
+use crate::search::{self, SearchEngine};
 use crate::text::decode;
 
 const FILE: &str = "settings.toml";
@@ -30,7 +31,14 @@ pub struct Settings {
     pub ca_file: Option<PathBuf>,
     pub tools: Option<ToolSet>,
     pub theme: Theme,
-    pub search_engine: SearchEngine,
+    pub search_engine: Option<String>,
+    pub engines: Vec<SearchEngine>,
+    pub model_provider: Option<Provider>,
+    pub model: Option<String>,
+    pub model_base_url: Option<String>,
+    pub model_sees: Option<bool>,
+    pub model_context_tokens: Option<usize>,
+    pub max_steps: Option<usize>,
     pub restore_tabs: Option<bool>,
     #[serde(flatten)]
     unknown: toml::Table,
@@ -60,6 +68,13 @@ enum Reading {
 }
 
 impl Settings {
+    /// The one that the person chose, or else the first.
+    pub fn chosen_engine(&self) -> SearchEngine {
+        let mut engines = search::engines(&self.engines);
+        let chosen = engines.iter().position(|engine| Some(&engine.name) == self.search_engine.as_ref());
+        engines.swap_remove(chosen.unwrap_or(0))
+    }
+
     /// For the browser that owns the profile: the settings, and what to tell the user about them.
     pub fn load(profile: &Profile) -> Result<(Self, Vec<String>), StoreError> {
         match Self::read(profile)? {

@@ -40,32 +40,41 @@ impl Handler for Batch {
 
     async fn run(self, call: &Call) -> Result<Output> {
         let count = self.steps.len();
-        let (mut output, mut results, mut last_tab) = (Output::default(), Vec::new(), None);
+        let mut results = Vec::new();
         for (Step { name, args }, number) in self.steps.into_iter().zip(1..) {
-            let mut result = call.step(&name, args.map_or(Value::Null, Value::Object)).await.map_err(|error| {
+            let result = call.step(&name, args.map_or(Value::Null, Value::Object)).await.map_err(|error| {
                 let name = crate::text::shorten(&name, 40);
                 error.code.because(format!(
                     "Step {number} of {count} ({name}) failed; those before it were done, those after it were not. {}",
                     error.message
                 ))
             })?;
-            last_tab = result.0.get("tabId").and_then(|id| TabId::deserialize(id).ok()).or(last_tab);
-            if let Some(image) = result.0.shift_remove("data") {
-                output.set("data", image);
-            }
-            result.0.retain(|field, _| !["tabId", "url", "title"].contains(&field.as_str()));
-            result.0.shift_insert(0, "name".to_owned(), name.into());
-            results.push(result);
+            results.push((name, result));
         }
-        output.set("steps", results);
+        sum_up(call, results).await
+    }
+}
 
-        match last_tab.filter(|tab| call.browser.state().tab(*tab).is_ok()) {
-            Some(tab) => {
-                let page = Page::take_as_is(call, tab, ACTION_TIMEOUT).await?;
-                page.add_changes(&mut output).await?;
-                page.report(output)
-            }
-            None => Ok(output),
+/// One result from those of several steps.
+pub(super) async fn sum_up(call: &Call, steps: Vec<(String, Output)>) -> Result<Output> {
+    let (mut output, mut results, mut last_tab) = (Output::default(), Vec::new(), None);
+    for (name, mut result) in steps {
+        last_tab = result.0.get("tabId").and_then(|id| TabId::deserialize(id).ok()).or(last_tab);
+        if let Some(image) = result.0.shift_remove("data") {
+            output.set("data", image);
         }
+        result.0.retain(|field, _| !["tabId", "url", "title"].contains(&field.as_str()));
+        result.0.shift_insert(0, "name".to_owned(), name.into());
+        results.push(result);
+    }
+    output.set("steps", results);
+
+    match last_tab.filter(|tab| call.browser.state().tab(*tab).is_ok()) {
+        Some(tab) => {
+            let page = Page::take_as_is(call, tab, ACTION_TIMEOUT).await?;
+            page.add_changes(&mut output).await?;
+            page.report(output)
+        }
+        None => Ok(output),
     }
 }

@@ -17,6 +17,7 @@ mod fill;
 mod history;
 mod inject;
 mod instance;
+mod memory;
 mod modes;
 mod navigate;
 mod network;
@@ -26,11 +27,14 @@ mod press;
 mod read;
 mod screenshot;
 mod scroll;
+mod search;
+mod skill;
 mod status;
 mod tabs;
 mod type_text;
 mod viewport;
 mod wait;
+mod workspace;
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -47,6 +51,7 @@ use crate::text::{nearest, quote};
 static TOOLS: &[Tool] = &[
     Tool::of::<status::Status>(),
     Tool::of::<navigate::Navigate>(),
+    Tool::of::<search::Search>(),
     Tool::of::<history::History>(),
     Tool::of::<tabs::Tabs>(),
     Tool::of::<read::Read>(),
@@ -70,6 +75,9 @@ static TOOLS: &[Tool] = &[
     Tool::of::<viewport::SetViewport>(),
     Tool::of::<instance::Instance>(),
     Tool::of::<cdp::Cdp>(),
+    Tool::of::<skill::Skill>(),
+    Tool::of::<workspace::Workspace>(),
+    Tool::of::<memory::Memory>(),
     Tool::of::<check_injection::CheckInjection>(),
     Tool::of::<modes::GetMode>(),
     Tool::of::<modes::SetMode>(),
@@ -122,7 +130,15 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 });
 
 pub fn listed(set: ToolSet) -> impl Iterator<Item = &'static Entry> {
-    ENTRIES.iter().filter(move |entry| set == ToolSet::All || !entry.is_older_name)
+    // The notes are the built-in agent's, and would only take room in another's context.
+    current()
+        .filter(move |entry| set == ToolSet::All || entry.name != "browser_memory")
+        .chain(ENTRIES.iter().filter(move |entry| set == ToolSet::All && entry.is_older_name))
+}
+
+/// Every tool, under its present name.
+pub fn current() -> impl Iterator<Item = &'static Entry> {
+    ENTRIES.iter().filter(|entry| !entry.is_older_name)
 }
 
 pub(crate) fn status() -> &'static Tool {

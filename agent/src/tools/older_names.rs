@@ -17,6 +17,7 @@ const OLDER_NAMES: &[OlderName] = &[
     OlderName { name: "browser_get_visible_text", tool: "browser_read", fixed: &[("mode", "text")] },
     OlderName { name: "browser_inspect_page", tool: "browser_read", fixed: &[("mode", "ax")] },
     OlderName { name: "browser_read_page", tool: "browser_read", fixed: &[("mode", "markdown")] },
+    OlderName { name: "browser_extract_search_results", tool: "browser_read", fixed: &[("mode", "results")] },
     OlderName { name: "browser_take_screenshot", tool: "browser_screenshot", fixed: &[] },
 ];
 

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::search::read_results;
 use super::{ACTION_TIMEOUT, Handler, READ_TIMEOUT, Shared, Spec};
 use crate::engine::{Command, Reply};
 use crate::error::fail;
@@ -9,6 +10,8 @@ use crate::gate::Call;
 use crate::limits::Effect;
 use crate::output::Output;
 use crate::page::{Element, Frame, Page, Reading, RowMode, Target, article_markdown, whole_markdown};
+use crate::profile::Settings;
+use crate::search;
 use crate::text::quote;
 use crate::{Code, Result};
 
@@ -42,6 +45,7 @@ enum Mode {
     Links,
     Dom,
     Tree,
+    Results,
 }
 
 #[derive(Deserialize)]
@@ -54,17 +58,17 @@ struct Identity {
 impl Handler for Read {
     const SPEC: Spec = Spec {
         name: "browser_read",
-        description: "Read the page, or the target in it. Modes: ax (the snapshot, with refs; the default), text, markdown (the main content), html, links, dom (an outline of tags), tree (the engine's own, which no script can touch).",
+        description: "Read the page, or the target in it. Modes: ax (the snapshot, with refs; the default), text, markdown (the main content), html, links, dom (an outline of tags), tree (the engine's own, which no script can touch), results (of a search page).",
         effect: Effect::Read,
         shared: &[Shared::Tab, Shared::Paging, Shared::OutputPath],
         words: &["mode", "target"],
-        returns: "`content`. With a target, `ax` also gives that element's computed `role` and `name`, shown or not. A box is `x,y,width,height` in its frame's viewport.",
+        returns: "`content`, or `results` in that mode. With a target, `ax` also gives that element's computed `role` and `name`, shown or not. A box is `x,y,width,height` in its frame's viewport.",
     };
 
     async fn run(self, call: &Call) -> Result<Output> {
         let locator = self.target.optional()?;
-        if self.mode == Mode::Tree && locator.is_some() {
-            fail!(InvalidArgs, "The mode \"tree\" takes no target. Use \"find\" to narrow it.");
+        if matches!(self.mode, Mode::Tree | Mode::Results) && locator.is_some() {
+            fail!(InvalidArgs, "The modes \"tree\" and \"results\" take no target. Use \"find\" to narrow them.");
         }
         let mut page = call.page(if locator.is_some() { ACTION_TIMEOUT } else { READ_TIMEOUT }).await?;
         let scope = match &locator {
@@ -80,6 +84,7 @@ impl Handler for Read {
             output = output.with("role", role).with("name", name).with("visible", seen);
         }
         let content = match self.mode {
+            Mode::Results => return self.results(&page).await,
             Mode::Ax => self.rows(&page, RowMode::Ax, scope).await?,
             Mode::Text => self.rows(&page, RowMode::Text, scope).await?,
             Mode::Links => self.rows(&page, RowMode::Links, scope).await?,
@@ -96,6 +101,17 @@ impl Handler for Read {
 }
 
 impl Read {
+    async fn results(&self, page: &Page<'_>) -> Result<Output> {
+        let commons = page.call.commons();
+        let mut output =
+            read_results(page, &search::engines(&Settings::peek(&commons.profile).unwrap_or_default().engines)).await?;
+        output.redact(&commons.secrets.for_results());
+        if let Some((wanted, results)) = self.find.as_ref().zip(output.0["results"].as_array_mut()) {
+            results.retain(|result| result.to_string().to_lowercase().contains(&wanted.to_lowercase()));
+        }
+        page.report(output)
+    }
+
     async fn rows(&self, page: &Page<'_>, mode: RowMode, scope: Option<&Element>) -> Result<String> {
         let reading = Reading { mode, interactive: self.interactive, geometry: self.geometry };
         if reading == Reading::default() && scope.is_none() && self.find.is_none() {

@@ -1,6 +1,8 @@
 //! The command line.
 
+mod ask;
 mod doctor;
+mod install_skill;
 mod log;
 mod printing;
 mod vault;
@@ -88,6 +90,19 @@ enum Subcommand {
     },
     /// Run the browser with no window until it is stopped
     Serve(Hosting),
+    /// Have the built-in agent carry out a task
+    Ask {
+        /// What to do, in words
+        #[arg(required = true)]
+        task: Vec<String>,
+        /// Callers with different names have different current tabs
+        #[arg(long, value_name = "NAME", default_value = DEFAULT_CLIENT, hide_default_value = true)]
+        client: String,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Install the SKILL.md that teaches another agent this command line
+    InstallSkill(install_skill::Arguments),
     /// End the profile's browser
     Stop(Flags),
     /// Add, list, import and export saved logins
@@ -185,6 +200,8 @@ fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<I
         Subcommand::Doctor(flags) => return Ok(Invocation::Finished(doctor::run(&flags, checks()))),
         Subcommand::Mcp { flags, headed } => block_on(mcp::serve_stdio(flags, headed))?,
         Subcommand::Stop(flags) => block_on(stop(&lasting_profile(&flags)?))?,
+        Subcommand::Ask { task, client, flags } => block_on(ask::run(task.join(" "), client, flags))?,
+        Subcommand::InstallSkill(arguments) => install_skill::run(arguments)?,
         Subcommand::Vault(command) => vault::run(command)?,
         Subcommand::Log(arguments) => log::run(&arguments)?,
         Subcommand::Token(flags) => printing::print(&http::token(&lasting_profile(&flags)?)?),

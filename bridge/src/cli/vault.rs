@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
+use hermes_agent::chat::{ModelChoice, Provider};
 use hermes_agent::profile::{Profile, stored};
 use hermes_agent::vault::{self, Import, Login, PASSPHRASE_VARIABLE, Secret, Site, Vault, VaultError};
 
@@ -52,6 +53,17 @@ pub(super) enum Command {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Save a model's API key, which is asked for unseen
+    Key {
+        /// anthropic, openai, gemini, deepseek, or the address of another server
+        #[arg(value_parser = key_name)]
+        provider: String,
+        /// Remove it instead
+        #[arg(long)]
+        remove: bool,
+        #[command(flatten)]
+        flags: Flags,
+    },
     /// Unlock the running browser's vault, or make one under a passphrase
     Unlock(Flags),
     /// Put the vault under a new passphrase
@@ -66,6 +78,26 @@ pub(super) enum Command {
 
 fn site(text: &str) -> Result<Site, String> {
     text.parse().map_err(|problem| format!("it {problem}"))
+}
+
+fn key_name(text: &str) -> Result<String, String> {
+    let choice = match Provider::ALL.into_iter().find(|provider| provider.name().eq_ignore_ascii_case(text)) {
+        Some(provider) => ModelChoice { provider, ..ModelChoice::default() },
+        None => ModelChoice { provider: Provider::Compatible, base_url: text.to_owned(), ..ModelChoice::default() },
+    };
+    choice.key_name().map_err(|_| "it is neither a provider nor a server's address".to_owned())
+}
+
+/// A server that needs no key is not held up by a locked vault.
+pub(super) fn api_key(profile: &Profile, choice: &ModelChoice) -> anyhow::Result<Option<Secret>> {
+    if Vault::new(profile, None).stamp().is_none() {
+        return Ok(None);
+    }
+    match open_in(profile.clone(), choice.provider.needs_key()) {
+        Ok(opened) => Ok(choice.key_in(&opened.vault.contents()?.api_keys)),
+        Err(error) if choice.provider.needs_key() => Err(error),
+        Err(_) => Ok(None),
+    }
 }
 
 pub(super) fn run(command: Command) -> anyhow::Result<()> {
@@ -112,6 +144,19 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
                 file.display()
             ));
         }
+        Command::Key { provider, remove, flags } => {
+            let vault = open(&flags)?.vault;
+            match (!remove).then(|| hidden("API key")).transpose()? {
+                Some(key) => {
+                    vault.change(|contents| drop(contents.api_keys.insert(provider, key.expose().trim().into())))?
+                }
+                None => ensure!(
+                    vault.change(|contents| contents.api_keys.remove(&provider))?.is_some(),
+                    "No key is saved for {provider}."
+                ),
+            }
+            print(if remove { "Removed." } else { "Saved." });
+        }
         Command::Unlock(flags) => {
             let Opened { profile, vault, passphrase } = open(&flags)?;
             vault.unlock(None)?;
@@ -155,11 +200,14 @@ struct Opened {
 }
 
 fn open(flags: &Flags) -> anyhow::Result<Opened> {
-    let profile = super::lasting_profile(flags)?;
+    open_in(super::lasting_profile(flags)?, true)
+}
+
+fn open_in(profile: Profile, may_prompt: bool) -> anyhow::Result<Opened> {
     let mut passphrase = std::env::var(PASSPHRASE_VARIABLE).ok().map(Secret::from);
     let vault = Vault::new(&profile, passphrase.clone());
     match vault.contents() {
-        Err(error) if error.wants_passphrase() && std::io::stdin().is_terminal() => {
+        Err(error) if may_prompt && error.wants_passphrase() && std::io::stdin().is_terminal() => {
             let is_new = matches!(error, VaultError::NoKeychain);
             if is_new {
                 eprintln!("This machine has no keychain, so the vault needs a passphrase. It cannot be recovered.");

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use hermes_agent::limits::Mode;
-use hermes_agent::profile::ToolSet;
 use hermes_agent::tools::{self, Entry, Shared};
 use serde_json::{Map, Value, json};
 
@@ -34,7 +33,7 @@ struct Verb {
 }
 
 fn verbs() -> impl Iterator<Item = Verb> {
-    let own = tools::listed(ToolSet::Default).map(|entry| Verb {
+    let own = tools::current().map(|entry| Verb {
         name: verb_name(entry),
         about: entry.summary().to_owned(),
         entry,
@@ -118,6 +117,10 @@ impl Verb {
         command = command
             .args(self.properties().filter(|(name, _)| *name != "mode").map(|(name, schema)| flag(name, schema)));
         command = Caller::augment_args(command).about(self.about.clone()).long_about(self.entry.description.clone());
+        if self.properties().any(|(name, _)| name == "proxy") {
+            // Here `--proxy` is the instance's own.
+            command = command.mut_arg("proxy", |proxy| proxy.long("browser-proxy"));
+        }
         match self.properties().find(|(name, _)| *name == "mode") {
             // One flag serves the tool's `mode` and the browser's, whose values differ.
             Some((_, schema)) => command.mut_arg("mode", |mode| {

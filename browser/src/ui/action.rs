@@ -32,6 +32,7 @@ pub enum Action {
     Show(Screen),
     HideScreen,
     ToggleFullscreen,
+    ToggleSidebar,
     Answer(Answer),
     StopAgents(bool),
     Toast(String),
@@ -45,6 +46,7 @@ const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 const SHORTCUTS: &[(Modifiers, Key, Action)] = &[
     (COMMAND_SHIFT, Key::T, Action::Reopen),
     (COMMAND_SHIFT, Key::O, Action::Show(Screen::Bookmarks)),
+    (COMMAND_SHIFT, Key::A, Action::ToggleSidebar),
     (COMMAND_SHIFT, Key::X, Action::StopAgents(true)),
     (Modifiers::CTRL.plus(Modifiers::SHIFT), Key::Tab, Action::Cycle(-1)),
     (Modifiers::CTRL, Key::Tab, Action::Cycle(1)),

@@ -136,11 +136,11 @@ impl AddressBar {
         if text.is_empty() {
             return;
         }
-        let engine = scene.services.settings.search_engine;
+        let engine = scene.services.settings.chosen_engine();
         let search = Suggestion {
             icon: Icon::Search,
             text: text.to_owned(),
-            detail: format!("Search with {engine:?}"),
+            detail: format!("Search with {}", engine.label()),
             url: engine.url_for(text),
         };
         let visit = address::typed(text).map(|url| Suggestion {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::sidebar::SidebarPanel;
 use eframe::egui::{self, CentralPanel, Frame, Key, Margin, Modifiers, Panel, Ui, ViewportCommand};
+use hermes_agent::chat::Sidebar;
 use hermes_agent::engine::{TabId, Viewport};
 use hermes_agent::person::{Person, TabView, WindowView};
 use hermes_agent::profile::stored::StoreError;
@@ -26,6 +28,7 @@ const ZOOM_STEPS: [f32; 13] = [0.3, 0.5, 0.67, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.
 
 pub struct Services {
     pub person: Person,
+    pub sidebar: Sidebar,
     pub library: Arc<Library>,
     pub profile: Profile,
     pub settings: Settings,
@@ -43,6 +46,12 @@ pub struct Scene<'a> {
 }
 
 impl Scene<'_> {
+    /// Writes a setting to disk, and gives it back for use.
+    pub fn store<T: Clone + serde::Serialize>(&self, key: &str, value: T) -> T {
+        self.or_complain(Settings::store(&self.services.profile, key, value.clone()));
+        value
+    }
+
     pub fn emit(&mut self, action: Action) {
         self.actions.push(action);
     }
@@ -70,6 +79,7 @@ struct Parts {
     page: PageView,
     dialogs: Dialogs,
     consents: Consents,
+    sidebar: SidebarPanel,
     instances: InstanceViews,
     screens: Screens,
     screen_reader: ScreenReader,
@@ -176,6 +186,10 @@ impl Chrome {
             }
             Action::ToggleFullscreen if tab.surface.is_fullscreen => person.leave_fullscreen(tab.id),
             Action::ToggleFullscreen => parts.is_fullscreen ^= true,
+            Action::ToggleSidebar => {
+                parts.address_bar.end_editing(context);
+                parts.sidebar.toggle();
+            }
             Action::Answer(answer) => person.answer(tab.id, answer),
             Action::StopAgents(stopped) => person.set_agents_stopped(stopped),
             Action::Toast(message) => parts.toast.say(&message),
@@ -228,6 +242,7 @@ impl Parts {
                 .show(ui, |ui| toolbar::show(ui, scene, &mut self.address_bar, self.screens.is_open()));
         }
         banners::show(ui, scene);
+        let asks_in_sidebar = !self.fills_screen && self.sidebar.show(ui, scene, &mut self.consents);
 
         CentralPanel::no_frame().frame(Frame::new().fill(palette.canvas)).show(ui, |ui| {
             let area = ui.max_rect();
@@ -253,7 +268,9 @@ impl Parts {
                 self.dialogs.show(ui, scene, area);
             }
             self.instances.show(ui, scene, area);
-            self.consents.show(ui, scene, area);
+            if !asks_in_sidebar {
+                self.consents.show(ui, scene, area);
+            }
             self.toast.show(ui, area);
         });
     }

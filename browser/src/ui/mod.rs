@@ -18,6 +18,7 @@ mod page_view;
 mod pickers;
 mod screen_reader;
 mod screens;
+mod sidebar;
 mod tab_strip;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::anyhow;
 use chrome::{Chrome, Services};
 use eframe::egui::{self, ViewportCommand};
+use hermes_agent::chat::Sidebar;
 use hermes_agent::person::{self, Person};
 use hermes_agent::profile::{Library, SavedTabs};
 use hermes_bridge::owner::{Owner, ShowInWindow};
@@ -55,14 +57,20 @@ impl Drop for Closer {
 
 impl Window {
     /// Opens what the window keeps on disk.
-    pub fn prepare(person: Person, owner: &Owner, urls: Vec<Url>) -> anyhow::Result<Self> {
+    pub fn prepare(person: Person, sidebar: Sidebar, owner: &Owner, urls: Vec<Url>) -> anyhow::Result<Self> {
         let (library, library_notice) = Library::open(owner.profile())?;
         let (saved, tabs_notice) = SavedTabs::load(owner.profile())?;
         library_notice.into_iter().chain(tabs_notice).for_each(|notice| person.announce(notice));
         let settings = owner.settings().clone();
         let saved = if settings.restore_tabs.unwrap_or(true) { saved } else { SavedTabs::default() };
-        let services =
-            Services { person, library: Arc::new(library), profile: owner.profile().clone(), settings, bridge: None };
+        let services = Services {
+            person,
+            sidebar,
+            library: Arc::new(library),
+            profile: owner.profile().clone(),
+            settings,
+            bridge: None,
+        };
         Ok(Self { services, context: Arc::default(), saved, urls })
     }
 

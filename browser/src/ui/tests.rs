@@ -1,1 +1,401 @@
+//! The window's widgets, found and used by their accessible labels. No page is involved: the engine's
+//! place is taken by a list of what it is told, and the tests report its events.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use eframe::egui::{self, ImeEvent, Key, Modifiers, Role};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use hermes_agent::browser::{Browser, Config, Events};
+use hermes_agent::chat::Sidebar;
+use hermes_agent::engine::{
+    Anchor, Choice, Dialog, DialogKind, Download, DownloadState, Engine, Event, Failure, FailureKind, Prompt, PromptId,
+    RequestId, Response, TabIds,
+};
+use hermes_agent::gate::Gate;
+use hermes_agent::limits::Mode;
+use hermes_agent::person::Person;
+use hermes_agent::profile::{Library, Profile, Settings};
+use hermes_agent::secrets::Secrets;
+use hermes_agent::vault::Vault;
+use parking_lot::Mutex;
+use serde_json::json;
+
+use super::chrome::{Chrome, Services};
+
+struct Window {
+    ui: Harness<'static, Option<Chrome>>,
+    person: Person,
+    gate: Gate,
+    events: Events,
+    told: Arc<Mutex<String>>,
+    dir: tempfile::TempDir,
+    runtime: tokio::runtime::Runtime,
+}
+
+impl Window {
+    fn open() -> Self {
+        let (dir, runtime, told) =
+            (tempfile::tempdir().unwrap(), crate::host::runtime().unwrap(), Arc::<Mutex<String>>::default());
+        let (profile, log, _inside) = (Profile::open(dir.path()).unwrap(), told.clone(), runtime.handle().clone());
+        let _inside = _inside.enter();
+        let config = Config {
+            mode: Mode::Agent,
+            origins: Default::default(),
+            files: Vec::new(),
+            headed: true,
+            has_proxy: false,
+            page_script: Default::default(),
+            tab_ids: TabIds::new(1, 1),
+        };
+        let browser =
+            Browser::new(config, Engine::new(move |request| *log.lock() += &format!("{}\n", json!(request.command))));
+        let gate =
+            Gate::new(browser.clone(), profile.clone(), Secrets::new(Vault::new(&profile, Some("phrase".into()))))
+                .unwrap();
+        let (person, library) = (Person::new(gate.clone()), Arc::new(Library::open(&profile).unwrap().0));
+        let mut services = Some(Services {
+            person: person.clone(),
+            sidebar: Sidebar::new(gate.clone(), HashMap::new()),
+            library,
+            profile,
+            settings: Settings::default(),
+            bridge: Some((8780, "token".to_owned())),
+        });
+        // The fonts that it installs can be used from the next frame.
+        let show = move |ui: &mut egui::Ui, chrome: &mut Option<Chrome>| match services.take() {
+            Some(services) => *chrome = Some(Chrome::new(ui.ctx(), services)),
+            None => chrome.as_mut().unwrap().show(ui),
+        };
+        let ui = Harness::builder()
+            .with_size([1280.0, 820.0])
+            .with_os(egui::os::OperatingSystem::Nix)
+            .allow_missing_glyphs()
+            .build_ui_state(show, None);
+        let mut window = Self { ui, person, gate, events: browser.events(), told, dir, runtime };
+        window.settle();
+        window
+    }
+
+    fn settle(&mut self) {
+        self.ui.run_steps(4);
+    }
+
+    fn emit(&mut self, event: Event) {
+        self.events.emit(self.person.view().active.unwrap(), event);
+        self.settle();
+    }
+
+    fn arrive(&mut self, url: &str, title: &str) {
+        let url: url::Url = url.parse().unwrap();
+        for event in [
+            Event::NavigationStarted { url: url.clone() },
+            Event::NavigationAnswered(Response::Document { status: 200 }),
+            Event::History { entries: vec![url], current: 0 },
+            Event::Title(title.to_owned()),
+            Event::Loaded,
+        ] {
+            self.emit(event);
+        }
+    }
+
+    /// Waits for a widget, since the vault and the gate work on other threads.
+    #[track_caller]
+    fn shows(&mut self, label: &str) {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        while self.ui.query_all_by_label_contains(label).next().is_none() {
+            assert!(Instant::now() < deadline, "nothing is labelled {label:?}");
+            std::thread::sleep(Duration::from_millis(10));
+            self.ui.step();
+        }
+        self.settle();
+    }
+
+    #[track_caller]
+    fn click(&mut self, label: &str) {
+        self.shows(label);
+        self.ui.get_all_by_label(label).next_back().unwrap().click();
+        self.settle();
+    }
+
+    #[track_caller]
+    fn write(&mut self, label: &str, text: &str) {
+        self.shows(label);
+        self.ui.get_all_by_label(label).next_back().unwrap().focus();
+        self.settle();
+        self.ui.event(egui::Event::Text(text.to_owned()));
+        self.settle();
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.ui.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    fn go_to(&mut self, screen: &str) {
+        self.click("Menu");
+        self.click(screen);
+    }
+
+    #[track_caller]
+    fn has_told(&self, command: &str) {
+        let told = std::mem::take(&mut *self.told.lock());
+        assert!(told.contains(command), "{command} is not in:\n{told:.2000}");
+    }
+
+    fn titles(&self) -> Vec<String> {
+        self.person.view().tabs.iter().map(|tab| tab.label()).collect()
+    }
+
+    fn file(&self, name: &str) -> String {
+        std::fs::read_to_string(self.dir.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn the_address_bar_opens_searches_completes_and_tells_the_truth() {
+    let mut window = Window::open();
+    window.ui.event(egui::Event::Ime(ImeEvent::Commit("고양이".to_owned())));
+    window.press(Modifiers::NONE, Key::Enter);
+    window.has_told("duckduckgo.com/html/?q=%EA%B3%A0%EC%96%91%EC%9D%B4");
+    window.arrive("http://shop.example.com/", "Shop");
+    window.shows("The connection is not secure");
+    window.click("Bookmark this page");
+    window.arrive("https://other.example/", "Other");
+    window.shows("The connection is secure");
+    window.press(Modifiers::COMMAND, Key::L);
+    window.write("Search or enter address", "sho");
+    window.click("Shop");
+    window.has_told(r#""url":"http://shop.example.com/""#);
+}
+
+#[test]
+fn tabs_open_close_come_back_and_are_found_among_thirty() {
+    let mut window = Window::open();
+    for number in 1..=30 {
+        window.arrive(&format!("https://site{number}.example/"), &format!("Page {number}."));
+        window.click("Open a new tab");
+    }
+    window.click("List all tabs");
+    window.write("Search tabs", "site7.");
+    window.click("Page 7.");
+    assert_eq!(window.person.view().active_tab().unwrap().title, "Page 7.");
+    window.click("Close Page 7.");
+    assert_eq!(window.titles()[6], "Page 8.");
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::T);
+    window.has_told("site7.example");
+    window.ui.get_by_label("Page 7.").click_button(egui::PointerButton::Middle);
+    window.settle();
+    assert_eq!(window.titles().len(), 30);
+}
+
+#[test]
+fn a_tab_is_dragged_to_another_place() {
+    let mut window = Window::open();
+    window.arrive("https://a.example/", "First");
+    window.click("Open a new tab");
+    let [from, to] =
+        ["First", "New tab"].map(|label| window.ui.get_by_role_and_label(Role::Tab, label).rect().center());
+    window.ui.drag_at(from);
+    for share in [0.3, 0.6, 1.0] {
+        window.ui.hover_at(from.lerp(to, share));
+        window.settle();
+    }
+    window.ui.drop_at(to);
+    window.settle();
+    assert_eq!(window.titles(), ["New tab", "First"]);
+}
+
+#[test]
+fn a_pages_questions_name_its_origin_and_are_answered() {
+    let mut window = Window::open();
+    window.arrive("https://a.example/", "A");
+    let dialog = |kind| Prompt::Dialog(Dialog { kind, message: "Sure?".to_owned(), suggestion: String::new() });
+    let anchor = Anchor { x: 10, y: 10, width: 80, height: 20 };
+    let choices = ["Seoul", "北京"]
+        .into_iter()
+        .enumerate()
+        .map(|(id, label)| Choice { id: Some(id), label: label.to_owned(), enabled: true, selected: id == 0 })
+        .collect();
+    for (number, (prompt, label, field, button, answer)) in (0..).zip([
+        (dialog(DialogKind::Confirm), "https://a.example says", None, "Cancel", r#""Dismiss""#),
+        (dialog(DialogKind::Prompt), "Sure?", Some("Your answer"), "OK", r#"{"Text":"typed"}"#),
+        (
+            dialog(DialogKind::Auth),
+            "Sure?",
+            Some("Password"),
+            "Sign in",
+            r#"{"SignIn":{"username":"","password":"typed"}}"#,
+        ),
+        (
+            Prompt::Permission { feature: "notifications".to_owned() },
+            "https://a.example asks",
+            None,
+            "Allow",
+            r#""Accept""#,
+        ),
+        (
+            Prompt::Files { multiple: false, extensions: Vec::new() },
+            "Choose a file for https://a.example",
+            None,
+            "Cancel",
+            r#""Dismiss""#,
+        ),
+        (Prompt::Select { anchor, multiple: false, choices }, "Seoul", None, "北京", r#"{"Choices":[1]}"#),
+        (Prompt::Color { anchor, rgb: [1, 2, 3] }, "Choose", None, "Choose", r#"{"Color":[1,2,3]}"#),
+    ]) {
+        window.emit(Event::Prompt { id: PromptId(number), prompt });
+        window.shows(label);
+        field.into_iter().for_each(|field| window.write(field, "typed"));
+        window.click(button);
+        window.has_told(&format!(r#""prompt":{number},"answer":{answer}"#));
+    }
+}
+
+#[test]
+fn composed_text_zoom_and_find_reach_the_page() {
+    let mut window = Window::open();
+    window.arrive("https://a.example/", "A");
+    window.emit(Event::TextField(Some(Anchor { x: 0, y: 0, width: 80, height: 20 })));
+    window.ui.event(egui::Event::Ime(ImeEvent::Commit("你好".to_owned())));
+    window.settle();
+    window.has_told(r#"{"Composition":{"End":"你好"}}"#);
+    window.press(Modifiers::COMMAND, Key::Plus);
+    window.has_told(r#""zoom":1.1"#);
+    window.click("Reset zoom");
+    window.press(Modifiers::COMMAND, Key::F);
+    window.write("Find in page", "needle");
+    window.has_told(r#"\"text\":\"needle\""#);
+}
+
+#[test]
+fn a_failure_and_a_crash_say_what_happened_and_offer_another_try() {
+    let mut window = Window::open();
+    let failure = Failure {
+        url: "https://a.example/".parse().unwrap(),
+        kind: FailureKind::Certificate,
+        cause: "its certificate has expired".to_owned(),
+    };
+    window.emit(Event::NavigationAnswered(Response::Failed(failure)));
+    window.shows("a.example was not loaded: its certificate has expired.");
+    window.click("Try again");
+    window.has_told(r#"{"Load":{"url":"https://a.example/""#);
+    window.arrive("https://a.example/", "A");
+    window.emit(Event::Crashed { reason: "its process ended".to_owned() });
+    window.shows("This tab has crashed");
+    window.click("Try again");
+    window.has_told("Reload");
+}
+
+#[test]
+fn bookmarks_downloads_settings_workspaces_and_notes_are_managed() {
+    let mut window = Window::open();
+    window.arrive("https://a.example/", "A");
+    let export = window.dir.path().join("export.html");
+    std::fs::write(&export, r#"<DL><DT><H3>Work</H3><DL><DT><A HREF="https://wiki.example/">위키</A></DL></DL>"#)
+        .unwrap();
+    window.go_to("Bookmarks");
+    window.click("Import…");
+    window.write("The file's path", export.to_str().unwrap());
+    window.click("Open");
+    window.click("Remove 위키");
+    window.shows("Press the star");
+
+    window.emit(Event::Download(Download {
+        id: RequestId(7),
+        url: "https://a.example/f".parse().unwrap(),
+        path: "f.zip".into(),
+        bytes: 5000,
+        total: Some(20_000),
+        state: DownloadState::Running,
+    }));
+    window.click("Show downloads");
+    window.shows("5 kB of 20 kB");
+    window.click("Cancel f.zip");
+    window.has_told(r#"{"CancelDownload":7}"#);
+
+    window.click("Settings");
+    ["Dark", "Naver", "Assist"].into_iter().for_each(|choice| window.click(choice));
+    assert_eq!(
+        window.file("settings.toml"),
+        "version = 1\ntheme = \"dark\"\nsearch_engine = \"naver\"\nmode = \"assist\"\n"
+    );
+    assert_eq!(window.person.view().mode, Mode::Assist);
+
+    window.click("Agent memory");
+    window.write("What a new note is about", "size");
+    window.click("Add");
+    window.write("The note size", "42");
+    window.click("Save size");
+    assert_eq!(window.person.notes().all().unwrap()["size"], "42");
+    window.click("Remove size");
+    window.click("Remove size for good");
+    assert!(window.person.notes().all().unwrap().is_empty());
+
+    window.click("Workspaces");
+    window.write("A name for the open tabs", "trip");
+    window.click("Save tabs");
+    window.click("Close A");
+    window.click("Open trip");
+    assert_eq!(window.titles(), ["New tab", "A"]);
+}
+
+#[test]
+fn logins_are_added_shown_offered_for_filling_and_removed() {
+    let mut window = Window::open();
+    window.arrive("https://www.a.example.com/", "A");
+    window.go_to("Passwords");
+    window.click("Add…");
+    window.write("Site, such as example.com", "a.example.com");
+    window.write("User name", "kim");
+    window.click("Save");
+    window.shows("The password is empty.");
+    window.write("Password", "low tide");
+    window.click("Save");
+    window.click("Show the password of kim on a.example.com");
+    window.shows("low tide");
+    window.shows("Fill in a saved login");
+    window.click("Remove kim on a.example.com");
+    window.click("Remove");
+    window.shows("Sign in to a site and save its login");
+}
+
+#[test]
+fn an_agent_is_named_asked_about_logged_and_stopped() {
+    let mut window = Window::open();
+    window.arrive("https://a.example/", "A");
+    let client = window.gate.connect("Cursor");
+    window.runtime.block_on(client.call("browser_console", json!({}))).unwrap();
+    window.shows("A, driven by Cursor");
+
+    let asker = client.clone();
+    let asking = window.runtime.spawn(async move { asker.call("browser_set_mode", json!({"mode": "auto"})).await });
+    window.shows("go up to auto mode");
+    while !asking.is_finished() && !window.person.view().questions.is_empty() {
+        window.ui.query_all_by_label("Deny").for_each(|deny| deny.click());
+        window.settle();
+    }
+    assert!(window.runtime.block_on(asking).unwrap().unwrap_err().message.contains("said no"));
+    window.go_to("Agent activity");
+    window.shows("Cursor  browser_set_mode  -  declined  denied");
+
+    window.click("Stop all agents");
+    assert!(window.runtime.block_on(client.call("browser_tabs", json!({}))).is_err());
+    window.click("Let them go on");
+    assert!(window.runtime.block_on(client.call("browser_tabs", json!({}))).is_ok());
+    window.click("The bridge is on port 8780");
+    window.click("Copy MCP configuration");
+    window.shows("Copied");
+}
+
+#[test]
+fn the_sidebar_begins_with_a_set_up_card_that_tests_before_it_saves() {
+    let mut window = Window::open();
+    window.click("Show or hide the agent");
+    window.write("Model name", "some-model");
+    window.click("Test and save");
+    window.shows("There is no API key for Anthropic");
+    assert!(!window.dir.path().join("settings.toml").exists());
+}

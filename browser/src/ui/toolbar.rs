@@ -36,6 +36,11 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, address_bar: &mut AddressBar, is_on_
         }
         widgets::from_right(ui, |ui| {
             Popup::menu(&icon_button(ui, Icon::Menu, "Menu")).show(|ui| main_menu(ui, scene));
+            let color = if scene.services.sidebar.is_working() { palette(ui).agent } else { palette(ui).text };
+            scene.emit_if(
+                widgets::tinted_icon_button(ui, Icon::Sparkles, "Show or hide the agent", CONTROL, color).clicked(),
+                Action::ToggleSidebar,
+            );
             downloads(ui, scene);
             bridge(ui, scene, is_roomy);
             agents(ui, scene, is_roomy);
@@ -140,6 +145,7 @@ fn main_menu(ui: &mut Ui, scene: &mut Scene) {
         vec![(Icon::Plus, "New tab", Action::NewTab), (Icon::Undo2, "Reopen closed tab", Action::Reopen)],
         Screen::ALL.map(|screen| (screen.icon(), screen.name(), Action::Show(screen))).into(),
         vec![
+            (Icon::Sparkles, "Agent", Action::ToggleSidebar),
             (Icon::Search, "Find in page", Action::Find),
             (Icon::ZoomIn, "Zoom in", Action::Zoom(1)),
             (Icon::ZoomOut, "Zoom out", Action::Zoom(-1)),

@@ -1,6 +1,7 @@
 //! The browser's own screens. They are drawn by the window and are not pages, so no tool can reach them.
 
 mod activity;
+mod collections;
 mod downloads;
 mod passwords;
 mod places;
@@ -25,14 +26,26 @@ pub enum Screen {
     History,
     Bookmarks,
     Downloads,
+    Workspaces,
     Passwords,
+    Skills,
+    Memory,
     Activity,
     Settings,
 }
 
 impl Screen {
-    pub const ALL: [Self; 6] =
-        [Self::History, Self::Bookmarks, Self::Downloads, Self::Passwords, Self::Activity, Self::Settings];
+    pub const ALL: [Self; 9] = [
+        Self::History,
+        Self::Bookmarks,
+        Self::Downloads,
+        Self::Workspaces,
+        Self::Passwords,
+        Self::Skills,
+        Self::Memory,
+        Self::Activity,
+        Self::Settings,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -41,6 +54,9 @@ impl Screen {
             Self::Downloads => "Downloads",
             Self::Passwords => "Passwords",
             Self::Activity => "Agent activity",
+            Self::Workspaces => "Workspaces",
+            Self::Skills => "Skills",
+            Self::Memory => "Agent memory",
             Self::Settings => "Settings",
         }
     }
@@ -52,6 +68,9 @@ impl Screen {
             Self::Downloads => Icon::Download,
             Self::Passwords => Icon::KeyRound,
             Self::Activity => Icon::ScrollText,
+            Self::Workspaces => Icon::Layers,
+            Self::Skills => Icon::Repeat,
+            Self::Memory => Icon::StickyNote,
             Self::Settings => Icon::Settings,
         }
     }
@@ -61,6 +80,7 @@ impl Screen {
 pub struct Screens {
     open: Option<Screen>,
     places: places::Places,
+    collections: collections::Collections,
     passwords: passwords::Passwords,
     activity: activity::Activity,
     start: start::Start,
@@ -116,6 +136,9 @@ impl Screens {
                 Screen::Downloads => downloads::show(ui, scene),
                 Screen::Passwords => self.passwords.show(ui, scene),
                 Screen::Activity => self.activity.show(ui, scene),
+                Screen::Workspaces => self.collections.workspaces(ui, scene),
+                Screen::Skills => self.collections.skills(ui, scene),
+                Screen::Memory => self.collections.notes(ui, scene),
                 Screen::Settings => settings::show(ui, scene),
             });
         });

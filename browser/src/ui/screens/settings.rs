@@ -2,9 +2,7 @@
 
 use eframe::egui::{self, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 use hermes_agent::limits::Mode;
-use hermes_agent::page::address::SearchEngine;
-use hermes_agent::profile::{Settings, Theme};
-use serde::Serialize;
+use hermes_agent::profile::Theme;
 
 use super::{Screen, header};
 use crate::ui::chrome::Scene;
@@ -15,28 +13,57 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
     header(ui, Screen::Settings, |_| {});
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let settings = scene.services.settings.clone();
-        if let Some(theme) = setting(ui, "Appearance", "Pages that have a dark look follow it too.", settings.theme, &named([Theme::System, Theme::Light, Theme::Dark])) {
-            scene.services.settings.theme = store(scene, "theme", theme);
+        if let Some(theme) = setting(
+            ui,
+            "Appearance",
+            "Pages that have a dark look follow it too.",
+            settings.theme,
+            &named([Theme::System, Theme::Light, Theme::Dark]),
+        ) {
+            scene.services.settings.theme = scene.store("theme", theme);
         }
-        if let Some(engine) = setting(ui, "Search engine", "For words typed into the address bar.", settings.search_engine, &named(SearchEngine::ALL)) {
-            scene.services.settings.search_engine = store(scene, "search_engine", engine);
+        let engines = hermes_agent::search::engines(&settings.engines);
+        let choices: Vec<_> = engines.iter().map(|engine| (engine.name.as_str(), engine.label().to_owned())).collect();
+        if let Some(engine) = setting(
+            ui,
+            "Search engine",
+            "For the address bar, and for agents that name none.",
+            settings.chosen_engine().name.as_str(),
+            &choices,
+        ) {
+            scene.services.settings.search_engine = Some(scene.store("search_engine", engine).to_owned());
         }
         let at_start = [(true, "Restore tabs".to_owned()), (false, "Start afresh".to_owned())];
-        if let Some(restore) = setting(ui, "At start", "A restored tab loads only when you turn to it.", settings.restore_tabs.unwrap_or(true), &at_start) {
-            scene.services.settings.restore_tabs = Some(store(scene, "restore_tabs", restore));
+        if let Some(restore) = setting(
+            ui,
+            "At start",
+            "A restored tab loads only when you turn to it.",
+            settings.restore_tabs.unwrap_or(true),
+            &at_start,
+        ) {
+            scene.services.settings.restore_tabs = Some(scene.store("restore_tabs", restore));
         }
-        let meaning = match scene.view.mode {
-            Mode::Ask => "Agents may only read.",
-            Mode::Assist => "Agents may read. Anything else needs your approval.",
-            Mode::Agent => "Agents may browse and fill in forms. Paying, deleting, sending, uploading and running code need your approval.",
-            Mode::Auto => "Agents may do anything without asking, paying and deleting included.",
-        };
-        if let Some(mode) = setting(ui, "What agents may do", meaning, scene.view.mode, &named([Mode::Ask, Mode::Assist, Mode::Agent, Mode::Auto])) {
-            scene.services.person.set_mode(store(scene, "mode", mode));
+        let meaning = scene.view.mode.meaning();
+        if let Some(mode) = setting(
+            ui,
+            "What agents may do",
+            meaning,
+            scene.view.mode,
+            &named([Mode::Ask, Mode::Assist, Mode::Agent, Mode::Auto]),
+        ) {
+            scene.services.person.set_mode(scene.store("mode", mode));
         }
         ui.add_space(8.0);
         let file = scene.services.profile.file("settings.toml");
-        ui.label(RichText::new(format!("The proxy, the port and the limits on sites and folders are set in {}\nHermes Browser {}", file.display(), hermes_agent::VERSION)).small().weak());
+        ui.label(
+            RichText::new(format!(
+                "The proxy, the port and the limits on sites and folders are set in {}\nHermes Browser {}",
+                file.display(),
+                hermes_agent::VERSION
+            ))
+            .small()
+            .weak(),
+        );
     });
 }
 
@@ -45,11 +72,6 @@ fn named<T: std::fmt::Debug, const N: usize>(values: [T; N]) -> [(T, String); N]
         let name = format!("{value:?}");
         (value, name)
     })
-}
-
-fn store<T: Copy + Serialize>(scene: &Scene, key: &str, value: T) -> T {
-    scene.or_complain(Settings::store(&scene.services.profile, key, value));
-    value
 }
 
 /// A card with one choice among a few. Gives the new one, when another is chosen.

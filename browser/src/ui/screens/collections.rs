@@ -1,0 +1,179 @@
+//! Workspaces, skills and the agent's notes: three lists of named things.
+
+use std::collections::BTreeMap;
+
+use eframe::egui::{self, RichText, ScrollArea, Ui};
+use hermes_agent::profile::{Collection, SavedTabs};
+use hermes_agent::skills::Skill;
+use lucide_icons::Icon;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Screen, header, nothing_here};
+use crate::ui::action::Action;
+use crate::ui::chrome::Scene;
+use crate::ui::theme::palette;
+use crate::ui::widgets;
+
+#[derive(Default)]
+pub struct Collections {
+    workspaces: Listing<SavedTabs>,
+    skills: Listing<Skill>,
+    notes: Listing<String>,
+    new_name: String,
+}
+
+/// A copy to draw and to edit, read again when the file has changed.
+struct Listing<T> {
+    read_at: Option<u64>,
+    entries: BTreeMap<String, T>,
+    /// The one whose removal waits for a second click.
+    doomed: Option<String>,
+}
+
+impl<T> Default for Listing<T> {
+    fn default() -> Self {
+        Self { read_at: None, entries: BTreeMap::new(), doomed: None }
+    }
+}
+
+impl Collections {
+    pub fn workspaces(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let person = scene.services.person.clone();
+        header(ui, Screen::Workspaces, |_| {});
+        if let Some(name) = self.name_to_add(
+            ui,
+            "A name for the open tabs",
+            "Save tabs",
+            self.workspaces.entries.contains_key(self.new_name.trim()),
+        ) && scene.or_complain(person.save_workspace(&name)) == Some(0)
+        {
+            scene.emit(Action::Toast("No tab shows a page".to_owned()));
+        }
+        let empty = (Screen::Workspaces, "Save the tabs of a project, and open them again in one go.");
+        self.workspaces.show(ui, scene, person.workspaces(), empty, "Open", |ui, scene, _, saved, opens| {
+            let titles: Vec<_> = saved
+                .tabs
+                .iter()
+                .map(|tab| if tab.title.is_empty() { widgets::brief(tab.url.as_str()) } else { &tab.title })
+                .collect();
+            ui.add(
+                egui::Label::new(RichText::new(format!("{} tabs: {}", titles.len(), titles.join(" · "))).weak())
+                    .truncate(),
+            );
+            if opens {
+                person.open_workspace(saved.clone());
+                scene.emit(Action::HideScreen);
+            }
+        });
+    }
+
+    pub fn skills(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let person = scene.services.person.clone();
+        header(ui, Screen::Skills, |_| {});
+        let empty =
+            (Screen::Skills, "When the agent has done a task, save it as a skill. It then replays with no model.");
+        self.skills.show(ui, scene, person.skills(), empty, "Run", |ui, scene, name, skill, runs| {
+            let steps: Vec<_> = skill.steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}")).collect();
+            ui.label(RichText::new(steps.join("\n")).small().weak());
+            for (input, value) in &mut skill.inputs {
+                ui.horizontal(|ui| {
+                    ui.label(input);
+                    widgets::field(ui, value, input, false);
+                });
+            }
+            if runs {
+                scene.services.sidebar.run_skill(name.to_owned(), skill.inputs.clone());
+                scene.emit(Action::HideScreen);
+            }
+        });
+    }
+
+    pub fn notes(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let person = scene.services.person.clone();
+        header(ui, Screen::Memory, |_| {});
+        if let Some(name) = self.name_to_add(ui, "What a new note is about", "Add", false) {
+            scene.or_complain(person.notes().change(|notes| notes.entry(name).or_default().len()));
+        }
+        let empty = (Screen::Memory, "The agent is given these notes with every task. It asks before it adds one.");
+        self.notes.show(ui, scene, person.notes(), empty, "Save", |ui, scene, name, text, saves| {
+            ui.add(egui::TextEdit::multiline(text).desired_rows(2).desired_width(f32::INFINITY).margin(8))
+                .accessible_name(format!("The note {name}"));
+            if saves
+                && scene
+                    .or_complain(person.notes().change(|notes| notes.insert(name.to_owned(), text.clone())))
+                    .is_some()
+            {
+                scene.emit(Action::Toast("Saved".to_owned()));
+            }
+        });
+    }
+
+    fn name_to_add(&mut self, ui: &mut Ui, hint: &str, verb: &str, replaces: bool) -> Option<String> {
+        let is_given = widgets::from_right(ui, |ui| {
+            let button = ui
+                .add_enabled_ui(!self.new_name.trim().is_empty(), |ui| {
+                    widgets::primary_button(ui, if replaces { "Replace" } else { verb })
+                })
+                .inner;
+            widgets::entered(&widgets::field(ui, &mut self.new_name, hint, false)) || button.clicked()
+        });
+        ui.add_space(4.0);
+        is_given.then(|| std::mem::take(&mut self.new_name).trim().to_owned()).filter(|name| !name.is_empty())
+    }
+}
+
+impl<T: DeserializeOwned + Serialize> Listing<T> {
+    /// A card for each. `contents` is told whether the card's `verb` was clicked.
+    fn show(
+        &mut self,
+        ui: &mut Ui,
+        scene: &mut Scene,
+        stored: &Collection<T>,
+        (screen, empty): (Screen, &str),
+        verb: &str,
+        mut contents: impl FnMut(&mut Ui, &mut Scene, &str, &mut T, bool),
+    ) {
+        if self.read_at.replace(scene.view.collection_changes) != Some(scene.view.collection_changes) {
+            self.entries = scene.or_complain(stored.all()).unwrap_or_default();
+        }
+        if self.entries.is_empty() {
+            nothing_here(ui, screen.icon(), empty);
+        }
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for (name, entry) in &mut self.entries {
+                widgets::card(ui).inner_margin(14).show(ui, |ui| {
+                    let clicked = widgets::from_right(ui, |ui| {
+                        let clicked = ui.button(verb).accessible_name(format!("{verb} {name}")).clicked();
+                        if self.doomed.as_ref() != Some(name) {
+                            if widgets::tinted_icon_button(
+                                ui,
+                                Icon::Trash2,
+                                &format!("Remove {name}"),
+                                28.0,
+                                palette(ui).weak,
+                            )
+                            .clicked()
+                            {
+                                self.doomed = Some(name.clone());
+                            }
+                        } else if widgets::chip(
+                            ui,
+                            Icon::Trash2,
+                            "Remove?",
+                            &format!("Remove {name} for good"),
+                            palette(ui).danger,
+                        )
+                        .clicked()
+                        {
+                            scene.or_complain(stored.change(|all| all.remove(name)));
+                        }
+                        widgets::rest(ui, |ui| widgets::title(ui, name));
+                        clicked
+                    });
+                    contents(ui, scene, name, entry, clicked);
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,128 @@
+//! Where a request is typed, with the mode and the count of tokens under it.
+
+use eframe::egui::{
+    self, Event, Frame, ImeEvent, Key, KeyboardShortcut, Modifiers, Popup, RichText, ScrollArea, TextEdit, Ui,
+};
+use hermes_agent::limits::Mode;
+use lucide_icons::Icon;
+
+use crate::ui::chrome::Scene;
+use crate::ui::theme::palette;
+use crate::ui::widgets::{self, Row};
+
+const NAME: &str = "Ask the agent";
+
+#[derive(Default)]
+pub struct Composer {
+    pub text: String,
+    pub wants_focus: bool,
+    had_focus: bool,
+    is_composing: bool,
+}
+
+impl Composer {
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+        let (palette, sidebar, id) = (palette(ui), &scene.services.sidebar, egui::Id::unique("request"));
+        if std::mem::take(&mut self.wants_focus) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        let stroke = egui::Stroke::new(1.0, if has_focus { palette.accent } else { palette.line });
+        widgets::card(ui).inner_margin(10).stroke(stroke).show(ui, |ui| {
+            let edit = TextEdit::multiline(&mut self.text)
+                .id(id)
+                .hint_text(NAME)
+                .frame(Frame::NONE)
+                .desired_rows(2)
+                .desired_width(f32::INFINITY)
+                .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
+            ScrollArea::vertical()
+                .max_height(160.0)
+                .min_scrolled_height(160.0)
+                .show(ui, |ui| ui.add(edit).accessible_name(NAME));
+            // Escape takes the focus away before the frame that brings it.
+            let takes_keys = std::mem::replace(&mut self.had_focus, has_focus) || has_focus;
+            let (entered, escaped) = if takes_keys { self.keys(ui) } else { (false, false) };
+            self.wants_focus |= escaped && sidebar.is_working();
+            widgets::from_right(ui, |ui| {
+                if sidebar.is_working() {
+                    if widgets::chip(ui, Icon::CircleStop, "Stop", "Stop this task", palette.danger).clicked()
+                        || escaped
+                    {
+                        sidebar.stop();
+                    }
+                } else {
+                    let has_text = !self.text.trim().is_empty();
+                    let send = ui
+                        .add_enabled_ui(has_text, |ui| {
+                            widgets::tinted_icon_button(ui, Icon::SendHorizontal, "Send", 30.0, palette.accent)
+                        })
+                        .inner;
+                    if has_text && (send.clicked() || entered) {
+                        sidebar.send(std::mem::take(&mut self.text).trim().to_owned(), scene.services.settings.clone());
+                        ui.request_repaint();
+                    }
+                }
+                tokens(ui, scene);
+                widgets::rest(ui, |ui| mode_picker(ui, scene));
+            });
+        });
+    }
+
+    /// Whether Enter and Escape were pressed. Those that end a Korean or Chinese word are the input method's.
+    fn keys(&mut self, ui: &Ui) -> (bool, bool) {
+        let (mut entered, mut escaped) = (false, false);
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                Event::Ime(step) => {
+                    self.is_composing = matches!(step, ImeEvent::Preedit { text, .. } if !text.is_empty())
+                }
+                Event::Key { key, pressed: true, modifiers, .. } if !self.is_composing && !modifiers.shift => {
+                    entered |= key == Key::Enter;
+                    escaped |= key == Key::Escape;
+                }
+                _ => {}
+            }
+        }
+        (entered, escaped)
+    }
+}
+
+fn tokens(ui: &mut Ui, scene: &Scene) {
+    let chat = scene.services.sidebar.chat();
+    let (read, written) = {
+        let chat = chat.lock();
+        (chat.tokens_in, chat.tokens_out)
+    };
+    let text = match read + written {
+        0 => return,
+        few @ ..1000 => format!("{few} tokens"),
+        many => format!("{:.1}k tokens", many as f64 / 1000.0),
+    };
+    ui.label(RichText::new(text).small().weak())
+        .on_hover_text(format!("{read} read and {written} written in this chat"));
+}
+
+fn mode_picker(ui: &mut Ui, scene: &Scene) {
+    let current = scene.view.mode;
+    let button = widgets::chip(
+        ui,
+        Icon::Shield,
+        &format!("{current:?}"),
+        &format!("Mode: {}", current.meaning()),
+        if current == Mode::Auto { palette(ui).warning } else { palette(ui).weak },
+    );
+    Popup::menu(&button).show(|ui| {
+        widgets::menu(ui, 280.0);
+        for (mode, detail) in [
+            (Mode::Ask, "Only reads"),
+            (Mode::Assist, "Asks before acting"),
+            (Mode::Agent, "Asks before risks"),
+            (Mode::Auto, "Never asks"),
+        ] {
+            if Row::new(None, &format!("{mode:?}")).detail(detail).selected(mode == current).show(ui).clicked() {
+                scene.services.person.set_mode(scene.store("mode", mode));
+            }
+        }
+    });
+}

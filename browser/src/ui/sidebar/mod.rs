@@ -1,0 +1,157 @@
+//! The panel beside the page, where the person talks to the built-in agent.
+
+mod composer;
+mod markdown;
+mod setup;
+mod skill_form;
+mod transcript;
+
+use composer::Composer;
+use eframe::egui::{self, CentralPanel, Frame, Margin, Panel, Popup, ScrollArea, Ui};
+use hermes_agent::chat::ChatSummary;
+use lucide_icons::Icon;
+use setup::Setup;
+use skill_form::SkillForm;
+
+use super::action::Action;
+use super::chrome::Scene;
+use super::consent::Consents;
+use super::theme::palette;
+use super::widgets::{self, Row, icon_button};
+
+#[derive(Default)]
+pub struct SidebarPanel {
+    is_open: bool,
+    composer: Composer,
+    /// While the person chooses a model.
+    setup: Option<Setup>,
+    skill: Option<SkillForm>,
+    chats: Vec<ChatSummary>,
+}
+
+impl SidebarPanel {
+    pub fn toggle(&mut self) {
+        self.is_open ^= true;
+        self.composer.wants_focus = true;
+    }
+
+    /// Gives whether it shows the oldest open question, which then needs no card of its own.
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene, consents: &mut Consents) -> bool {
+        if !self.is_open {
+            return false;
+        }
+        let (sidebar, palette) = (scene.services.sidebar.clone(), palette(ui));
+        let model = sidebar.model(&scene.services.settings);
+        if model.is_none() {
+            self.setup.get_or_insert_default();
+        }
+        let question =
+            scene.view.questions.first().filter(|(_, client, _)| *client == sidebar.client() && self.setup.is_none());
+        let padded = |top, bottom| Frame::new().inner_margin(Margin { left: 14, right: 14, top, bottom });
+        let widest = (ui.available_width() * 0.6).max(300.0);
+        Panel::right("sidebar")
+            .default_size(380.0)
+            .size_range(300.0..=widest)
+            .frame(Frame::new().fill(palette.canvas))
+            .show(ui, |ui| {
+                Panel::top("sidebar header")
+                    .resizable(false)
+                    .show_separator_line(false)
+                    .frame(padded(8, 4))
+                    .show(ui, |ui| self.header(ui, scene));
+                if let Some(setup) = &mut self.setup {
+                    let is_done = CentralPanel::no_frame()
+                        .frame(padded(4, 14))
+                        .show(ui, |ui| {
+                            ScrollArea::vertical().show(ui, |ui| setup.show(ui, scene, model.is_some())).inner
+                        })
+                        .inner;
+                    self.composer.wants_focus |= self.setup.take_if(|_| is_done).is_some();
+                    return;
+                }
+                Panel::bottom("composer").resizable(false).show_separator_line(false).frame(padded(6, 10)).show(
+                    ui,
+                    |ui| {
+                        transcript::plan(ui, &sidebar.chat().lock().plan);
+                        self.composer.show(ui, scene);
+                    },
+                );
+                CentralPanel::no_frame().show(ui, |ui| {
+                    ScrollArea::vertical().id_salt(sidebar.chat_id()).auto_shrink(false).stick_to_bottom(true).show(
+                        ui,
+                        |ui| {
+                            padded(4, 8).show(ui, |ui| {
+                                transcript::show(ui, scene, &mut self.composer);
+                                if let Some((number, _, question)) = question {
+                                    widgets::card(ui)
+                                        .inner_margin(12)
+                                        .stroke(egui::Stroke::new(1.0, palette.agent))
+                                        .show(ui, |ui| consents.ask(ui, scene, *number, question));
+                                }
+                                SkillForm::offer(&mut self.skill, ui, &sidebar);
+                            })
+                        },
+                    )
+                });
+            });
+        question.is_some()
+    }
+
+    fn header(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let sidebar = scene.services.sidebar.clone();
+        widgets::from_right(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            scene.emit_if(icon_button(ui, Icon::X, "Close the agent").clicked(), Action::ToggleSidebar);
+            if icon_button(ui, Icon::Settings2, "Choose a model").clicked() {
+                self.setup = self
+                    .setup
+                    .is_none()
+                    .then(|| Setup::new(sidebar.model(&scene.services.settings).unwrap_or_default()));
+            }
+            let earlier = icon_button(ui, Icon::History, "Earlier chats");
+            if earlier.clicked() {
+                self.chats = sidebar.chats();
+            }
+            Popup::menu(&earlier).show(|ui| self.earlier_chats(ui, scene));
+            if icon_button(ui, Icon::SquarePen, "New chat").clicked() {
+                sidebar.open(None);
+                self.composer.wants_focus = true;
+            }
+            widgets::rest(ui, |ui| {
+                widgets::icon(ui, Icon::Sparkles, 16.0, palette(ui).agent);
+                ui.add_space(8.0);
+                widgets::title(ui, "Agent");
+            });
+        });
+    }
+
+    fn earlier_chats(&mut self, ui: &mut Ui, scene: &Scene) {
+        let sidebar = &scene.services.sidebar;
+        widgets::menu(ui, 320.0);
+        if self.chats.is_empty() {
+            ui.add_enabled_ui(false, |ui| Row::new(None, "No chat has been kept yet").show(ui));
+        }
+        ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
+            for ChatSummary { id, title } in &self.chats {
+                let is_open = *id == sidebar.chat_id();
+                widgets::from_right(ui, |ui| {
+                    let delete = ui.add_enabled_ui(!(is_open && sidebar.is_working()), |ui| {
+                        widgets::tinted_icon_button(
+                            ui,
+                            Icon::Trash2,
+                            &format!("Delete {title}"),
+                            28.0,
+                            palette(ui).weak,
+                        )
+                    });
+                    if delete.inner.clicked() {
+                        sidebar.delete(id);
+                    }
+                    if Row::new(Icon::MessageSquare, title).selected(is_open).show(ui).clicked() && !is_open {
+                        sidebar.open(Some(id));
+                    }
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,99 @@
+//! The card on which a model is chosen and tried out.
+
+use eframe::egui::{self, RichText, Ui};
+use hermes_agent::chat::{ModelChoice, Provider};
+
+use crate::ui::chrome::Scene;
+use crate::ui::theme::palette;
+use crate::ui::widgets;
+
+#[derive(Default)]
+pub struct Setup {
+    choice: ModelChoice,
+    key: String,
+    /// What is being tried, which is what is kept if it answers.
+    trying: Option<ModelChoice>,
+    problem: String,
+}
+
+impl Setup {
+    pub fn new(choice: ModelChoice) -> Self {
+        Self { choice, ..Self::default() }
+    }
+
+    /// Gives whether the person is done with it.
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene, can_cancel: bool) -> bool {
+        let outcome = scene.services.sidebar.trial().take_if(|trial| trial.is_some()).flatten();
+        match outcome.and_then(|outcome| Some((outcome, self.trying.take()?))) {
+            Some((Ok(()), choice)) => {
+                keep(scene, choice);
+                ui.request_repaint();
+                return true;
+            }
+            Some((Err(problem), _)) => self.problem = problem,
+            None => {}
+        }
+        widgets::card(ui).show(ui, |ui| self.form(ui, scene, can_cancel)).inner
+    }
+
+    fn form(&mut self, ui: &mut Ui, scene: &Scene, can_cancel: bool) -> bool {
+        widgets::title(ui, "Choose a model");
+        ui.weak("The agent sends it your requests and the pages that it reads. The rest of the browser needs none.");
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing = egui::vec2(6.0, 6.0);
+            for provider in Provider::ALL {
+                if ui
+                    .add(
+                        egui::Button::new(provider.label())
+                            .selected(self.choice.provider == provider)
+                            .wrap_mode(egui::TextWrapMode::Extend),
+                    )
+                    .clicked()
+                {
+                    *self = Self::new(ModelChoice { provider, ..ModelChoice::default() });
+                }
+            }
+        });
+        let provider = self.choice.provider;
+        let mut fields = vec![widgets::field(ui, &mut self.choice.name, "Model name", false)];
+        if !provider.needs_key() || !self.choice.base_url.is_empty() {
+            let name = format!("Address, such as {}", provider.usual_url().unwrap_or("http://localhost:8080/v1"));
+            fields.push(widgets::field(ui, &mut self.choice.base_url, &name, false));
+        }
+        if provider != Provider::Ollama {
+            fields.push(widgets::field(
+                ui,
+                &mut self.key,
+                if provider.needs_key() { "API key" } else { "API key, if it needs one" },
+                true,
+            ));
+            ui.label(
+                RichText::new("The key is kept in the vault. Leave it empty to use the one there.").small().weak(),
+            );
+        }
+        if !self.problem.is_empty() {
+            ui.colored_label(palette(ui).danger, &self.problem);
+        }
+        widgets::from_right(ui, |ui| {
+            let is_idle = self.trying.is_none();
+            let test = ui
+                .add_enabled_ui(is_idle, |ui| {
+                    widgets::primary_button(ui, if is_idle { "Test and save" } else { "Testing…" })
+                })
+                .inner;
+            if is_idle && (test.clicked() || fields.iter().any(widgets::entered)) {
+                let key = Some(self.key.trim()).filter(|key| !key.is_empty()).map(Into::into);
+                (self.trying, self.problem) = (Some(self.choice.clone()), String::new());
+                scene.services.sidebar.try_model(self.choice.clone(), key, scene.services.settings.clone());
+            }
+            can_cancel && ui.button("Cancel").clicked()
+        })
+    }
+}
+
+fn keep(scene: &mut Scene, ModelChoice { provider, name, base_url }: ModelChoice) {
+    scene.services.settings.model_provider = scene.store("model_provider", Some(provider));
+    scene.services.settings.model = scene.store("model", Some(name.trim().to_owned()));
+    scene.services.settings.model_base_url =
+        scene.store("model_base_url", Some(base_url.trim().to_owned()).filter(|url| !url.is_empty()));
+}

@@ -1,0 +1,66 @@
+//! Keeps the task that has just been done as a skill.
+
+use eframe::egui::Ui;
+use hermes_agent::chat::Sidebar;
+use hermes_agent::text::shorten;
+use lucide_icons::Icon;
+
+use crate::ui::theme::palette;
+use crate::ui::widgets;
+
+pub struct SkillForm {
+    name: String,
+    /// Each text that was entered, and the name that the person gives it, if it is to be an input.
+    inputs: Vec<(String, String)>,
+    problem: String,
+}
+
+impl SkillForm {
+    pub fn offer(form: &mut Option<Self>, ui: &mut Ui, sidebar: &Sidebar) {
+        let Some(typed) = sidebar.replayable().filter(|_| !sidebar.is_working()) else { return *form = None };
+        if let Some(open) = form {
+            let is_done = widgets::card(ui).inner_margin(12).show(ui, |ui| open.show(ui, sidebar)).inner;
+            form.take_if(|_| is_done);
+        } else if widgets::chip(
+            ui,
+            Icon::Repeat,
+            "Save as a skill",
+            "Save these steps, to replay them with no model",
+            palette(ui).weak,
+        )
+        .clicked()
+        {
+            *form = Some(Self {
+                name: String::new(),
+                inputs: typed.into_iter().map(|value| (value, String::new())).collect(),
+                problem: String::new(),
+            });
+        }
+    }
+
+    fn show(&mut self, ui: &mut Ui, sidebar: &Sidebar) -> bool {
+        widgets::title(ui, "Save as a skill");
+        widgets::field(ui, &mut self.name, "The skill's name", false);
+        if !self.inputs.is_empty() {
+            ui.weak("Name whatever should differ from one run to the next.");
+        }
+        for (value, name) in &mut self.inputs {
+            widgets::field(ui, name, &format!("A name for “{}”", shorten(value, 30)), false);
+        }
+        if !self.problem.is_empty() {
+            ui.colored_label(palette(ui).danger, &self.problem);
+        }
+        let (save, cancel) = widgets::from_right(ui, |ui| {
+            (widgets::primary_button(ui, "Save").clicked(), ui.button("Cancel").clicked())
+        });
+        if save {
+            let named = self
+                .inputs
+                .iter()
+                .filter(|(_, name)| !name.trim().is_empty())
+                .map(|(value, name)| (name.trim().replace(' ', "-"), value.clone()));
+            self.problem = sidebar.save_skill(self.name.trim(), named.collect()).err().unwrap_or_default();
+        }
+        cancel || (save && self.problem.is_empty())
+    }
+}
