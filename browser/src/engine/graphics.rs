@@ -11,7 +11,7 @@ use anyhow::{anyhow, bail};
 use dpi::PhysicalSize;
 use euclid::default::Size2D;
 use gleam::gl::{self, Gl};
-use servo::{DeviceIntRect, RenderingContext, RgbaImage};
+use servo::{DeviceIntRect, DevicePixel, RenderingContext, RgbaImage, WebView};
 use surfman::{
     Adapter, Connection, Context, ContextAttributeFlags, ContextAttributes, Device, Error, GLApi, GLVersion, Surface,
     SurfaceAccess, SurfaceTexture, SurfaceType,
@@ -97,14 +97,32 @@ impl Drop for Graphics {
 }
 
 /// One tab's face of the [`Graphics`].
+///
+/// It starts blind: the renderer is told that it has no pixels, so pages are laid out, hit-tested and
+/// animated, but no frame is built and no shader compiled. That saves a tab which nobody looks at
+/// some 60 MB. Servo has no switch for it, but sizes the renderer from the first size that it asks
+/// for and the page from the later ones, and joins the two again at a resize.
 pub struct Canvas {
     graphics: Rc<Graphics>,
     size: Cell<PhysicalSize<u32>>,
+    has_told_size: Cell<bool>,
+    is_blind: Cell<bool>,
 }
 
 impl Canvas {
     pub fn new(graphics: Rc<Graphics>, size: PhysicalSize<u32>) -> Rc<Self> {
-        Rc::new(Self { graphics, size: Cell::new(size) })
+        Rc::new(Self { graphics, size: Cell::new(size), has_told_size: Cell::new(false), is_blind: Cell::new(true) })
+    }
+
+    /// From now on the view is really drawn.
+    pub fn give_sight(&self, view: &WebView) {
+        if self.is_blind.get() {
+            view.resize(self.size.take());
+        }
+    }
+
+    pub fn is_blind(&self) -> bool {
+        self.is_blind.get()
     }
 
     /// What was last painted, which must have been this tab.
@@ -115,8 +133,9 @@ impl Canvas {
 
 impl RenderingContext for Canvas {
     fn prepare_for_rendering(&self) {
-        if let Err(error) = self.graphics.bind(self.size.get()) {
-            log::warn!("Cannot make a surface of {:?}: {error:?}", self.size.get());
+        let size = if self.is_blind() { self.graphics.bound.get() } else { self.size.get() };
+        if let Err(error) = self.graphics.bind(size) {
+            log::warn!("Cannot make a surface of {size:?}: {error:?}");
         }
     }
 
@@ -135,7 +154,13 @@ impl RenderingContext for Canvas {
         self.size.get()
     }
 
+    fn size2d(&self) -> euclid::Size2D<u32, DevicePixel> {
+        let size = if self.has_told_size.replace(true) { self.size.get() } else { PhysicalSize::default() };
+        euclid::Size2D::new(size.width, size.height)
+    }
+
     fn resize(&self, size: PhysicalSize<u32>) {
+        self.is_blind.set(false);
         self.size.set(size);
     }
 

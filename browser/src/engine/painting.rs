@@ -54,6 +54,7 @@ impl Live {
     pub fn capture(&mut self, patience: Duration, responder: Responder) {
         let responder = Rc::new(Cell::new(Some(responder)));
         self.painting.captures.push(Capture { responder: responder.clone(), deadline: Instant::now() + patience });
+        self.canvas.give_sight(&self.view);
         // Servo waits for every image and font, with no limit of its own.
         self.view.take_screenshot(None, move |image| {
             if let Ok(image) = image {

@@ -89,7 +89,7 @@ impl Tab {
         }
         let view = builder.build();
         view.set_focused(true);
-        configure(&view, self.config);
+        configure(&view, &canvas, self.config);
         self.live.insert(Live {
             serial,
             view,
@@ -116,7 +116,7 @@ impl Tab {
     pub fn configure(&mut self, config: View) {
         self.config = config;
         if let Some(live) = &mut self.live {
-            configure(&live.view, config);
+            configure(&live.view, &live.canvas, config);
             if matches!(config.presence, Presence::Shown | Presence::Previewed) {
                 live.painting.note_frame();
             }
@@ -124,9 +124,12 @@ impl Tab {
     }
 }
 
-fn configure(view: &WebView, config: View) {
+fn configure(view: &WebView, canvas: &Canvas, config: View) {
     view.set_hidpi_scale_factor(Scale::new(config.viewport.scale));
     view.resize(device_size(config.viewport));
+    if matches!(config.presence, Presence::Shown | Presence::Previewed) {
+        canvas.give_sight(view);
+    }
     if view.page_zoom() != config.zoom {
         view.set_page_zoom(config.zoom);
     }
