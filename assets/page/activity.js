@@ -4,6 +4,7 @@
 // The hooks run amid the page's own code, so they use nothing that the page can have replaced.
 
 import { listen, now } from "./dom.js";
+import { LONGEST_MOTION } from "./motion.js";
 import { intercept, invoke, pinned, uncurry } from "./realm.js";
 
 /**
@@ -17,6 +18,7 @@ import { intercept, invoke, pinned, uncurry } from "./realm.js";
 
 /** What a step costs its chain at the least, so that no endless chain is followed for long. */
 const COST = { timer: 20, request: 100, frame: 250 };
+const SLOWEST_ANIMATION_STEP = 35;
 
 export const startTimer = window.setTimeout.bind(window);
 export const stopTimer = window.clearTimeout.bind(window);
@@ -105,8 +107,29 @@ function followCallbacks(name, kind, costOf) {
 followCallbacks("setTimeout", "timer", (delay) =>
   delay > (action?.longestTimer ?? 0) ? Infinity : delay + COST.timer,
 );
-followCallbacks("setInterval", "timer", () => Infinity);
 followCallbacks("requestAnimationFrame", "frame", () => COST.frame);
+
+// A fast interval is a scripted animation, such as jQuery's. It is followed until it is cleared, or proves endless.
+intercept(window, "setInterval", (original, receiver, args) => {
+  const callback = args[0];
+  if (typeof callback !== "function") return invoke(original, receiver, args);
+  const isFast = (+args[1] || 0) <= SLOWEST_ANIMATION_STEP;
+  let cause = descend(isFast ? LONGEST_MOTION : Infinity);
+  const began = now();
+  /** @type {(this: unknown, ...given: unknown[]) => unknown} */
+  args[0] = function followed(...given) {
+    lastCallback = now();
+    if (cause && lastCallback - began > LONGEST_MOTION) {
+      close(cause.action, `timer${id}`);
+      cause = null;
+    }
+    enter(cause);
+    return invoke(callback, this, given);
+  };
+  const id = invoke(original, receiver, args);
+  cause?.action.open.set(`timer${id}`, "");
+  return id;
+});
 for (const [name, kind] of [
   ["clearTimeout", "timer"],
   ["clearInterval", "timer"],

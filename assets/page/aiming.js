@@ -1,11 +1,14 @@
 // Finds a point at which the pointer reaches an element, or says what is in the way.
 
+import { pointsOnOutline } from "../shims/svg/shapes.js";
+import { pictureOf } from "../shims/svg/space.js";
 import { activatedByClick, controlAround } from "./activation.js";
-import { body, lineBoxesOf, matches, scrollIntoView, tagOf } from "./dom.js";
+import { body, lineBoxesOf, matches, scrollIntoView } from "./dom.js";
 import { Failure } from "./failure.js";
 import { describe } from "./handles.js";
 import { box, css, displayOf, forget, isVisibilityOn, positionOf } from "./memo.js";
-import { authorNameOf, labelsOf } from "./names.js";
+import { authorNameOf, labelsOf, nameOf } from "./names.js";
+import { drawingOf } from "./outline.js";
 import { roleOf } from "./roles.js";
 import { isRendered, renderedChildren } from "./seeing.js";
 import { isDisabled } from "./states.js";
@@ -35,12 +38,12 @@ const hasArea = (element) =>
  * @returns {Element[]}
  */
 function surfacesOf(element) {
+  const drawing = isRendered(element) && drawingOf(element);
+  if (drawing) return [drawing];
   const labels = labelsOf(element).filter(hasArea);
   if (hasArea(element)) return box(element).width > 1 ? [element, ...labels] : [...labels, element];
   if (labels.length > 0 || !isRendered(element) || !isVisibilityOn(element)) return labels;
-  // The engine lays out no box for the shapes in an image, nor for a wrapper of floats.
-  const image = climb(element, (at) => tagOf(at) === "svg");
-  if (image && image !== element) return surfacesOf(image);
+  // The engine lays out no box for a wrapper of floats.
   return renderedChildren(element).flatMap((child) =>
     child.nodeType === 1 ? surfacesOf(/** @type {Element} */ (child)) : [],
   );
@@ -52,7 +55,7 @@ function surfacesOf(element) {
  */
 function pointsOn(surface, avoid) {
   const lines = displayOf(surface) === "inline" ? Array.from(lineBoxesOf(surface)).slice(0, 4) : [];
-  return [...lines, box(surface)].flatMap((area) => {
+  const inBoxes = [...lines, box(surface)].flatMap((area) => {
     const [left, top] = [Math.max(area.left, 0), Math.max(area.top, 0)];
     const [width, height] = [
       Math.min(area.right, window.innerWidth) - left,
@@ -66,7 +69,16 @@ function pointsOn(surface, avoid) {
       return point;
     });
   });
+  return pictureOf(surface) && inBoxes.length > 0 ? [...inBoxes, ...pointsOnOutline(surface)] : inBoxes;
 }
+
+/**
+ * A tab or a menu item often holds a link of the same name, and only that reacts.
+ * @type {(control: Element | null, intended: Element | null) => boolean}
+ */
+const standsFor = (control, intended) =>
+  control === intended ||
+  (control !== null && intended !== null && roleOf(control) === "link" && nameOf(control) === nameOf(intended));
 
 /**
  * @param {Element} element
@@ -88,7 +100,7 @@ function probe(element, surfaces, avoid) {
             ? hit
             : null));
       if (!hit || !reached) cover ??= hit ?? undefined;
-      else if (controlAround(hit) === intended) return { opening: { point, hit, surface: reached } };
+      else if (standsFor(controlAround(hit), intended)) return { opening: { point, hit, surface: reached } };
       else onInnerControl ??= { point, hit, surface: reached };
     }
   }
@@ -152,7 +164,7 @@ export function aim(element, { enabled, forKeys, avoid }) {
   // A sticky bar covers one part of the viewport, so another alignment may get clear of it.
   for (const block of /** @type {const} */ (["center", "end", "start"])) {
     if (opening || (scrolled && (!cover || box(wholeCover(cover, element)).height > window.innerHeight * 0.7))) break;
-    scrollIntoView(surfaces[0], { block, inline: "nearest", behavior: "instant" });
+    scrollIntoView(pictureOf(surfaces[0]) ?? surfaces[0], { block, inline: "nearest", behavior: "instant" });
     forget();
     scrolled = true;
     ({ opening, cover } = probe(element, surfaces, avoid));

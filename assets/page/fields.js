@@ -23,6 +23,7 @@ import { Failure, quote } from "./failure.js";
 import { describe, handleOf } from "./handles.js";
 import { giveToCaller, isHeld } from "./held.js";
 import { nameOf } from "./names.js";
+import { drawingOf, isKeySink } from "./outline.js";
 import { asPage, intercept, invoke, uncurry } from "./realm.js";
 import { FIELD_ROLES, isEditingHost, roleOf } from "./roles.js";
 import { isRendered } from "./seeing.js";
@@ -53,6 +54,7 @@ function kindOf(element) {
   const [tag, type, role] = [tagOf(element), inputType(element), roleOf(element)];
   if (tag === "select") return "select";
   if (type === "file") return "file";
+  if (role === "slider" && (type !== "range" || drawingOf(element))) return "slider";
   if (FORMATS.has(type)) return "picker";
   if (role === "radio" || role === "menuitemradio" || role === "radiogroup") return "radio";
   if (checkedState(element) !== null || role === "checkbox" || role === "switch") return "toggle";
@@ -87,9 +89,22 @@ export function inspectField(element) {
     kind: kindOf(field),
     multiline: tagOf(field) !== "input",
     secret: inputType(field) === "password" || isHeld(field),
+    selectsByKey: isKeySink(field),
     checked: checkedState(field) === true,
     value: fieldValue(field),
   };
+}
+
+/**
+ * Where a slider stands and how far it goes, each `null` if it does not say.
+ * @param {Element} slider
+ */
+export function inspectSlider(slider) {
+  const isNative = inputType(slider) === "range";
+  const read = (/** @type {string} */ name) =>
+    Number.parseFloat(attribute(slider, isNative ? name : `aria-value${name}`) ?? "");
+  const now = isNative ? Number(/** @type {HTMLInputElement} */ (slider).value) : read("now");
+  return { now, min: read("min"), max: read("max"), isNative };
 }
 
 /** @type {(node: Node) => Node | undefined} */
@@ -115,7 +130,7 @@ export function focusField(field, selectAll) {
     const last = selectAll ? undefined : lastTextIn(field);
     if (last) selection?.collapse(last, textContent(last).length);
     else selection?.selectAllChildren(field);
-  } else if (selectAll) /** @type {HTMLInputElement} */ (field).select();
+  } else if (selectAll && !isKeySink(field)) /** @type {HTMLInputElement} */ (field).select();
   return true;
 }
 

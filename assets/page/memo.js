@@ -1,5 +1,6 @@
 // Facts about elements that are costly to get, remembered for the length of one operation.
 
+import { partBoxOf } from "../shims/svg/shapes.js";
 import { boxOf, computedStyle, isElement, matches, parentNode, propertyOf, tagOf } from "./dom.js";
 
 /** @type {Map<unknown, unknown>[]} */
@@ -46,4 +47,4 @@ export const positionOf = memoized((/** @type {Element} */ element) => css(eleme
 export const overflowOf = memoized((/** @type {Element} */ element) => css(element, "overflow-y"));
 export const cursorOf = memoized((/** @type {Element} */ element) => css(element, "cursor"));
 export const isVisibilityOn = memoized((/** @type {Element} */ element) => css(element, "visibility") === "visible");
-export const box = memoized(boxOf);
+export const box = memoized((/** @type {Element} */ element) => partBoxOf(element) ?? boxOf(element));

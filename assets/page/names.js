@@ -92,7 +92,9 @@ function generatedText(element, pseudo) {
         ) ?? "";
   }
   const display = propertyOf(style, "display");
-  if (display === "none") return "";
+  // Tabs often hold a hidden bold copy of their text, to keep their width.
+  if (display === "none" || propertyOf(style, "visibility") !== propertyOf(computedStyle(element), "visibility"))
+    return "";
   return display === "inline" ? text : ` ${text} `;
 }
 

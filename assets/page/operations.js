@@ -7,7 +7,7 @@ import { aim, frameViewport, liftPoint, uncoveredBox } from "./aiming.js";
 import { assets } from "./assets.js";
 import { isFirstRun, setConditions } from "./conditions.js";
 import { devtools } from "./devtools/index.js";
-import { body, boxOf, documentElement, documentTitle, queryAll, readyState } from "./dom.js";
+import { body, documentElement, documentTitle, queryAll, readyState } from "./dom.js";
 import { beginEvaluation, endEvaluation, evaluate } from "./evaluating.js";
 import { Failure } from "./failure.js";
 import {
@@ -16,6 +16,7 @@ import {
   focus,
   focusField,
   inspectField,
+  inspectSlider,
   radioNamed,
   receivedFiles,
   setOptions,
@@ -26,6 +27,7 @@ import { describe, elementOf, handleOf, unchangedElementOf } from "./handles.js"
 import { giveToCaller, isHeld } from "./held.js";
 import { fillLogin, loginFields, lostLogin, typedLogin } from "./logins.js";
 import { outerHtml, seenHtml } from "./markup.js";
+import { box, forget } from "./memo.js";
 import { isAnythingMoving } from "./motion.js";
 import { nameOf } from "./names.js";
 import { callPageTool, pageTools } from "./page-tools.js";
@@ -33,6 +35,7 @@ import { portray, portrayed } from "./portraits.js";
 import { guardPress, isHovered, liftGuard } from "./press-guard.js";
 import { domRows, linkRows, textRows } from "./readers.js";
 import { searchResults } from "./results.js";
+import { pristine } from "./realm.js";
 import { isEditingHost, roleOf } from "./roles.js";
 import { pageMetrics, repin, reveal, scroll, scrollPosition, unpin } from "./scrolling.js";
 import { isSeen } from "./seeing.js";
@@ -122,10 +125,13 @@ export const operations = {
   /** @param {On} on */
   async isStill({ id }) {
     const element = elementOf(id);
-    const before = boxOf(element);
+    const before = box(element);
     await nextFrame();
     await nextFrame();
-    const after = boxOf(element);
+    const after = pristine(() => {
+      forget();
+      return box(element);
+    });
     // Only the middle counts, so that a button that pulses in place can be pressed.
     const moved = (/** @type {"x" | "y"} */ start, /** @type {"width" | "height"} */ size) =>
       before[start] + before[size] / 2 - after[start] - after[size] / 2;
@@ -156,6 +162,8 @@ export const operations = {
 
   /** @param {On} on */
   field: ({ id }) => inspectField(elementOf(id)),
+  /** @param {On} on */
+  slider: ({ id }) => inspectSlider(elementOf(id)),
   /** @param {On} on */
   focus: ({ id }) => focus(elementOf(id)),
   /** @param {On & { selectAll: boolean }} on */

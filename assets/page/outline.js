@@ -98,6 +98,27 @@ function item(element, role, name, parts, actionable = false) {
 }
 
 /**
+ * A code editor draws its own text, and takes the keys in a text area of no size.
+ * @param {Element} field
+ */
+export const isKeySink = (field) =>
+  tagOf(field) === "textarea" &&
+  attribute(field, "aria-roledescription") === "editor" &&
+  isVisibilityOn(field) &&
+  Math.min(box(field).width, box(field).height) <= 1;
+
+/**
+ * A slider is often a native one that is clipped away, inside a thumb that shows.
+ * @type {(field: Element) => Element | null}
+ */
+export function drawingOf(field) {
+  if (!isKeySink(field) && !(inputType(field) === "range" && !isBoxSeen(field) && isVisibilityOn(field))) return null;
+  const wrapper = parentOf(field);
+  const around = [wrapper, wrapper && parentOf(wrapper)];
+  return around.find((at) => at && isBoxSeen(at) && box(at).width > 1 && box(at).height > 1) ?? null;
+}
+
+/**
  * A native field is often made invisible and drawn by its label or its wrapper.
  * @param {Element} control
  */
@@ -107,6 +128,7 @@ export function isOffered(control) {
   const parent = parentOf(control);
   return (
     labelsOf(control).some(isSeen) ||
+    drawingOf(control) !== null ||
     (isVisibilityOn(control) && isTransparent(control) && parent !== null && isBoxSeen(parent))
   );
 }

@@ -20,7 +20,7 @@ import { isOffered } from "./outline.js";
 import { isSeenFrame } from "./readers.js";
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "./roles.js";
 import { isRendered, isSeen } from "./seeing.js";
-import { allRoots, climb, parentOf, shadowRootOf } from "./tree.js";
+import { allRoots, climb, isWithin, parentOf, shadowRootOf } from "./tree.js";
 
 /** @typedef {{ selector?: string, text?: string, role?: string, wantsField?: boolean, take: number }} Query */
 /** @typedef {{ element: Element, rank: number }} Match A lower rank is a better match. */
@@ -87,7 +87,8 @@ function byText(roots, text, { role, wantsField }) {
   /** @param {Element} element */
   const orderOf = (element) => {
     if (!CONTROL_ROLES.has(roleOf(element))) return 3;
-    return wantsField && FIELD_ROLES.has(roleOf(element)) ? -15 : 1;
+    // A field with the words in its name comes before the plain text that is its caption.
+    return wantsField && FIELD_ROLES.has(roleOf(element)) ? -18 : 1;
   };
 
   for (const root of roots) {
@@ -171,6 +172,15 @@ export function surroundings(element) {
 }
 
 /**
+ * An element and another inside it that go by the same words are one match.
+ * @param {Element[]} elements
+ */
+function innermostInOrder(elements) {
+  const ordered = elements.toSorted((a, b) => (a.compareDocumentPosition(b) & 2 ? 1 : -1));
+  return ordered.filter((element, i) => !isWithin(ordered[i + 1] ?? null, element));
+}
+
+/**
  * The best matches in this document, and the frames in which there may be more.
  * @param {Query} query
  */
@@ -185,8 +195,8 @@ export function find(query) {
     .filter(({ element }) => !role || roleOf(element) === role)
     .map(({ element, rank }) => ({ element, rank: isFindable(element) ? rank : rank + UNSEEN }));
   const rank = ranked.reduce((best, match) => Math.min(best, match.rank), 2 * UNSEEN);
-  const best = ranked.filter((match) => match.rank === rank).map(({ element }) => element);
-  if (text !== undefined) best.sort((a, b) => (a.compareDocumentPosition(b) & 2 ? 1 : -1));
+  const tied = ranked.filter((match) => match.rank === rank).map(({ element }) => element);
+  const best = text === undefined ? tied : innermostInOrder(tied);
   return {
     rank,
     total: best.length,

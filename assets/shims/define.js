@@ -1,3 +1,6 @@
+/** @type {(owner: object, name: string) => boolean} */
+export const lacks = (owner, name) => !(name in owner);
+
 /**
  * Gives `owner` each of `members` that it lacks, as replaceable as a native member.
  * @template {object} T
@@ -6,6 +9,6 @@
  */
 export function defineMissing(owner, members) {
   for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(members))) {
-    if (!(name in owner)) Object.defineProperty(owner, name, descriptor);
+    if (lacks(owner, name)) Object.defineProperty(owner, name, descriptor);
   }
 }

@@ -27,6 +27,8 @@ mod settling;
 mod shims;
 mod skills;
 mod snapshot;
+mod svg;
 mod tabs;
 mod vault;
+mod widgets;
 mod window;

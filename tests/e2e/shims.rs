@@ -67,3 +67,136 @@ fn the_engines_optional_features_are_on() {
     );
     assert_eq!(browser.eval("new Promise((done) => { let n = 0; (function frame() { document.body.style.marginLeft = n + 'px'; n++ < 20 ? requestAnimationFrame(frame) : done(n) })() })"), 21);
 }
+
+#[test]
+fn a_popover_opens_from_its_button_and_closes_by_itself() {
+    let trial = Trial::default();
+    let browser = trial.show(
+        r#"<style>#menu:popover-open { color: rgb(1, 2, 3) }</style><button popovertarget=menu>Menu</button><p>Outside</p>
+        <div id=menu popover>First <button popovertarget=more>More</button></div><div id=more popover style=margin:0>Second</div>
+        <script>const seen = []; menu.addEventListener('toggle', (event) => seen.push(event.newState))</script>"#,
+    );
+    assert_lacks(&browser.outline(), &["First"]);
+    assert_has(&browser.click("Menu").text("changes"), &["First"]);
+    assert_eq!(
+        browser.eval("[menu.matches(':popover-open'), getComputedStyle(menu).color]"),
+        json!([true, "rgb(1, 2, 3)"])
+    );
+    browser.click("More").ok();
+    assert_has(&browser.outline(), &["First", "Second"]);
+    browser.call("press", json!({"key": "Escape"})).ok();
+    assert_eq!(browser.eval("[...document.querySelectorAll(':popover-open')].map((open) => open.id)"), json!(["menu"]));
+    browser.click("Outside").ok();
+    assert_lacks(&browser.outline(), &["First"]);
+    assert_eq!(browser.eval("seen"), json!(["open", "closed"]));
+}
+
+#[test]
+fn what_is_inert_takes_neither_focus_nor_pointer() {
+    let trial = Trial::default();
+    let browser =
+        trial.show("<input id=first><p id=part><input id=within><button>Go</button></p><input id=last><script>part.inert = true</script>");
+    assert_eq!(browser.eval("first.focus(); within.focus(); document.activeElement.id"), "first");
+    browser.call("press", json!({"key": "Tab"})).ok();
+    assert_eq!(browser.eval("document.activeElement.id"), "last");
+    let corner = "const {x, y} = element.getBoundingClientRect(); ({x: x + 5, y: y + 5})";
+    browser.eval("part.addEventListener('click', () => note('clicked'))");
+    for selector in ["#within", "button"] {
+        let point = browser.call("eval", json!({"code": corner, "selector": selector})).ok()["value"].clone();
+        browser.call("click", point).ok();
+        assert_ne!(browser.eval("document.activeElement.id"), "within");
+    }
+    assert_eq!(trial.site.notes(), [""; 0]);
+}
+
+#[test]
+fn an_animation_finishes_fills_and_can_be_cancelled() {
+    let trial = Trial::default();
+    let browser = trial.show("<p id=note>a");
+    let code = "const part = document.querySelector('p'), opacity = () => getComputedStyle(part).opacity;
+        const fade = part.animate([{opacity: 1}, {opacity: 0.5}], {duration: 20, fill: 'forwards'});
+        const seen = [fade.playState];
+        await new Promise((done) => { fade.onfinish = done });
+        seen.push((await fade.finished).playState, opacity());
+        fade.cancel();
+        const spin = part.animate({opacity: [0, 1]}, {duration: 1, iterations: Infinity}), ending = spin.finished;
+        spin.cancel();
+        return [...seen, opacity(), await ending.catch((error) => error.name)]";
+    assert_eq!(browser.eval(code), json!(["running", "finished", "0.5", "1", "AbortError"]));
+}
+
+#[test]
+fn an_edit_in_rich_text_says_what_it_is() {
+    let trial = Trial::default();
+    let browser = trial.show(
+        "<div contenteditable></div><script>const seen = [];
+        addEventListener('beforeinput', (event) => seen.push([event.inputType, event.data]))</script>",
+    );
+    browser.call("type", json!({"selector": "div", "text": "a"})).ok();
+    browser.call("press", json!({"key": "Backspace"})).ok();
+    assert_eq!(
+        browser.eval("document.execCommand('insertText', false, 'b'); seen"),
+        json!([["insertText", "a"], ["deleteContentBackward", null]])
+    );
+}
+
+#[test]
+fn keys_move_the_caret_in_rich_text() {
+    let trial = Trial::default();
+    let browser = trial.show("<h1>Outside</h1><div contenteditable><p>one <b>two</b></p><p>x👍</p></div>");
+    browser.call("type", json!({"selector": "div", "text": "!", "clear": false})).ok();
+    for key in ["ArrowLeft", "ArrowLeft", "1", "ArrowUp", "2", "End", "Control+Shift+ArrowLeft"] {
+        browser.call("press", json!({"key": key})).ok();
+    }
+    assert_eq!(
+        browser.eval("[document.querySelector('div').textContent, `${getSelection()}`]"),
+        json!(["on2e twox1👍!", "two"])
+    );
+    browser.call("press", json!({"key": "Control+a"})).ok();
+    assert_lacks(browser.eval("`${getSelection()}`").as_str().unwrap(), &["Outside"]);
+}
+
+#[test]
+fn rich_text_matches_read_write() {
+    let trial = Trial::default();
+    let browser = trial.show(
+        "<div id=a contenteditable><b id=b>x</b><i id=c contenteditable=false>y</i></div><input id=d><p id=e title=:read-write>",
+    );
+    let ids = |selector: &str| {
+        browser.eval(&format!("[...document.querySelectorAll({})].map((found) => found.id).join('')", json!(selector)))
+    };
+    assert_eq!([ids(":read-write"), ids("[id]:read-only"), ids("[title=':read-write']")], ["abd", "ce", "e"]);
+}
+
+#[test]
+fn what_opens_under_a_press_does_not_get_the_click() {
+    let trial = Trial::default();
+    let browser = trial.show(
+        r#"<div onclick="note('both')"><button onmousedown="menu.hidden = false">Open</button>
+        <p id=menu hidden style="position: fixed; inset: 0; margin: 0" onclick="note('menu')">Delete all</div>"#,
+    );
+    browser.click("Open").ok();
+    assert_eq!(trial.site.notes(), ["both"]);
+}
+
+#[test]
+fn a_page_hears_once_that_it_is_being_left() {
+    let trial = Trial::default();
+    let next = trial.site.page("Next");
+    let page = format!(
+        "<a href={next}>On</a><script>addEventListener('beforeunload', () => localStorage.left = (localStorage.left ?? '') + 'x')</script>"
+    );
+    let browser = trial.show(&page);
+    browser.open(&trial.site.page(&page)).ok();
+    browser.click("On").ok();
+    assert_eq!(browser.eval("localStorage.left"), "xx");
+}
+
+#[test]
+fn a_gap_with_no_shim_is_named_when_a_page_hits_it() {
+    let trial = Trial::default();
+    let browser =
+        trial.show("<button onclick=\"CSS.highlights.clear()\">Mark</button><button onclick=\"typo()\">Slip</button>");
+    assert_has(&browser.click("Mark").text("warnings"), &["CSS custom highlights"]);
+    assert_eq!(browser.click("Slip").text("warnings"), "null");
+}

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::kept::{Kept, compare};
 use super::keys::{self, Chord};
 use super::target::Located;
 use super::{Action, Element, Locator, Needs, Press};
@@ -21,11 +22,14 @@ const MAX_TYPED_CHARS: usize = 200;
 const PICKER_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Field {
     id: u32,
     label: String,
     kind: Kind,
     multiline: bool,
+    /// It belongs to a code editor, which knows nothing of the field's own selection.
+    selects_by_key: bool,
     secret: bool,
     checked: bool,
     value: String,
@@ -41,6 +45,8 @@ enum Kind {
     Radio,
     /// A date, a time, a colour or a slider.
     Picker,
+    /// A slider that the page draws itself.
+    Slider,
     File,
     Other,
 }
@@ -82,6 +88,7 @@ impl Action<'_> {
             ),
             (Kind::Toggle | Kind::Radio, _) => self.check(element, field, value).await,
             (Kind::Select, _) => self.assign(&element, &field, "setOptions", json!({"values": texts(value)?})).await,
+            (Kind::Slider, _) => self.slide(&element, &field.label, &text(value, &field)?).await,
             (Kind::Picker, _) => {
                 self.assign(&element, &field, "setPicker", json!({"value": text(value, &field)?})).await
             }
@@ -96,6 +103,7 @@ impl Action<'_> {
         let (element, field) = self.field(locator).await?;
         match field.kind {
             Kind::Text | Kind::Rich => self.enter_text(&element, &field, text, typing).await,
+            Kind::Slider => self.slide(&element, &field.label, text).await,
             Kind::Picker => self.assign(&element, &field, "setPicker", json!({"value": text})).await,
             _ => fail!(
                 NotActionable,
@@ -156,6 +164,9 @@ impl Action<'_> {
         }
 
         let mut gesture = match (field.value.is_empty(), typing.clear) {
+            (_, true) if field.selects_by_key => {
+                [Chord::parse("Control+a")?.gesture(1), Chord::named("Backspace").gesture(1)].concat()
+            }
             (false, true) if text.is_empty() || field.kind == Kind::Rich => Chord::named("Backspace").gesture(1),
             (false, false) if field.kind == Kind::Text => {
                 Chord::parse(if field.multiline { "Control+End" } else { "End" })?.gesture(1)
@@ -167,15 +178,16 @@ impl Action<'_> {
             && (text.chars().count() > MAX_TYPED_CHARS || (text.contains('\n') && field.kind == Kind::Text));
         gesture.extend(if in_one_piece { keys::inserting(&text) } else { keys::typing(&text) });
         self.commit(gesture).await?;
-        if !typing.by_key {
-            self.page
-                .ask_element::<()>(element, "commitField", json!({}))
-                .await
-                .or_else(|error| if error.code == Code::StaleRef { Ok(()) } else { Err(error) })?;
+        let Some(mut now) = self.finish_edit(element, typing).await? else { return Ok(Value::Null) };
+        if typing.clear
+            && field.kind == Kind::Text
+            && !in_one_piece
+            && compare(&text, &field.value, &now.value, false) == Kept::Lost
+            && self.retype_slowly(element, &text).await?
+        {
+            let Some(retyped) = self.finish_edit(element, typing).await? else { return Ok(Value::Null) };
+            now = retyped;
         }
-        self.settle(&element.frame, false).await?;
-
-        let Some(now) = self.read_back(element).await? else { return Ok(Value::Null) };
         let wanted = if typing.clear { text } else { format!("{}{text}", field.value) };
         let holds = if now.secret { format!("{} characters", now.value.chars().count()) } else { quote(&now.value) };
         match compare(&wanted, &field.value, &now.value, field.kind == Kind::Rich) {
@@ -190,6 +202,33 @@ impl Action<'_> {
             ),
         }
         Ok(now.shown())
+    }
+
+    async fn finish_edit(&mut self, element: &Element, typing: Typing) -> Result<Option<Field>> {
+        if !typing.by_key {
+            self.page
+                .ask_element::<()>(element, "commitField", json!({}))
+                .await
+                .or_else(|error| if error.code == Code::StaleRef { Ok(()) } else { Err(error) })?;
+        }
+        self.settle(&element.frame, false).await?;
+        self.read_back(element).await
+    }
+
+    /// The engine sends `input` only after all the keys of a gesture, so a page that redraws the field on each key
+    /// puts its old value back. One event at a time, it hears of each edit first, as it does from a person.
+    async fn retype_slowly(&mut self, element: &Element, text: &str) -> Result<bool> {
+        let focus = self.page.ask::<Value>(&element.frame, "focused", json!({"key": ""})).await?.value;
+        // A page that moved the focus has taken the text somewhere, and must not get it twice.
+        if text.is_empty() || focus["id"] != element.id {
+            return Ok(false);
+        }
+        self.arm(&element.frame).await?;
+        self.page.ask_element::<bool>(element, "focusField", json!({"selectAll": true})).await?;
+        for event in keys::typing(text) {
+            self.commit(vec![event]).await?;
+        }
+        Ok(true)
     }
 
     /// Sets a control whose picker is the browser's, with the events that the picker would send.
@@ -293,30 +332,6 @@ impl Action<'_> {
     }
 }
 
-#[derive(Debug, PartialEq)]
-enum Kept {
-    Whole,
-    Reformatted,
-    Lost,
-}
-
-/// How much of `wanted` a field kept. An editor lays out white space in its own way.
-fn compare(wanted: &str, before: &str, now: &str, is_editor: bool) -> Kept {
-    let essence = |text: &str| text.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
-    let number = |text: &str| text.replace(',', "").trim().parse::<f64>().ok();
-    if now == wanted || (is_editor && now.split_whitespace().eq(wanted.split_whitespace())) {
-        Kept::Whole
-    } else if (!now.is_empty() && essence(now) == essence(wanted))
-        || number(now).is_some_and(|now| Some(now) == number(wanted))
-    {
-        Kept::Reformatted
-    } else if now == before || essence(wanted).starts_with(&essence(now)) || wanted.is_empty() {
-        Kept::Lost
-    } else {
-        Kept::Reformatted
-    }
-}
-
 fn truth(value: &Value) -> Option<bool> {
     match scalar(value)?.to_lowercase().as_str() {
         "true" | "on" | "yes" | "checked" | "1" => Some(true),
@@ -346,25 +361,4 @@ fn texts(value: &Value) -> Result<Vec<String>> {
         .map(scalar)
         .collect::<Option<_>>()
         .ok_or_else(|| Code::InvalidArgs.because("\"value\" must be a text or a list of texts."))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_reformatted_value_is_told_from_a_lost_one() {
-        for (wanted, before, now, kept) in [
-            ("abc", "", "abc", Kept::Whole),
-            ("abc", "", "ABC", Kept::Reformatted),
-            ("5551234", "555-1234", "555-1234", Kept::Reformatted),
-            ("1.50", "", "1.5", Kept::Reformatted),
-            ("abc", "", "", Kept::Lost),
-            ("abcdef", "", "abc", Kept::Lost),
-            ("new", "old", "old", Kept::Lost),
-            ("", "old", "old", Kept::Lost),
-        ] {
-            assert_eq!(compare(wanted, before, now, false), kept, "{wanted} → {now}");
-        }
-    }
 }

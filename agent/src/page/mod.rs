@@ -11,6 +11,7 @@ mod evaluation;
 mod features;
 mod fields;
 mod frames;
+mod kept;
 mod keys;
 mod markdown;
 mod masking;
@@ -19,6 +20,7 @@ mod portrait;
 mod refs;
 mod script;
 mod sign_in;
+mod slider;
 mod snapshot;
 mod target;
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use servo::user_contents::UserStyleSheet;
 use servo::{Opts, Preferences};
 
 pub fn options(storage: &Path, certificates: &Path) -> Opts {
@@ -58,4 +59,10 @@ pub fn preferences(relay_url: &str) -> Preferences {
 pub fn set_style_preferences() {
     stylo_static_prefs::set_pref!("layout.css.has-selector.enabled", true);
     stylo_static_prefs::set_pref!("layout.css.nth-child-of.enabled", true);
+}
+
+/// The half of the shims that is CSS. No page can see it, or block it with its content security policy.
+pub fn style_sheet() -> UserStyleSheet {
+    let source = include_str!("../../../assets/shims/engine.css");
+    UserStyleSheet::new(source.to_owned(), "about:blank".parse().expect("a constant URL"))
 }

@@ -79,6 +79,7 @@ impl Tab {
             scripts.add_script(Rc::new(UserScript::new(source, Some("hermes-browser".into()))));
         }
         shared.injected.iter().for_each(|script| scripts.add_script(script.clone()));
+        scripts.add_stylesheet(Rc::new(super::preferences::style_sheet()));
         let canvas = Canvas::new(shared.graphics.clone(), device_size(self.config.viewport));
         let mut builder = begin(canvas.clone())
             .delegate(shared.notices.clone())
