@@ -2,7 +2,7 @@ CARGO := scripts/cargo
 BUILT := $(shell . scripts/env.sh && echo "$$CARGO_TARGET_DIR")/debug
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run build install test timings docs format
+.PHONY: run build install test eval timings docs format
 
 # Opens the window.
 run: build
@@ -23,8 +23,13 @@ test:
 	scripts/lint
 	$(CARGO) test --locked --workspace
 
+# Installs other people's applications into the cache folder on its first run.
+eval: build
+	@scripts/setup eval
+	"$(BUILT)/hermes-eval" run eval/scenarios; scenarios=$$?; "$(BUILT)/hermes-eval" miniwob && exit $$scenarios
+
 timings: build
-	"$(BUILT)/hermes-eval" "$(BUILT)/hermes-browser"
+	"$(BUILT)/hermes-eval" timings
 
 docs: build
 	"$(BUILT)/hermes-browser" reference > docs/tools.md

@@ -1,65 +1,57 @@
-//! Times the everyday calls of an agent, over MCP on stdio, on a page served from loopback.
+//! Measures the real binary from outside, over MCP, as an agent would use it.
 
+mod app;
+mod browser;
 mod client;
+mod miniwob;
+mod package;
+mod report;
+mod scenario;
+mod site;
+mod timings;
+mod variables;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::process::ExitCode;
+use std::sync::LazyLock;
 
-use axum::response::Html;
-use clap::Parser;
-use client::Client;
-use serde_json::json;
+use clap::{Parser, Subcommand};
 
-const PAGE: &str = "<!doctype html><title>Counter</title><label>Name <input></label>\
-    <button onclick='count.textContent = `Count ${++count.dataset.n}`'>Add</button><p id=count data-n=0>Count 0";
+static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| {
+    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    tokio::runtime::Runtime::new().expect("the system can start threads")
+});
 
 #[derive(Parser)]
+#[command(about = "Scenarios and benchmarks for Hermes Browser")]
 struct Arguments {
-    /// The hermes-browser to time
-    browser: PathBuf,
-    #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
+    /// The hermes-browser to measure [default: the one beside this program]
+    #[arg(long, global = true)]
+    browser: Option<PathBuf>,
+    /// Print every call and its result
+    #[arg(long, short, global = true)]
+    verbose: bool,
+    #[command(subcommand)]
+    command: Command,
 }
 
-fn main() -> anyhow::Result<()> {
-    let Arguments { browser, rounds } = Arguments::parse();
-    let runtime = tokio::runtime::Runtime::new()?;
-    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
-    let open = json!({"url": format!("http://{}/", listener.local_addr()?)});
-    runtime.spawn(axum::serve(listener, axum::Router::new().fallback(async || Html(PAGE))).into_future());
-
-    // A call counts only once its result shows the effect.
-    let start = median(rounds, |_| {
-        let started = Instant::now();
-        let mut client = Client::start(&browser)?;
-        client.call("browser_navigate", &open, "Count 0")?;
-        Ok(started.elapsed())
-    })?;
-    let mut client = Client::start(&browser)?;
-    client.call("browser_navigate", &open, "Count 0")?;
-    let click =
-        median(rounds, |round| client.call("browser_click", &json!({"text": "Add"}), &format!("Count {round}")))?;
-    let fill = median(rounds, |round| {
-        client.call(
-            "browser_fill",
-            &json!({"text": "Name", "value": format!("v{round}")}),
-            &format!("value=\"v{round}\""),
-        )
-    })?;
-
-    println!("| Median of {rounds} | ms |\n|---|---|");
-    for (what, time) in [
-        ("process start to the first snapshot", start),
-        ("click, then see the change", click),
-        ("fill, then see the value", fill),
-    ] {
-        println!("| {what} | {} |", time.as_millis());
-    }
-    Ok(())
+#[derive(Subcommand)]
+enum Command {
+    /// Run scenarios
+    Run(scenario::Options),
+    /// Play MiniWoB++ with scripted solvers
+    Miniwob(miniwob::Options),
+    /// Time the everyday calls of an agent
+    Timings(timings::Options),
 }
 
-fn median(rounds: u32, round: impl FnMut(u32) -> anyhow::Result<Duration>) -> anyhow::Result<Duration> {
-    let mut times = (1..=rounds).map(round).collect::<anyhow::Result<Vec<_>>>()?;
-    times.sort();
-    Ok(times[times.len() / 2])
+fn main() -> anyhow::Result<ExitCode> {
+    let Arguments { browser, verbose, command } = Arguments::parse();
+    let program = browser::Program::find(browser, verbose)?;
+    let passed = match command {
+        Command::Run(options) => scenario::run(&program, &options)?,
+        Command::Miniwob(options) => miniwob::run(&program, &options)?,
+        Command::Timings(options) => timings::run(&program, &options).map(|()| true)?,
+    };
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

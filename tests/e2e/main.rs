@@ -20,6 +20,7 @@ mod navigation;
 mod network;
 mod reading;
 mod resilience;
+mod scenarios;
 mod screenshots;
 mod scripting;
 mod search;

@@ -1,0 +1,134 @@
+//! A real application, described by the `app.json` in its folder, running on loopback with fresh data.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::net::{TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use serde::Deserialize;
+
+use crate::package::{Package, complete};
+use crate::site::{Pages, Site};
+use crate::variables::Variables;
+
+const START_PATIENCE: Duration = Duration::from_secs(120);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct App {
+    package: Package,
+    #[serde(default)]
+    environment: BTreeMap<String, String>,
+    /// Commands that make its data.
+    #[serde(default)]
+    prepare: Vec<Vec<String>>,
+    serve: Serve,
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Serve {
+    /// Listens on `{{port}}` until it is killed.
+    Command(Vec<String>),
+    /// Static files, behind those of the application's own folder.
+    Folder(String),
+}
+
+/// What a scenario's browser talks to.
+pub enum Server {
+    Site(Site),
+    Process { child: Child, origin: String },
+}
+
+impl App {
+    pub fn load(folder: &Path) -> anyhow::Result<Self> {
+        let path = folder.join("app.json");
+        let read = || Ok::<Self, anyhow::Error>(serde_json::from_slice(&std::fs::read(&path)?)?);
+        Ok(Self { folder: folder.to_owned(), ..read().with_context(|| format!("Cannot read {}", path.display()))? })
+    }
+
+    pub fn install(&self) -> anyhow::Result<PathBuf> {
+        self.package.install()
+    }
+
+    /// Copies the application's folder to `work`, with its placeholders filled in, and starts it there.
+    pub fn start(&self, work: &Path, pages: Pages, variables: &Variables) -> anyhow::Result<Server> {
+        let home = self.install()?;
+        let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
+        let mut variables = variables.clone();
+        variables.set_path("home", &home);
+        variables.set("port", address.port());
+        for entry in std::fs::read_dir(&self.folder)? {
+            let entry = entry?;
+            std::fs::write(work.join(entry.file_name()), variables.expand(&std::fs::read_to_string(entry.path())?)?)?;
+        }
+
+        let command = |words: &Vec<String>| {
+            let words = variables.expand_in(words)?;
+            let (program, arguments) = words.split_first().context("A command is empty")?;
+            let inherited = std::env::var_os("PATH").unwrap_or_default();
+            let path = std::env::join_paths([home.join("bin")].into_iter().chain(std::env::split_paths(&inherited)))?;
+            let mut command = Command::new(program);
+            // With nothing of the user's environment, it finds none of their settings and writes to none.
+            command.args(arguments).current_dir(work).env_clear().env("PATH", path).env("HOME", work);
+            command.env("LANG", "C.UTF-8").envs(variables.expand_in(&self.environment)?);
+            anyhow::Ok(command)
+        };
+        for words in &self.prepare {
+            complete(&mut command(words)?)?;
+        }
+        match &self.serve {
+            Serve::Folder(folder) => {
+                Site::start(pages, vec![work.to_owned(), variables.expand(folder)?.into()]).map(Server::Site)
+            }
+            Serve::Command(words) => {
+                ensure!(pages.is_empty(), "An application that is its own server cannot be given pages");
+                Server::spawn(command(words)?, address, &work.join("server.log"))
+            }
+        }
+    }
+}
+
+impl Server {
+    fn spawn(mut command: Command, address: std::net::SocketAddr, log: &Path) -> anyhow::Result<Self> {
+        let output = File::create(log)?;
+        let child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).spawn()?;
+        let mut server = Self::Process { child, origin: format!("http://{address}") };
+        let deadline = Instant::now() + START_PATIENCE;
+        while TcpStream::connect(address).is_err() {
+            if server.has_ended() || Instant::now() > deadline {
+                bail!("The application did not start:\n{}", std::fs::read_to_string(log)?.trim_end());
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        Ok(server)
+    }
+
+    fn has_ended(&mut self) -> bool {
+        match self {
+            Self::Site(_) => false,
+            Self::Process { child, .. } => !matches!(child.try_wait(), Ok(None)),
+        }
+    }
+
+    pub fn origin(&self) -> &str {
+        match self {
+            Self::Site(site) => &site.origin,
+            Self::Process { origin, .. } => origin,
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Self::Process { child, .. } = self {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}
