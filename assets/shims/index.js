@@ -19,3 +19,4 @@ import "./svg-attributes.js";
 import "./svg-geometry.js";
 import "./svg-pointer.js";
 import "./svg-repaint.js";
+import "./text-rects.js";

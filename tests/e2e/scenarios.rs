@@ -18,7 +18,7 @@ fn run_quick(trial: &Trial, flags: &[&str]) -> (bool, String) {
 
 #[test]
 fn the_quick_scenarios_pass() {
-    let (passed, printed) = run_quick(&Trial::default(), &["--only", "tabs"]);
+    let (passed, printed) = run_quick(&Trial::default(), &[]);
     assert!(passed, "{printed}");
 }
 

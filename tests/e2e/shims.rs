@@ -200,3 +200,31 @@ fn a_gap_with_no_shim_is_named_when_a_page_hits_it() {
     assert_has(&browser.click("Mark").text("warnings"), &["CSS custom highlights"]);
     assert_eq!(browser.click("Slip").text("warnings"), "null");
 }
+
+/// The engine does place a span, so the same words with one around them are the measure.
+#[test]
+fn a_range_of_text_is_where_the_engine_draws_it() {
+    let trial = Trial::default();
+    let browser = trial.show("<body style='font: 16px/24px sans-serif'><p style='width: 150px; padding: 7px'></p>");
+    for (style, before) in [
+        ("", ""),
+        ("", "one <b>two</b> "),
+        ("", "several short words that wrap on "),
+        ("", "first<br>then "),
+        ("text-align: center", "a "),
+        ("white-space: pre", "a\n  b "),
+    ] {
+        let code = format!(
+            "const [style, before] = {}, block = document.querySelector('p');
+            block.style.cssText += style; block.innerHTML = `${{before}}<span>mark</span>`;
+            const drawn = block.querySelector('span').getBoundingClientRect();
+            block.innerHTML = `${{before}}mark`;
+            const text = block.lastChild, range = new Range();
+            range.setStart(text, text.length - 4); range.setEnd(text, text.length);
+            const found = range.getBoundingClientRect(), caret = document.caretPositionFromPoint(drawn.x + 1, drawn.y + 8);
+            return [...['x', 'y', 'width', 'height'].filter((side) => Math.abs(found[side] - drawn[side]) > 1.5), text.length - caret.offset]",
+            json!([style, before])
+        );
+        assert_eq!(browser.eval(&code), json!([4]), "{style} {before}");
+    }
+}

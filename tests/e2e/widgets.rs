@@ -85,3 +85,12 @@ fn a_slider_that_the_page_draws_is_moved_by_keys() {
     browser.fill("div", 101).fails("value_rejected", "from 0 to 100");
     browser.fill("div", 42).fails("value_rejected", "to 40");
 }
+
+#[test]
+fn an_item_dragged_onto_another_passes_its_middle() {
+    let trial = Trial::default();
+    let browser = trial
+        .show(r#"<p style="height: 40px">First<p style="height: 40px" onmouseup="note(event.offsetY > 20)">Second"#);
+    browser.call("drag", json!({"from": {"text": "First"}, "to": {"text": "Second"}})).ok();
+    assert_eq!(trial.site.notes(), ["true"]);
+}

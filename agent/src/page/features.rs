@@ -19,8 +19,6 @@ const MISSING: &[(&str, &str)] = &[
     ("startViewTransition", "view transitions"),
     ("showOpenFilePicker", "the File System Access API"),
     ("showSaveFilePicker", "the File System Access API"),
-    ("caretPositionFromPoint", "caretPositionFromPoint"),
-    ("caretRangeFromPoint", "caretRangeFromPoint"),
     ("getExtentOfChar", "the places of characters in SVG text"),
     ("getStartPositionOfChar", "the places of characters in SVG text"),
     ("getIntersectionList", "SVG intersection lists"),

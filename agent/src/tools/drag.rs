@@ -15,6 +15,8 @@ use crate::page::{Action, Frame, Locator, Needs, Page, Target};
 const STEPS: usize = 5;
 /// Past the distance at which drag libraries take a press for a drag.
 const LIFT: f32 = 12.0;
+/// A sortable list makes room only once the pointer is beyond the middle of an item.
+const PAST_MIDDLE: f32 = 2.0;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Drag {
@@ -53,7 +55,14 @@ async fn drag(action: &mut Action<'_>, from: &Locator, to: &Locator) -> Result<(
 
     let mut held = HeldButton { page: &action.page, frame: &frame, at: start, released: false };
     action.send(vec![Input::MouseDown(Button::Left, start)]).await?;
-    let mut end = action.page.reach(&destination, Needs::default()).await?.point;
+    let reached = action.page.reach(&destination, Needs::default()).await?;
+    let mut end = reached.point;
+    if reached.located.exactly.is_none() {
+        // A grid wants it passed along both axes, also on a straight way.
+        let past = |along: f32, across: f32| PAST_MIDDLE.copysign(if along.abs() > LIFT { along } else { across });
+        let (dx, dy) = (end.x - start.x, end.y - start.y);
+        end = Point { x: end.x + past(dx, dy), y: end.y + past(dy, dx) };
+    }
     let lift = LIFT / (end.x - start.x).hypot(end.y - start.y).max(LIFT);
     for share in
         std::iter::once(lift).chain((1..=STEPS).map(|step| step as f32 / STEPS as f32).filter(|share| *share > lift))

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use player::Player;
 use serde_json::json;
-use solvers::Solver;
+use solvers::{Solver, Undecidable};
 
 use crate::browser::{Browser, Launch, Program};
 use crate::client::Client;
@@ -38,7 +38,7 @@ struct Outcome {
     won: u32,
 }
 
-/// Whether every task started, and every task that has a solver was won.
+/// Whether every task started, and every episode was won that a solver could decide.
 pub fn run(program: &Program, options: &Options) -> anyhow::Result<bool> {
     let package = Package { from: Source::PypiFiles, name: "miniwob".to_owned(), version: VERSION.to_owned() };
     let pages = package.install()?.join("files/miniwob/html");
@@ -59,7 +59,7 @@ pub fn run(program: &Program, options: &Options) -> anyhow::Result<bool> {
             outcome.started &= begun.is_ok();
             match begun.and_then(|()| solver.map(|(_, solve)| play(&mut browser.client, solve)).transpose()) {
                 Ok(played) => outcome.won += u32::from(played.is_some()),
-                Err(error) => failures.push(format!("{task}, seed {seed}: {error:#}")),
+                Err(error) => failures.push(error.context(format!("{task}, seed {seed}"))),
             }
         }
         outcomes.push(outcome);
@@ -67,10 +67,10 @@ pub fn run(program: &Program, options: &Options) -> anyhow::Result<bool> {
     }
     drop(progress);
     for failure in &failures {
-        eprintln!("{failure}");
+        eprintln!("{failure:#}");
     }
     print_scores(&outcomes, options.seeds);
-    Ok(failures.is_empty())
+    Ok(failures.iter().all(|failure| failure.is::<Undecidable>()))
 }
 
 fn tasks_in(folder: &Path, wanted: &[String]) -> anyhow::Result<Vec<String>> {

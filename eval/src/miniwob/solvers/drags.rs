@@ -15,7 +15,7 @@ pub const SOLVERS: Solvers = &[
 fn box_into_box(player: &mut Player) -> Done {
     let page = player.look()?;
     let (small, large) = (page.named("clickable", "s")?, page.named("clickable", "L")?);
-    player.drag(small, large)?;
+    player.drag(small, large.point(0.5, 0.5))?;
     player.submit()
 }
 

@@ -1,6 +1,6 @@
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
-use super::Solvers;
+use super::{Solvers, Undecidable};
 use crate::miniwob::player::{Done, Player};
 use crate::miniwob::snapshot::{Node, Snapshot};
 
@@ -22,11 +22,10 @@ fn icon(page: &Snapshot, index: usize) -> anyhow::Result<&Node> {
 fn mail(player: &mut Player) -> Done {
     let [sender, deed] = player.goal_says(r"email by (\S+) and (?:click the )?(\w+)")?;
     let inbox = player.look()?;
-    let thread = inbox
-        .0
-        .iter()
-        .position(|node| node.name.split(' ').next() == Some(&sender))
-        .context("No mail is from the sender")?;
+    let is_from_sender = |node: &Node| node.name.split(' ').next() == Some(&sender);
+    // Any of them can be answered, but only one is the right one to forward.
+    ensure!(deed != "forward" || inbox.0.iter().filter(|node| is_from_sender(node)).count() < 2, Undecidable);
+    let thread = inbox.0.iter().position(is_from_sender).context("No mail is from the sender")?;
     player.click(
         inbox.0[..=thread].iter().rfind(|node| node.reference.is_some()).context("The mail cannot be opened")?,
     )?;

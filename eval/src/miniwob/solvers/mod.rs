@@ -16,6 +16,11 @@ pub type Solver = fn(&mut Player) -> Done;
 /// Solvers, each with the names of its tasks between spaces.
 pub type Solvers = &'static [(&'static str, Solver)];
 
+/// The episode is lost through no fault of the tools.
+#[derive(Debug, thiserror::Error)]
+#[error("The goal fits several things on the page, and only one of them is rewarded")]
+pub struct Undecidable;
+
 pub const KINDS: &[(&str, Solvers)] = &[
     ("clicks", clicks::SOLVERS),
     ("forms", forms::SOLVERS),

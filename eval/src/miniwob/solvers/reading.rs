@@ -28,8 +28,11 @@ pub fn answer(player: &mut Player, text: impl ToString) -> Done {
 
 fn copy(player: &mut Player) -> Done {
     let source = player.goal_says(r"the (\d\w+) text area").map_or(Ok(0), |[place]| index_of(&place))?;
-    let text = player.look()?.nth("textbox", source)?.value.clone();
-    answer(player, text)
+    let page = player.look()?;
+    let (empty, filled): (Vec<_>, Vec<_>) = page.all("textbox").into_iter().partition(|field| field.value.is_empty());
+    let (to, from) = empty.first().zip(filled.get(source)).context("A field is missing")?;
+    player.fill(*to, from.value.as_str())?;
+    player.submit()
 }
 
 fn find_word(player: &mut Player) -> Done {
