@@ -42,3 +42,46 @@ fn a_wrong_expectation_fails_and_is_named() {
         assert_has(&printed, &[complaint, "FAILED", "0 of 1 passed"]);
     }
 }
+
+/// An OpenAI-compatible server that makes these calls, one a turn, and then says that it is done.
+fn script_model(trial: &Trial, calls: fn(&str) -> Vec<(&'static str, Value)>) {
+    trial.other.handle("/v1/chat/completions", move |request| {
+        let asked: Value = serde_json::from_str(&request.body).unwrap();
+        let turn = asked["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool").count();
+        let url = regex::Regex::new(r"kettles at (http://[\d.]+:\d+)").unwrap().captures(&request.body).unwrap();
+        let (message, reason) = match calls(&url[1]).get(turn) {
+            Some((name, arguments)) => {
+                let function = json!({"name": name, "arguments": arguments.to_string()});
+                let call = json!({"index": 0, "id": format!("c{turn}"), "type": "function", "function": function});
+                (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
+            }
+            None => (json!({"role": "assistant", "content": "It is reserved."}), "stop"),
+        };
+        let chunk = json!({"choices": [{"index": 0, "delta": message, "finish_reason": null}]});
+        let end = json!({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]});
+        Answer::new(200, format!("data: {chunk}\n\ndata: {end}\n\ndata: [DONE]\n\n"))
+            .header("content-type", "text/event-stream")
+    });
+    trial.set_variable("HERMES_BASE_URL", &format!("{}/v1", trial.other.origin));
+    trial.set_variable("HERMES_MODEL", "scripted");
+}
+
+#[test]
+fn the_agent_is_judged_by_the_checks_and_not_by_its_word() {
+    let flags = ["--only", "tabs", "--agent"];
+    let diligent = Trial::default();
+    script_model(&diligent, |url| {
+        vec![
+            ("browser_navigate", json!({"url": format!("{url}/steel")})),
+            ("browser_click", json!({"text": "Reserve"})),
+        ]
+    });
+    let (passed, printed) = run_quick(&diligent, &flags);
+    assert!(passed, "{printed}");
+
+    let idle = Trial::default();
+    script_model(&idle, |_| Vec::new());
+    let (passed, printed) = run_quick(&idle, &flags);
+    assert!(!passed, "{printed}");
+    assert_has(&printed, &["Check 1"]);
+}

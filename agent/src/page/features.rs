@@ -33,6 +33,7 @@ const MISSING: &[(&str, &str)] = &[
     ("screen.orientation", "the Screen Orientation API"),
     ("navigator.share", "the Web Share API"),
     ("navigator.wakeLock", "wake locks"),
+    (".index(...).", "lookups in an IndexedDB index"),
     ("cookieStore", "the Cookie Store API"),
     ("SharedArrayBuffer", "shared memory"),
     ("AudioWorklet", "audio worklets"),

@@ -225,8 +225,13 @@ impl Action<'_> {
         }
         self.arm(&element.frame).await?;
         self.page.ask_element::<bool>(element, "focusField", json!({"selectAll": true})).await?;
-        for event in keys::typing(text) {
-            self.commit(vec![event]).await?;
+        for stroke in keys::typing(text).chunks(2) {
+            if self.page.time_left().is_zero() {
+                break;
+            }
+            for event in stroke {
+                self.commit(vec![event.clone()]).await?;
+            }
         }
         Ok(true)
     }
