@@ -20,9 +20,10 @@ import { intercept, invoke, pinned, uncurry } from "./realm.js";
 const COST = { timer: 20, request: 100, frame: 250 };
 const SLOWEST_ANIMATION_STEP = 35;
 
-export const startTimer = window.setTimeout.bind(window);
-export const stopTimer = window.clearTimeout.bind(window);
-export const onNextFrame = window.requestAnimationFrame.bind(window);
+// Not bound to `window`: while this document unloads, that already stands for the next, whose timers have the same ids.
+export const startTimer = window.setTimeout.bind(undefined);
+export const stopTimer = window.clearTimeout.bind(undefined);
+export const onNextFrame = window.requestAnimationFrame.bind(undefined);
 const then = uncurry(Promise.prototype.then);
 
 /** @type {Action | null} */

@@ -228,3 +228,12 @@ fn a_range_of_text_is_where_the_engine_draws_it() {
         assert_eq!(browser.eval(&code), json!([4]), "{style} {before}");
     }
 }
+
+#[test]
+fn leaving_a_page_cancels_no_timer_of_the_next() {
+    let trial = Trial::default();
+    let browser = trial.show("First");
+    let next = "<script>let fired = 0; for (let i = 0; i < 20; i++) setTimeout(() => { if (++fired == 20) note('all') }, 200)</script>";
+    browser.open(&trial.site.page(next)).ok();
+    trial.site.await_note("all");
+}
