@@ -9,6 +9,7 @@ import "./click-target.js";
 import "./dataset.js";
 import "./drag-and-drop.js";
 import "./get-animations.js";
+import "./handler-scope.js";
 import "./idle-callback.js";
 import "./implicit-submit.js";
 import "./inert.js";

@@ -15,6 +15,18 @@ fn change_fires_once_when_an_edit_is_committed() {
 }
 
 #[test]
+fn an_inline_handler_sees_its_own_element_and_form() {
+    let trial = Trial::default();
+    let browser = trial.show(
+        r#"<form><input id=a name=first oninput="note(value)"><input id=b oninput="note(value + first.value)"></form>"#,
+    );
+    for (field, value) in [("#a", "1"), ("#b", "2"), ("#b", "3")] {
+        browser.fill(field, value).ok();
+    }
+    assert_eq!(trial.site.notes(), ["1", "21", "31"]);
+}
+
+#[test]
 fn drag_and_drop_runs_its_events_in_order() {
     let trial = Trial::default();
     let browser = trial.show(
