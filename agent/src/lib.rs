@@ -9,6 +9,7 @@ pub mod chat;
 pub mod cookies;
 pub mod engine;
 pub mod error;
+pub mod fuzzing;
 pub mod gate;
 pub mod limits;
 mod network;

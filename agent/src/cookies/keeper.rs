@@ -22,6 +22,8 @@ const FORMAT: i64 = 1;
 const PURPOSE: &str = "cookies 1";
 /// How long pages wait for a keychain at the start, and the end of the browser for the last write.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// After a write has failed, as on a full disk.
+const RETRY: Duration = Duration::from_secs(2);
 
 #[derive(Default, Deserialize, Serialize)]
 struct Plain {
@@ -79,7 +81,7 @@ impl Keeping {
         drop(self.browser.engine.order(Order::SetCookies(jar.clone())));
         loop {
             if !is_saved {
-                self.save(jar.clone(), unopened.is_none()).await;
+                is_saved = self.save(jar.clone(), unopened.is_none()).await;
             }
             tokio::select! {
                 biased;
@@ -91,9 +93,15 @@ impl Keeping {
                     let known = jar.len();
                     self.add_sealed(&mut unopened, &mut jar).await;
                     drop(self.browser.engine.order(Order::SetCookies(jar[known..].to_vec())));
-                    is_saved = !self.plain_path.exists();
+                    is_saved &= !self.plain_path.exists();
                 }
-                () = ending.cancelled() => return,
+                () = ending.cancelled() => {
+                    if !is_saved {
+                        self.save(jar, unopened.is_none()).await;
+                    }
+                    return;
+                }
+                () = tokio::time::sleep(RETRY), if !is_saved => {}
             }
         }
     }
@@ -116,7 +124,7 @@ impl Keeping {
     }
 
     /// A sealed file that has not been opened is never replaced.
-    async fn save(&self, cookies: Vec<Cookie>, may_seal: bool) {
+    async fn save(&self, cookies: Vec<Cookie>, may_seal: bool) -> bool {
         let Self { sealed_path, plain_path, .. } = self.clone();
         let write = move |vault: &Vault| {
             let json = secrecy::zeroize::Zeroizing::new(serde_json::to_vec(&cookies).unwrap_or_default());
@@ -131,8 +139,7 @@ impl Keeping {
                 _ => Ok(()),
             }
         };
-        if let Err(error) = self.secrets.with_vault(write).await {
-            self.browser.announce(format!("Cookies are not being saved. {error}"));
-        }
+        let written = self.secrets.with_vault(write).await;
+        written.map_err(|error| self.browser.announce(format!("Cookies are not being saved. {error}"))).is_ok()
     }
 }

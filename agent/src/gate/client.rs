@@ -120,6 +120,10 @@ impl Client {
         if main.state().agents_stopped {
             return Receipt::begin(self, tool, &arguments).refused(stopped());
         }
+        let Ok(_place) = self.identity.commons.calls.try_acquire() else {
+            let busy = format!("{} calls are running already. Wait for some to end.", super::MAX_CALLS_AT_ONCE);
+            return Receipt::begin(self, tool, &arguments).refused(Code::TooLarge.because(busy));
+        };
         tokio::select! {
             biased;
             () = main.until(|state| state.agents_stopped.then_some(())) => Err(stopped()),

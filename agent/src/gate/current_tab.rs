@@ -12,6 +12,8 @@ use crate::page::Page;
 
 /// How many earlier tabs a client can fall back to as it closes its current one.
 const MAX_TAB_TRAIL: usize = 32;
+/// For tools. The person may open more.
+const MAX_TABS: usize = 200;
 
 impl Call {
     pub fn named_tab(&self) -> Option<TabId> {
@@ -52,16 +54,19 @@ impl Call {
     /// As [`Self::tab`], for a call that replaces the page and so loses nothing in a new tab.
     pub fn tab_to_replace(&self) -> Result<TabId> {
         match self.tab() {
-            Err(_) if self.shared.tab_id.is_none() => Ok(self.open_tab()),
+            Err(_) if self.shared.tab_id.is_none() => self.open_tab(),
             tab => tab,
         }
     }
 
-    pub fn open_tab(&self) -> TabId {
+    pub fn open_tab(&self) -> Result<TabId> {
         self.browser.update(|state| {
+            if state.tabs.len() >= MAX_TABS {
+                fail!(TooLarge, "{MAX_TABS} tabs are open already. Close some with browser_tabs, or reuse one.");
+            }
             let id = state.open_tab();
             self.make_current(state, id);
-            id
+            Ok(id)
         })
     }
 

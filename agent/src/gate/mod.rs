@@ -26,6 +26,7 @@ pub(crate) use instances::MAIN;
 pub use instances::{Spawn, Spawner};
 use parking_lot::Mutex;
 pub(crate) use risk::is_high_risk;
+use tokio::sync::Semaphore;
 
 use crate::browser::Browser;
 use crate::limits::Origin;
@@ -36,6 +37,7 @@ use crate::skills::Skill;
 
 /// Named clients never say goodbye, so the one unused for longest makes room.
 const MAX_NAMED_CLIENTS: usize = 256;
+const MAX_CALLS_AT_ONCE: usize = 256;
 
 #[derive(Clone)]
 pub struct Gate {
@@ -55,6 +57,7 @@ pub(crate) struct Commons {
     /// What the built-in agent keeps for later tasks.
     pub notes: Collection<String>,
     audit: AuditLog,
+    calls: Semaphore,
     /// The kinds of deed that the person has allowed on a site until the browser closes.
     grants: Mutex<HashSet<(Origin, &'static str)>>,
     terminal: OnceLock<Approver>,
@@ -71,6 +74,7 @@ impl Gate {
             profile,
             secrets,
             audit,
+            calls: Semaphore::new(MAX_CALLS_AT_ONCE),
             instances: Instances::default(),
             grants: Mutex::default(),
             terminal: OnceLock::new(),

@@ -15,6 +15,7 @@ pub use collection::Collection;
 use etcetera::BaseStrategy;
 pub use library::{Library, Place, Shelf};
 pub use saved_tabs::{SavedTab, SavedTabs};
+pub(crate) use settings::Reading;
 pub use settings::{Settings, Theme, ToolSet};
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! `settings.toml`: a lasting value for each command-line flag, and the window's preferences.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ pub enum Theme {
     Dark,
 }
 
-enum Reading {
+pub(crate) enum Reading {
     Sound(Box<Settings>),
     Damaged(String),
 }
@@ -128,14 +128,17 @@ impl Settings {
 
     fn read(profile: &Profile) -> Result<Reading, StoreError> {
         let path = profile.file(FILE);
-        let bytes = stored::read_if_present(&path)?.unwrap_or_default();
-        let text = decode(&bytes);
+        Self::parse(&path, &stored::read_if_present(&path)?.unwrap_or_default())
+    }
+
+    pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Reading, StoreError> {
+        let text = decode(bytes);
         let mut table: toml::Table = match text.parse() {
             Ok(table) => table,
             Err(error) => return Ok(Reading::Damaged(describe(&error, &text))),
         };
         let version = table.remove("version").and_then(|version| version.as_integer());
-        stored::check_version(&path, version.unwrap_or(FORMAT), FORMAT)?;
+        stored::check_version(path, version.unwrap_or(FORMAT), FORMAT)?;
         Ok(match table.try_into() {
             Ok(settings) => Reading::Sound(Box::new(settings)),
             Err(error) => Reading::Damaged(describe(&error, &text)),

@@ -130,7 +130,8 @@ fn replace_through(
         }
         Ok(())
     };
-    write().map_err(StoreError::io(path))
+    // The draft's own errors name its random path, which would make each one a new message.
+    write().map_err(|error: io::Error| StoreError::io(path)(error.kind().into()))
 }
 
 /// Moves a damaged file to a free name beside it, and gives the message to show.

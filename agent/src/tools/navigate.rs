@@ -36,7 +36,7 @@ impl Handler for Navigate {
         if self.new_tab && call.named_tab().is_some() {
             fail!(InvalidArgs, "Give \"newTab\" or \"tabId\", not both.");
         }
-        let tab = if self.new_tab { call.open_tab() } else { call.tab_to_replace()? };
+        let tab = if self.new_tab { call.open_tab()? } else { call.tab_to_replace()? };
         go(call, tab, url).await
     }
 }

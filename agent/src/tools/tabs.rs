@@ -54,8 +54,8 @@ impl Handler for Tabs {
         let output = match (self.action, self.chosen(call)?) {
             (Deed::List, _) => Output::default(),
             (Deed::Open, _) => match self.url.map(|url| navigate::permitted_url(call, &url)).transpose()? {
-                Some(url) => navigate::go(call, call.open_tab(), url).await?,
-                None => report(call.open_tab())?,
+                Some(url) => navigate::go(call, call.open_tab()?, url).await?,
+                None => report(call.open_tab()?)?,
             },
             (Deed::Activate, None) => fail!(InvalidArgs, "To activate a tab, give its \"tabId\" or \"index\"."),
             (Deed::Activate, Some(tab)) => {
