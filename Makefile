@@ -2,7 +2,7 @@ CARGO := scripts/cargo
 BUILT := $(shell . scripts/env.sh && echo "$$CARGO_TARGET_DIR")/debug
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run build install test eval timings docs format
+.PHONY: run build install test eval bench fuzz dist docs format
 
 # Opens the window.
 run: build
@@ -28,8 +28,17 @@ eval: build
 	@scripts/setup eval
 	"$(BUILT)/hermes-eval" run eval/scenarios; scenarios=$$?; "$(BUILT)/hermes-eval" miniwob && exit $$scenarios
 
-timings: build
-	"$(BUILT)/hermes-eval" timings
+# Installs Chromium and the peers on its first run. PAGES names a folder of saved pages to measure on.
+bench: build
+	@scripts/setup bench
+	"$(BUILT)/hermes-eval" bench $(if $(PAGES),--pages "$$PAGES")
+
+fuzz:
+	@scripts/setup
+	scripts/fuzz "$${FUZZ_SECONDS:-60}"
+
+dist: build
+	scripts/dist dist
 
 docs: build
 	"$(BUILT)/hermes-browser" reference > docs/tools.md

@@ -16,7 +16,7 @@ pub struct Program {
 impl Program {
     pub fn find(given: Option<PathBuf>, verbose: bool) -> anyhow::Result<Self> {
         let beside = std::env::current_exe()?.with_file_name(format!("hermes-browser{}", std::env::consts::EXE_SUFFIX));
-        let path = given.unwrap_or(beside);
+        let path = std::path::absolute(given.unwrap_or(beside))?;
         ensure!(path.is_file(), "{} is not there. Run `make build`, or pass --browser.", path.display());
         Ok(Self { path, verbose })
     }

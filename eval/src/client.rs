@@ -58,11 +58,16 @@ impl Client {
     /// Calls a tool, and answers each question that it raises with `approve`.
     pub fn attempt(&mut self, tool: &str, arguments: &Value, approve: bool) -> anyhow::Result<Reply> {
         let (result, questions) = self.request("tools/call", json!({"name": tool, "arguments": arguments}), approve)?;
-        let text = result["content"][0]["text"].as_str().unwrap_or_default().to_owned();
+        let parts = result["content"].as_array().into_iter().flatten().filter_map(|part| part["text"].as_str());
+        let text = parts.collect::<Vec<_>>().join("\n");
         if self.verbose {
             eprintln!("> {tool} {arguments}\n{text}\n");
         }
         Ok(Reply { text, is_error: result["isError"] == true, questions })
+    }
+
+    pub fn tools(&mut self) -> anyhow::Result<Value> {
+        Ok(self.request("tools/list", json!({}), false)?.0["tools"].take())
     }
 
     /// Runs code as the judge of a result, never as a way to reach it.

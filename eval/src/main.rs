@@ -1,6 +1,7 @@
 //! Measures the real binary from outside, over MCP, as an agent would use it.
 
 mod app;
+mod bench;
 mod browser;
 mod client;
 mod miniwob;
@@ -8,7 +9,6 @@ mod package;
 mod report;
 mod scenario;
 mod site;
-mod timings;
 mod variables;
 
 use std::path::PathBuf;
@@ -41,8 +41,8 @@ enum Command {
     Run(scenario::Options),
     /// Play MiniWoB++ with scripted solvers
     Miniwob(miniwob::Options),
-    /// Time the everyday calls of an agent
-    Timings(timings::Options),
+    /// Measure time and memory, beside the other browser tools for agents
+    Bench(bench::Options),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -51,7 +51,7 @@ fn main() -> anyhow::Result<ExitCode> {
     let passed = match command {
         Command::Run(options) => scenario::run(&program, &options)?,
         Command::Miniwob(options) => miniwob::run(&program, &options)?,
-        Command::Timings(options) => timings::run(&program, &options).map(|()| true)?,
+        Command::Bench(options) => bench::run(&program, &options).map(|()| true)?,
     };
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -38,9 +38,11 @@ impl Package {
             word.starts_with(|first: char| first.is_ascii_alphanumeric())
                 && word.chars().all(|each| each.is_ascii_alphanumeric() || "._-".contains(each))
         };
-        ensure!(is_plain(name) && is_plain(version), "{name:?} {version:?} is not a package's name and version");
+        // An npm package may have a scope, as in "@scope/name".
+        let plain_name = name.strip_prefix('@').map_or(name.clone(), |scoped| scoped.replacen('/', "-", 1));
+        ensure!(is_plain(&plain_name) && is_plain(version), "{name:?} {version:?} is not a package's name and version");
         let cache = etcetera::choose_base_strategy()?.cache_dir();
-        let home = cache.join("hermes-browser").join("apps").join(format!("{name}-{version}"));
+        let home = cache.join("hermes-browser").join("apps").join(format!("{plain_name}-{version}"));
         if home.join(MARK).exists() || (*from == Source::CondaForge && is_on_path(name)) {
             return Ok(home);
         }
@@ -82,7 +84,12 @@ impl Package {
 }
 
 fn is_on_path(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+    find_on_path(program).is_some()
+}
+
+pub fn find_on_path(program: &str) -> Option<PathBuf> {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
 /// Runs a command to its end. If it fails, the error holds what it printed.

@@ -13,34 +13,37 @@ pub fn progress(length: usize, verbose: bool) -> ProgressBar {
     ProgressBar::new(length as u64).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// Markdown, aligned so that it also reads well in a terminal.
 pub struct Table<const COLUMNS: usize> {
-    rows: Vec<[String; COLUMNS]>,
+    rows: Vec<Vec<String>>,
 }
 
 impl<const COLUMNS: usize> Table<COLUMNS> {
     pub fn new(headings: [&str; COLUMNS]) -> Self {
-        Self { rows: vec![headings.map(str::to_owned)] }
+        Self { rows: vec![headings.map(str::to_owned).into()] }
     }
 
     pub fn add(&mut self, row: [String; COLUMNS]) {
-        self.rows.push(row.map(|cell| cell.replace('|', "\\|").replace(char::is_control, " ")));
+        self.rows.push(row.into());
     }
 }
 
 impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let widths: [usize; COLUMNS] =
-            std::array::from_fn(|column| self.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-        let rule = widths.map(|width| "-".repeat(width));
-        for row in self.rows[..1].iter().chain([&rule]).chain(&self.rows[1..]) {
-            for (cell, width) in row.iter().zip(widths) {
-                write!(out, "| {cell:width$} ")?;
-            }
-            writeln!(out, "|")?;
-        }
-        Ok(())
+        out.write_str(&markdown_table(&self.rows))
     }
+}
+
+/// Aligned, so that it also reads well in a terminal. The first row holds the headings.
+pub fn markdown_table(rows: &[Vec<String>]) -> String {
+    let tidy = |cell: &String| cell.replace('|', "\\|").replace(char::is_control, " ");
+    let mut rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(tidy).collect()).collect();
+    let width_of = |column: usize| rows.iter().map(|row: &Vec<String>| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows[0].len()).map(width_of).collect();
+    rows.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());
+    let line = |row: &Vec<String>| {
+        row.iter().zip(&widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>() + "|\n"
+    };
+    rows.iter().map(line).collect()
 }
 
 #[cfg(test)]

@@ -53,6 +53,8 @@ use crate::{Code, Error, Result};
 
 /// However short the timeout, a page gets this long to answer one question.
 const LEAST_PATIENCE: Duration = Duration::from_secs(2);
+/// How long a call with no timeout of its own waits for those before it, which may be waiting for an approval.
+const TURN_PATIENCE: Duration = Duration::from_secs(120);
 
 /// What the page layer keeps about a tab from one call to the next.
 #[derive(Default)]
@@ -113,7 +115,13 @@ impl<'c> Page<'c> {
     /// The tab, to itself, in whatever state it is.
     pub async fn take_as_is(call: &'c Call, tab: TabId, default_timeout: Duration) -> Result<Self> {
         let turn = call.browser.state().tab(tab)?.turn.clone();
-        let guard = turn.lock_owned().await;
+        let patience = call.timeout(TURN_PATIENCE).max(LEAST_PATIENCE);
+        let Ok(guard) = tokio::time::timeout(patience, turn.lock_owned()).await else {
+            fail!(
+                Timeout,
+                "Another call is still using tab {tab}, so nothing was done. Try again, or use another tab."
+            );
+        };
         call.browser.update(|state| {
             let tab = state.tab_mut(tab)?;
             tab.acting += 1;
