@@ -48,7 +48,8 @@ impl Bundle {
         }
 
         let variable = format!("module{}", self.done.len());
-        let _ = writeln!(self.code, "const {variable} = (() => {{\n{body}return {{ {} }};\n}})();", exports.join(", "));
+        // The engine parses `(function` once, and an arrow function twice.
+        let _ = writeln!(self.code, "const {variable} = (function () {{\n{body}return {{ {} }};\n}})();", exports.join(", "));
         self.done.extend(self.open.pop());
         variable
     }

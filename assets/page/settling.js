@@ -15,6 +15,8 @@ import { pristine } from "./realm.js";
 /** Long enough for a debounced search; a toast that fades after seconds is not waited for. */
 const AFTER_ACTION = { longestTimer: 500, budget: 1200 };
 const AFTER_LOAD = { longestTimer: 30, budget: 330, patience: 1000 };
+/** The engine keeps a document alive until its last timer is due, also a cancelled one, so waits are cut up. */
+const TIMER_SLICE = 50;
 
 let leaving = false;
 let armedAt = 0;
@@ -38,9 +40,14 @@ function noteInvalid(event) {
   invalid ??= /** @type {HTMLInputElement} */ (event.target);
 }
 
+async function stopFollowingLoad() {
+  await until(AFTER_LOAD.patience);
+  endAction(load);
+}
+
 function noteLoaded() {
   onProgress?.();
-  startTimer(() => endAction(load), AFTER_LOAD.patience);
+  stopFollowingLoad();
 }
 
 /** Done first, to come before the page's listeners, and again later, since `document.open` drops them all. */
@@ -62,7 +69,13 @@ listenToPage();
  */
 const until = (patience, subscribe) =>
   new Promise((resolve) => {
-    const timer = startTimer(resolve, patience);
+    const deadline = now() + patience;
+    let timer = 0;
+    /** @param {number} left */
+    const wait = (left) => {
+      timer = left > TIMER_SLICE ? startTimer(() => wait(deadline - now()), TIMER_SLICE) : startTimer(resolve, left);
+    };
+    wait(patience);
     subscribe?.(() => {
       stopTimer(timer);
       resolve();

@@ -42,7 +42,7 @@ impl From<String> for PageScript {
     fn from(key: String) -> Self {
         // The engine runs it again for every parsed `<head>`, so it checks for itself first.
         let source = format!(
-            "if (typeof __hermes !== \"function\") ((ENTRY_KEY) => {{ \"use strict\";\nconst {{ {GLOBALS} }} = window;\n{BUNDLE}}})(\"{key}\");\n"
+            "if (typeof __hermes !== \"function\") (function (ENTRY_KEY) {{ \"use strict\";\nconst {{ {GLOBALS} }} = window;\n{BUNDLE}}})(\"{key}\");\n"
         );
         Self { key, source: source.into() }
     }
