@@ -49,7 +49,11 @@ impl Bundle {
 
         let variable = format!("module{}", self.done.len());
         // The engine parses `(function` once, and an arrow function twice.
-        let _ = writeln!(self.code, "const {variable} = (function () {{\n{body}return {{ {} }};\n}})();", exports.join(", "));
+        let _ = writeln!(
+            self.code,
+            "const {variable} = (function () {{\n{body}return {{ {} }};\n}})();",
+            exports.join(", ")
+        );
         self.done.extend(self.open.pop());
         variable
     }

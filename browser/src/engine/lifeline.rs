@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt};
 use tokio_util::sync::CancellationToken;
 
+use super::trimming::Trimmer;
 use super::{Mailbox, Message, ViewSerial, preferences};
 use crate::platform;
 
@@ -56,11 +57,12 @@ fn hold_lifeline() -> io::Result<()> {
     platform::redirect_stdout(stdout)?;
     std::thread::spawn(move || {
         let (mut printed, mut text, mut said) = (io::BufReader::new(printed), Vec::new(), HashSet::new());
+        let trimmer = Trimmer::start();
         while printed.by_ref().take(MAX_LINE).read_until(b'\n', &mut text).is_ok_and(|length| length > 0) {
             let serial = String::from_utf8_lossy(&text)
                 .split_once(&key)
                 .and_then(|(_, serial)| serial.trim().parse::<u64>().ok());
-            if let Some(serial) = serial.filter(|serial| said.insert(*serial)) {
+            if let Some(serial) = serial.inspect(|_| trimmer.note_document()).filter(|serial| said.insert(*serial)) {
                 let _ = writeln!(line, "{serial}");
             }
             text.clear();

@@ -15,6 +15,7 @@ mod preferences;
 mod prompts;
 mod scripts;
 mod tab;
+mod trimming;
 mod worker;
 
 use std::path::PathBuf;

@@ -17,6 +17,7 @@ use super::cookies::Jar;
 use super::delegate::{Notice, Notices};
 use super::graphics::Graphics;
 use super::tab::Tab;
+use super::trimming::Trimmer;
 use super::{Inbox, Lifelines, Mailbox, Message, Setup, ViewSerial, accessibility, loading, preferences, scripts};
 use crate::relay::Relay;
 
@@ -30,6 +31,7 @@ pub struct Worker {
     pub(super) shared: Shared,
     pub(super) jar: Jar,
     tab_ids: TabIds,
+    trimmer: Trimmer,
     last_request: Instant,
 }
 
@@ -98,6 +100,7 @@ impl Worker {
                 shared,
                 jar: Jar::default(),
                 tab_ids,
+                trimmer: Trimmer::start(),
                 last_request: Instant::now(),
             },
             inbox,
@@ -245,6 +248,7 @@ impl Worker {
             }
             Notice::Event(event) => shared.events.emit(tab.id, event),
             Notice::History { entries, current } => {
+                self.trimmer.note_document();
                 for request in tab.note_history(shared, entries, current) {
                     shared.mailbox.post(Message::Request(request));
                 }

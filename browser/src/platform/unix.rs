@@ -29,3 +29,11 @@ pub fn take_stdout() -> std::io::Result<std::fs::File> {
     rustix::stdio::dup2_stdout(std::io::stderr())?;
     Ok(own.into())
 }
+
+pub fn release_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes the allocator's own locks, and touches no memory that is in use.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

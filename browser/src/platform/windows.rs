@@ -40,3 +40,6 @@ pub fn take_stdout() -> std::io::Result<std::fs::File> {
     unsafe { SetStdHandle(STD_OUTPUT_HANDLE, std::io::stderr().as_raw_handle()) };
     Ok(own.into())
 }
+
+/// The system's heap does this by itself.
+pub fn release_freed_memory() {}
