@@ -2,6 +2,7 @@
 // page's first script, and answers only to a key that the page never sees.
 
 import "./settling.js";
+import "./letting-go.js";
 import "../shims/index.js";
 import { Failure } from "./failure.js";
 import { forget } from "./memo.js";

@@ -2,7 +2,7 @@
 
 import { cancelDrag, dragOutcome } from "../shims/drag-and-drop.js";
 import { activatedByClick, activatedByKey } from "./activation.js";
-import { isScriptBusy } from "./activity.js";
+import { isScriptBusy, onNextFrame } from "./activity.js";
 import { aim, frameViewport, liftPoint, uncoveredBox } from "./aiming.js";
 import { assets } from "./assets.js";
 import { isFirstRun, setConditions } from "./conditions.js";
@@ -147,6 +147,7 @@ export const operations = {
   cancelDrag,
 
   arm,
+  hasten: () => void onNextFrame(() => {}),
   /** @param {{ patience: number, needsFrame: boolean }} wait */
   settle: ({ patience, needsFrame }) => settle(patience, needsFrame),
   /** @param {{ patience: number }} wait */

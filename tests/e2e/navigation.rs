@@ -110,3 +110,16 @@ fn a_file_is_downloaded_once_under_a_safe_new_name() {
     assert_eq!(browser.call("wait", json!({"download": true})).ok()["downloads"][0]["path"], paths[1]);
     assert_eq!(trial.site.requests().iter().filter(|request| request.path == "/file").count(), 2);
 }
+
+#[test]
+fn a_page_that_is_returned_to_has_its_frames_again() {
+    let trial = Trial::default();
+    let frame = trial.other.page("<button>Inside</button>");
+    let browser = trial.show(&format!("<input aria-label=Draft><iframe src={frame}></iframe><p>After"));
+    browser.fill("input", "kept").ok();
+    browser.open(&trial.site.page("Away")).ok();
+    browser.call("history", json!({"action": "back"})).ok();
+    browser.call("wait", json!({"text": "Inside"})).ok();
+    let outline = browser.outline();
+    assert_has(&outline, &["value=\"kept\"", "button \"Inside\"\n\"After\""]);
+}

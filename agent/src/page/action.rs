@@ -126,7 +126,10 @@ impl<'c> Action<'c> {
     /// Sends a whole gesture and waits for the page to have handled it. `false` means that the
     /// pointer hit nothing, and so that nothing was done.
     pub async fn send(&self, gesture: Vec<Input>) -> Result<bool> {
-        match self.page.command(Command::Input(gesture), self.page.patience()).await? {
+        let handled = self.page.command(Command::Input(gesture), self.page.patience());
+        // The engine handles input with its next frame, which is up to 20 ms away unless the page asks for one.
+        let hastened = async { self.page.tell(&Frame::TOP, "hasten", &json!({})) };
+        match tokio::join!(biased; handled, hastened).0? {
             Ok(_) => Ok(true),
             Err(Fault::Undelivered) => Ok(false),
             Err(Fault::Gone) => {
