@@ -11,7 +11,7 @@ use crate::network::checked_glob;
 use crate::page::{Chord, address};
 use crate::profile::{Reading, Settings, read_bookmarks_html};
 use crate::text::glob_matches;
-use crate::vault::{Login, read_export, write_export};
+use crate::vault::{Login, Seed, read_export, write_export};
 
 /// Panics if a parser does, or if it accepts something that it should not.
 pub fn check_parsers(bytes: &[u8]) {
@@ -35,10 +35,10 @@ fn cookies_can_be_set(bytes: &[u8]) {
 fn logins_survive_an_export(bytes: &[u8]) {
     let Ok(import) = read_export(bytes) else { return };
     assert!(import.logins.iter().all(|login| !login.password.expose().is_empty()));
-    // An export spells a one-time key as an address, so those are compared by the codes that they make.
+    // An export spells a bare host and a one-time key as addresses, so those are compared by what they mean.
     let essence = |logins: Vec<Login>| -> Vec<_> {
-        let code = |login: &Login| login.totp.as_ref().and_then(|seed| seed.code_at(1));
-        logins.into_iter().map(|login| (code(&login), Login { totp: None, ..login })).collect()
+        let code = |seed: Option<Seed>| seed.and_then(|seed| seed.code_at(1));
+        logins.into_iter().map(|login| (login.site.url(), login.username, login.password, code(login.totp))).collect()
     };
     assert_eq!(
         read_export(&write_export(&import.logins)).map(|again| essence(again.logins)),

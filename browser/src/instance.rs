@@ -64,6 +64,9 @@ async fn attend(
         .spawn()
         .context("its process cannot be started")?;
     let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("both are piped")?;
+    // Its folder stays until it has ended, since Servo panics if that is gone as it stops.
+    let storage = storage.keep();
+    tokio::spawn(async move { child.wait().await.and_then(|_| std::fs::remove_dir_all(storage)) });
     let (mut stdin, mut reports) =
         (FramedWrite::new(stdin, LinesCodec::new()), FramedRead::new(stdout, LinesCodec::new()));
 
@@ -164,7 +167,7 @@ fn serve(report: Arc<dyn Fn(Report) + Send + Sync>) -> anyhow::Result<()> {
     }
     watching.abort();
     engine.stop();
-    // The browser removes it too, but may have been killed, or have done so before Servo's last write.
+    // The browser removes it too, but may have ended.
     let _ = std::fs::remove_dir_all(&brief.storage);
     platform::exit_now()
 }

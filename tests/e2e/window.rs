@@ -18,6 +18,7 @@ fn a_person_browses_with_mouse_and_keyboard() {
     ));
     let browser = desktop.open(&trial, &[&page]);
     desktop.shows(RED);
+    desktop.take_keyboard_away();
     desktop.click(100, 115);
     desktop.write("Hi, there!");
     trial.site.await_note("a Hi, there!");

@@ -41,6 +41,11 @@ impl Desktop {
         browser
     }
 
+    /// Leaves the window as it is on a bare X server.
+    pub fn take_keyboard_away(&self) {
+        self.xdotool(&["search", "--maxdepth", "0", "--name", "", "windowfocus"]);
+    }
+
     pub fn xdotool(&self, words: &[&str]) {
         assert!(Command::new("xdotool").args(words).env("DISPLAY", &self.display).status().unwrap().success());
     }

@@ -1,5 +1,8 @@
 use std::io::{self, PipeWriter};
 
+use winit::event_loop::ActiveEventLoop;
+use winit::window::WindowId;
+
 /// Sends everything that this process prints into `pipe`.
 pub fn redirect_stdout(pipe: PipeWriter) -> io::Result<()> {
     Ok(rustix::stdio::dup2_stdout(pipe)?)
@@ -37,3 +40,22 @@ pub fn release_freed_memory() {
         libc::malloc_trim(0);
     }
 }
+
+/// On a bare X server, as in a kiosk or a container, no window manager gives a clicked window the keyboard.
+#[cfg(target_os = "linux")]
+pub fn take_keyboard(event_loop: &ActiveEventLoop, window: WindowId) {
+    use winit::platform::x11::ActiveEventLoopExtX11;
+    use x11rb::protocol::xproto::{ConnectionExt, InputFocus};
+
+    let focus = || {
+        let (server, _) = x11rb::connect(None)?;
+        server.set_input_focus(InputFocus::PARENT, u32::try_from(u64::from(window))?, x11rb::CURRENT_TIME)?.check()?;
+        anyhow::Ok(())
+    };
+    if let Some(Err(error)) = event_loop.is_x11().then(focus) {
+        log::warn!("Cannot take the keyboard: {error}");
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn take_keyboard(_: &ActiveEventLoop, _: WindowId) {}

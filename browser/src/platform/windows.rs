@@ -43,3 +43,6 @@ pub fn take_stdout() -> std::io::Result<std::fs::File> {
 
 /// The system's heap does this by itself.
 pub fn release_freed_memory() {}
+
+/// The system gives a clicked window the keyboard.
+pub fn take_keyboard(_: &winit::event_loop::ActiveEventLoop, _: winit::window::WindowId) {}
