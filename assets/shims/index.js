@@ -18,6 +18,7 @@ import "./popover.js";
 import "./read-write.js";
 import "./svg-attributes.js";
 import "./svg-geometry.js";
+import "./svg-namespace.js";
 import "./svg-pointer.js";
 import "./svg-repaint.js";
 import "./text-rects.js";

@@ -7,12 +7,15 @@ import { partsAreUnplaced, pictureOf } from "./svg/space.js";
 
 const NUDGE = "data-redraw";
 
+/** @param {Element | null} picture */
+export function redraw(picture) {
+  picture?.setAttribute(NUDGE, "");
+  picture?.removeAttribute(NUDGE);
+}
+
 const observer = new MutationObserver((records) => {
   const changed = records.map(({ target }) => (target instanceof Element ? target : target.parentElement));
-  for (const picture of new Set(changed.map((part) => part && pictureOf(part)))) {
-    picture?.setAttribute(NUDGE, "");
-    picture?.removeAttribute(NUDGE);
-  }
+  new Set(changed.map((part) => part && pictureOf(part))).forEach(redraw);
 });
 
 /** @param {Element} svg */

@@ -249,3 +249,16 @@ fn leaving_a_page_cancels_no_timer_of_the_next() {
     browser.open(&trial.site.page(next)).ok();
     trial.site.await_note("all");
 }
+
+#[test]
+fn controls_are_dark_only_on_a_page_that_asks() {
+    let trial = Trial::default();
+    let browser = trial.serve(&[]);
+    browser.call("viewport", json!({"colorScheme": "dark"})).ok();
+    let text_colors = ["", "<meta name=color-scheme content='light dark'>", "<style>html{color-scheme:dark}</style>"]
+        .map(|head| {
+            browser.open(&trial.site.page(&format!("{head}<button id=b>Go</button>"))).ok();
+            browser.eval("parseInt(getComputedStyle(b).color.slice(4)) > 127")
+        });
+    assert_eq!(text_colors, [false, true, true]);
+}

@@ -104,3 +104,15 @@ fn a_change_deep_in_a_picture_is_drawn() {
     browser.eval("tile.setAttribute('fill', 'blue')");
     eventually("the new colour", || Some(picture()).filter(|now| *now != red && *now != blank));
 }
+
+#[test]
+fn a_picture_that_names_its_namespace_is_drawn() {
+    let trial = Trial::default();
+    let icon = r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width=50 height=50><rect width=50 height=50 fill="#f00"/></svg>"##;
+    let browser = trial.show(&format!(
+        "<body style=margin:0;display:flex>{icon}<b id=later></b>
+        <script>onload = () => {{ later.innerHTML = `{icon}`; later.insertAdjacentHTML('afterend', `{icon}`) }}</script>"
+    ));
+    let picture = decode_png(&browser.call("screenshot", json!({})).text("data"));
+    assert_eq!([25, 75, 125].map(|x| picture.get_pixel(x, 25).0), [[255, 0, 0]; 3]);
+}
