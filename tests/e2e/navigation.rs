@@ -34,6 +34,8 @@ fn a_navigation_that_brings_no_page_says_why_and_keeps_the_old_one() {
         .fails("timeout", "/never");
     assert_eq!(browser.open(&trial.site.route("/empty", Answer::new(204, ""))).ok()["status"], 204);
     browser.click("Dead").fails("navigation_failed", "refused");
+    browser.open("127.0.0.1:9").fails("navigation_failed", "that port");
+    browser.open(&trial.site.route("/barred", Answer::redirect("http://127.0.0.1:9"))).fails("navigation_failed", "");
     browser.open("two words").fails("invalid_args", "url");
     assert_has(&browser.read("ax"), &["draft"]);
     assert_has(&browser.open(&trial.site.page("Next")).text("content"), &["Next"]);

@@ -31,6 +31,12 @@ impl Tab {
     pub fn load(&mut self, shared: &Shared, url: Url, is_reload: bool) {
         self.supersede_navigation();
         shared.events.emit(self.id, Event::NavigationStarted { url: url.clone() });
+        if has_barred_port(&url) {
+            self.navigation.cancel();
+            let cause = "browsers do not connect to that port, which belongs to another protocol".to_owned();
+            let failure = Failure { url, kind: FailureKind::Network, cause };
+            return shared.events.emit(self.id, Event::NavigationAnswered(Response::Failed(failure)));
+        }
         if self.live.as_ref().is_some_and(|live| live.has_document) {
             // A hung page would take the new one, of the same site, into its process with it.
             self.pending_load = Some(PendingLoad { url, is_reload, retry_at: None });
@@ -138,7 +144,9 @@ impl Tab {
 
     /// A page wants one of its frames to go somewhere.
     pub fn permit_navigation(&mut self, shared: &Shared, request: NavigationRequest) {
-        if !["http", "https", "about", "data", "blob", "file", "javascript"].contains(&request.url.scheme()) {
+        if !["http", "https", "about", "data", "blob", "file", "javascript"].contains(&request.url.scheme())
+            || has_barred_port(&request.url)
+        {
             shared.events.emit(self.id, Event::Blocked { url: request.url.clone() });
             return request.deny();
         }
@@ -163,6 +171,11 @@ impl Tab {
         self.waiting.clear();
         self.drop_view(shared);
     }
+}
+
+/// Servo refuses such a load before the relay sees it, and shows an error page as if that had come.
+pub fn has_barred_port(url: &Url) -> bool {
+    net::fetch::methods::should_request_be_blocked_due_to_a_bad_port(&url.clone().into())
 }
 
 /// Lets a request go on, and tells the relay whose it is; or refuses one that the relay would never see.

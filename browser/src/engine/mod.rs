@@ -28,6 +28,7 @@ use hermes_agent::browser::Events;
 use hermes_agent::engine::{Engine, Request, TabId, TabIds};
 use hermes_agent::page::PageScript;
 pub use lifeline::{Lifelines, run_content_process};
+pub use loading::has_barred_port;
 use tokio::sync::watch;
 
 use crate::relay::Relay;

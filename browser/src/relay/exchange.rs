@@ -195,7 +195,11 @@ impl Exchange {
     /// Hands the ticket on to the request that Servo will make next.
     fn follow(self, location: String, response: Response<Body>) -> Response<Body> {
         const MAX_REDIRECTS: u8 = 19;
-        let next = self.url.join(&location).ok().filter(|next| matches!(next.scheme(), "http" | "https"));
+        let next = self
+            .url
+            .join(&location)
+            .ok()
+            .filter(|next| matches!(next.scheme(), "http" | "https") && !crate::engine::has_barred_port(next));
         let cause = match (&self.ticket, next) {
             (Some(ticket), _) if ticket.purpose == Purpose::Document && ticket.redirects == MAX_REDIRECTS => {
                 "it redirects too many times"

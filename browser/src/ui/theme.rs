@@ -99,7 +99,8 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
     visuals.extreme_bg_color = palette.field;
     visuals.weak_text_color = Some(palette.weak);
     visuals.selection.bg_fill = palette.accent.gamma_multiply(0.3);
-    visuals.selection.stroke = Stroke::new(1.5, palette.text);
+    // One colour serves the ring of a focused field and selected text, which must stay easy to read.
+    visuals.selection.stroke = Stroke::new(1.5, palette.accent.lerp_to_gamma(palette.text, 0.35));
     visuals.text_cursor.stroke = Stroke::new(1.5, palette.accent);
     // A blinking caret would keep the window from ever being idle.
     visuals.text_cursor.blink = false;

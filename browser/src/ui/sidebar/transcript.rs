@@ -37,7 +37,9 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, composer: &mut Composer) {
                 });
             }
             Entry::Reply { text, steps, .. } => {
-                if let Some(link) = ui.push_id(at, |ui| markdown::show(ui, text)).inner {
+                if !text.trim().is_empty()
+                    && let Some(link) = ui.push_id(at, |ui| markdown::show(ui, text)).inner
+                {
                     scene.emit(Action::OpenInNewTab(link));
                 }
                 for (place, step) in steps.iter().enumerate().filter(|(_, step)| step.tool != "update_plan") {
