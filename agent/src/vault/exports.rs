@@ -110,8 +110,10 @@ impl Columns {
         let (title, urls) = (cell(self.title).trim(), cell(Some(self.url)).trim());
         let name = if title.is_empty() { String::new() } else { format!(" {}", quote(title)) };
         let mut skip = |why: &str| import.skipped.push(format!("line {line}{name}: {why}"));
-        // Spaces may belong to a password.
+        // Spaces may belong to a password, but for one that the header has after its separator too.
         let (username, password) = (cell(Some(self.username)).trim(), cell(Some(self.password)));
+        let password =
+            password.strip_prefix(' ').filter(|_| self.header[self.password].starts_with(' ')).unwrap_or(password);
         if password.trim().is_empty() {
             return skip("it has no password");
         }
@@ -215,6 +217,7 @@ mod tests {
                 "folder,type,name,login_uri,login_username,login_password,login_totp\n,login,A,\"androidapp://a,https://a.test\",kim,\"p,1\",JBSWY3DPEHPK3PXP",
                 true,
             ),
+            ("url; username; password\nhttps://a.test; kim; p,1", false),
             ("Title\tWebsite\tUsername\tPassword\tOTPAuth\tFavorite\rA\thttps://a.test\tkim\tp,1\t\tfalse", false),
             (
                 "\"Group\",\"Title\",\"Username\",\"Password\",\"URL\",\"Notes\",\"TOTP\"\nRoot,A,kim,\"p,1\",https://a.test,\"two\nlines\",",
