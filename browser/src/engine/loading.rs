@@ -11,7 +11,7 @@ use url::Url;
 use super::scripts::{self, Pulse};
 use super::tab::Tab;
 use super::worker::Shared;
-use crate::relay::{Purpose, Ticket};
+use crate::relay::{Purpose, Ticket, refuse_early};
 
 /// Servo drops a load while another is pending, and does not say when that one has ended.
 const RETRY: Duration = Duration::from_millis(100);
@@ -212,6 +212,9 @@ pub fn admit(shared: &Shared, mut tab: Option<&mut Tab>, load: WebResourceLoad) 
                     *link == url && purpose.is_navigation() && clicked.elapsed() < LINK_LIFETIME
                 });
                 ticket.download_as = link.map(|(_, name, _)| name);
+                if !purpose.is_navigation() && refuse_early(&shared.relay, &request.method, &url, &ticket) {
+                    return load.intercept(WebResourceResponse::new(url)).cancel();
+                }
                 shared.relay.expect(&url, ticket);
             }
             None

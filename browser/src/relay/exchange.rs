@@ -64,6 +64,15 @@ pub async fn forward(relay: Arc<Relay>, scheme: Scheme, mut request: Request<Inc
     }
 }
 
+/// Logs and reports a request that would be blocked, if this is one. That spares it a connection and a handshake.
+pub fn refuse_early(relay: &Arc<Relay>, method: &http::Method, url: &Url, ticket: &Ticket) -> bool {
+    let Some(cause) = relay.refuses(url, &relay.policy()) else { return false };
+    let exchange = Exchange::begin(relay.clone(), method, url.clone(), Some(ticket.clone()));
+    exchange.entry.note(|transfer, _| transfer.failure = Some(cause));
+    exchange.emit(Event::Blocked { url: url.clone() });
+    true
+}
+
 fn is_navigation(headers: &HeaderMap) -> bool {
     match headers.get("sec-fetch-mode") {
         Some(mode) => mode == "navigate",

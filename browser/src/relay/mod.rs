@@ -26,6 +26,7 @@ use std::sync::atomic::AtomicU64;
 use anyhow::Context;
 use authority::Authority;
 use connector::Connector;
+pub use exchange::refuse_early;
 use hermes_agent::browser::Events;
 use hermes_agent::engine::{Policy, RequestId};
 use hermes_agent::limits::AllowedOrigins;
