@@ -115,8 +115,9 @@ impl Lifelines {
     /// Notes a new view, and gives the script by which its documents name their process.
     pub(super) fn register(&self, view: ViewSerial) -> String {
         self.registry.lock().open_views.insert(view);
+        // Only the first run comes before the page's scripts. The page script is no sign of it: a tool may have sent that earlier.
         format!(
-            r#"if (typeof __hermes !== "function") {{ const field = document.createElement("input"); field.setCustomValidity("{} {}"); field.reportValidity(); }}"#,
+            r#"if (typeof __hermesView !== "boolean") {{ Object.defineProperty(window, "__hermesView", {{value: true}}); const field = document.createElement("input"); field.setCustomValidity("{} {}"); field.reportValidity(); }}"#,
             self.key, view.0
         )
     }
