@@ -4,6 +4,7 @@ use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use hermes_agent::gate::Gate;
@@ -16,6 +17,7 @@ use crate::platform;
 pub use crate::surfaces::Surfaces;
 
 const LOCK_FILE: &str = "lock";
+const LOCK_PATIENCE: Duration = Duration::from_millis(300);
 /// The first line that a browser started by a client prints for it.
 pub(crate) const READY: &str = "ready";
 pub(crate) const OWNED: &str = "owned";
@@ -88,7 +90,7 @@ impl Owner {
             Place::Lasting(profile) => (profile, false),
             Place::Temporary => (temporary_profile()?, true),
         };
-        let lock = try_lock(&profile)?.ok_or_else(|| AlreadyOwned(profile.dir().to_owned()))?;
+        let lock = lock_soon(&profile)?.ok_or_else(|| AlreadyOwned(profile.dir().to_owned()))?;
         let (settings, mut notices) = Settings::load(&profile)?;
         let options = Options::merge(launch.flags.resolved()?, &settings, &profile, &mut notices)?;
         platform::raise_descriptor_limit();
@@ -166,5 +168,16 @@ pub(crate) fn try_lock(profile: &Profile) -> anyhow::Result<Option<File>> {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error).with_context(cannot),
+    }
+}
+
+/// A browser that was just killed, or a client that looks whether one runs, holds the lock for a moment.
+fn lock_soon(profile: &Profile) -> anyhow::Result<Option<File>> {
+    let give_up = Instant::now() + LOCK_PATIENCE;
+    loop {
+        match try_lock(profile)? {
+            None if Instant::now() < give_up => std::thread::sleep(Duration::from_millis(10)),
+            lock => return Ok(lock),
+        }
     }
 }

@@ -36,6 +36,7 @@ fn a_killed_browser_leaves_no_process_and_no_lock() {
     let mut browser = trial.show("<script>setTimeout(() => { for (;;); }, 500)</script>");
     assert_has(&trial.run(&["serve"]).1, &["already running"]);
     browser.process.kill().unwrap();
+    browser.process.wait().unwrap();
     eventually("its content processes to end", || trial.processes().is_empty().then_some(()));
     assert_has(&trial.show("Again").read("text"), &["Again"]);
 }
