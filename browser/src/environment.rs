@@ -1,4 +1,4 @@
-//! Takes the secrets out of the environment, which every content process would inherit.
+//! Prepares the environment, which every content process inherits.
 
 use std::collections::HashMap;
 
@@ -19,4 +19,19 @@ pub fn take_secrets() -> HashMap<String, Secret> {
         unsafe { std::env::remove_var(name) };
     }
     secrets
+}
+
+/// Keeps libraries from printing errors where nothing is wrong. Must be called while the process has one thread.
+pub fn silence_false_alarms(headed: bool) {
+    let is_unset = |name| std::env::var_os(name).is_none();
+    // SAFETY: no other thread exists yet to read the environment.
+    let set = |name, value| unsafe { std::env::set_var(name, value) };
+    // Servo's hang monitor reports every shutdown.
+    if is_unset("RUST_LOG") {
+        set("RUST_LOG", "error,servo_background_hang_monitor=off");
+    }
+    // Wayland is tried before EGL without a display, and complains if it has nowhere to look. It needs none for a whole path.
+    if cfg!(target_os = "linux") && !headed && is_unset("XDG_RUNTIME_DIR") && is_unset("WAYLAND_DISPLAY") {
+        set("WAYLAND_DISPLAY", "/dev/null");
+    }
 }

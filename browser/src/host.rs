@@ -37,8 +37,9 @@ pub fn run(launch: Launch) -> ExitCode {
 fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     let urls = launch.window.take();
     let owner = Owner::claim(launch)?;
+    // These three change the environment of the content processes, which is sound only while there is one thread.
     let variables = environment::take_secrets();
-    // These two change the environment of the content processes, which is sound only while there is one thread.
+    environment::silence_false_alarms(urls.is_some());
     let lifelines = Lifelines::open().context("Cannot listen on the loopback interface")?;
     let runtime = runtime()?;
     let inside = runtime.enter();
