@@ -52,6 +52,9 @@ export function endAction(ended) {
 
 export const currentAction = () => action;
 
+/** Whether the running code follows from the action, and not from older work. */
+export const isActionRunning = () => descend(0) !== null;
+
 /** Whether a timer or an animation callback has just run, and so something may be moving. */
 export const isScriptBusy = () => now() - lastCallback < 100;
 

@@ -62,11 +62,14 @@ export const propertyOf = uncurry(CSSStyleDeclaration.prototype.getPropertyValue
 /** @type {() => HTMLElement | null} */
 export const documentElement = getter(Document, "documentElement").bind(null, document);
 /** @type {() => HTMLElement | null} */
+export const head = getter(Document, "head").bind(null, document);
+/** @type {() => HTMLElement | null} */
 export const body = getter(Document, "body").bind(null, document);
 /** @type {() => string} */
 export const documentTitle = getter(Document, "title").bind(null, document);
 /** @type {() => DocumentReadyState} */
 export const readyState = getter(Document, "readyState").bind(null, document);
+export const hasFocus = document.hasFocus.bind(document);
 /** @type {Document["createElement"]} */
 export const createElement = document.createElement.bind(document);
 

@@ -7,7 +7,7 @@ import { aim, frameViewport, liftPoint, uncoveredBox } from "./aiming.js";
 import { assets } from "./assets.js";
 import { isFirstRun, setConditions } from "./conditions.js";
 import { devtools } from "./devtools/index.js";
-import { body, documentElement, documentTitle, queryAll, readyState } from "./dom.js";
+import { body, documentElement, documentTitle, hasFocus, queryAll, readyState } from "./dom.js";
 import { beginEvaluation, endEvaluation, evaluate } from "./evaluating.js";
 import { Failure } from "./failure.js";
 import {
@@ -42,7 +42,7 @@ import { isSeen } from "./seeing.js";
 import { arm, nextChange, nextFrame, ready, settle } from "./settling.js";
 import { allText, shownText } from "./shown-text.js";
 import { snapshot } from "./snapshot.js";
-import { find, seenFrames } from "./targets.js";
+import { find, renderedFrames, seenFrames } from "./targets.js";
 import { adoptShadowRoot, allRoots, elementAt, focusedElement, shadowRootOf } from "./tree.js";
 
 /** @typedef {import("./aiming.js").Point} Point */
@@ -97,7 +97,7 @@ export const operations = {
   focused({ key }) {
     const element = focusedElement();
     if (!element || element === documentElement() || (element === body() && !isEditingHost(element)))
-      return { label: "", isFrame: false };
+      return { label: "", isFrame: false, frames: renderedFrames(allRoots()).map(handleOf) };
     if (!isHeld(element)) giveToCaller(element);
     return {
       ...found(element),
@@ -167,6 +167,7 @@ export const operations = {
   slider: ({ id }) => inspectSlider(elementOf(id)),
   /** @param {On} on */
   focus: ({ id }) => focus(elementOf(id)),
+  hasFocus,
   /** @param {On & { selectAll: boolean }} on */
   focusField: ({ id, selectAll }) => focusField(elementOf(id), selectAll),
   /** @param {On} on */

@@ -7,6 +7,7 @@ import { quote } from "./failure.js";
 import { describe } from "./handles.js";
 import { forget } from "./memo.js";
 import { isAnythingMoving, LONGEST_MOTION, listenForMotion, mayStartMoving, watchChanges } from "./motion.js";
+import { arePartsLoading, stopWatchingParts, watchParts, whenPartsHaveLoaded } from "./parts.js";
 import { listenForPresses } from "./press-guard.js";
 import { pristine } from "./realm.js";
 
@@ -15,6 +16,8 @@ import { pristine } from "./realm.js";
 /** Long enough for a debounced search; a toast that fades after seconds is not waited for. */
 const AFTER_ACTION = { longestTimer: 500, budget: 1200 };
 const AFTER_LOAD = { longestTimer: 30, budget: 330, patience: 1000 };
+/** Some scripts are never fetched, and never say so. One that takes longer than this is the relay's to follow. */
+const PART_PATIENCE = 300;
 /** The engine keeps a document alive until its last timer is due, also a cancelled one, so waits are cut up. */
 const TIMER_SLICE = 50;
 
@@ -98,6 +101,18 @@ async function drain(action, deadline) {
   }
 }
 
+/** @type {(action: Action, deadline: number) => Promise<void>} */
+async function drainParts(action, deadline) {
+  const loadedBy = now() + PART_PATIENCE;
+  while (!leaving && arePartsLoading() && now() < loadedBy && now() < deadline) {
+    await until(loadedBy - now(), (done) => {
+      action.wake = done;
+      whenPartsHaveLoaded(done);
+    });
+    await drain(action, deadline);
+  }
+}
+
 /** @param {Action} action */
 function conclude(action) {
   endAction(action);
@@ -107,14 +122,15 @@ function conclude(action) {
   }));
 }
 
-/** Starts following what the next input causes. */
-export function arm() {
+/** Starts following what the next input causes, or with `resumes`, what the last one has yet to. */
+export function arm({ resumes = false } = {}) {
   listenToPage();
   leaving = false;
   invalid = null;
   armedAt = now();
   beginAction(AFTER_ACTION.longestTimer, AFTER_ACTION.budget);
   watchChanges();
+  watchParts(resumes);
 }
 
 /**
@@ -126,7 +142,9 @@ export async function settle(patience, needsFrame) {
   const action = currentAction() ?? beginAction(0, 0);
   if (needsFrame) await nextFrame();
   await drain(action, deadline);
+  await drainParts(action, deadline);
   const mayMove = pristine(() => {
+    stopWatchingParts();
     forget();
     return mayStartMoving();
   });

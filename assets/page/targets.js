@@ -210,8 +210,11 @@ export function find(query) {
 }
 
 /** @param {(Document | ShadowRoot)[]} roots */
+export const renderedFrames = (roots) =>
+  roots.flatMap((root) => queryAll(root, "iframe,frame")).filter((frame) => isRendered(frame));
+
+/** @param {(Document | ShadowRoot)[]} roots */
 export const seenFrames = (roots) =>
-  roots
-    .flatMap((root) => queryAll(root, "iframe,frame"))
-    .filter((frame) => isRendered(frame) && isSeenFrame(frame))
+  renderedFrames(roots)
+    .filter((frame) => isSeenFrame(frame))
     .map(handleOf);

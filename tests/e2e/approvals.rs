@@ -243,3 +243,35 @@ fn the_command_line_asks_on_its_terminal() {
         assert_eq!((terminal.wait().unwrap().success(), trial.site.notes().len()), (notes == 1, notes));
     }
 }
+
+#[test]
+fn a_key_is_judged_in_the_frame_that_has_just_taken_the_focus() {
+    let trial = Trial::default();
+    let browser = trial.serve(&["--mode", "agent"]);
+    for site in [&trial.site, &trial.other] {
+        let page = trial.site.page(&format!("<input aria-label=Note><iframe src={}></iframe>", site.page(SHOP)));
+        browser.open(&page).ok();
+        for _ in 0..10 {
+            browser.call("press", json!({"key": "End", "text": "Note"})).ok();
+            browser.call("press", json!({"key": "Enter", "selector": "#pay"})).fails("needs_approval", "Pay $20");
+        }
+    }
+}
+
+#[test]
+fn a_key_is_judged_however_deep_the_focus_is() {
+    let trial = Trial::default();
+    let browser = trial.serve(&["--mode", "agent"]);
+    let mut page = trial.site.page(SHOP);
+    for site in [&trial.other, &trial.site, &trial.site] {
+        page = site
+            .page(&format!("<iframe width=20 height=20></iframe><iframe width=80% height=200 src={page}></iframe>"));
+        browser.open(&page).ok();
+        browser.call("click", json!({"text": "More"})).ok();
+        browser.call("press", json!({"key": "Tab"})).ok();
+        browser.call("press", json!({"key": "Enter"})).fails("needs_approval", "Pay $20");
+        browser.open(&page).ok();
+        browser.call("press", json!({"key": "Enter", "selector": "#pay"})).fails("needs_approval", "Pay $20");
+    }
+    assert!(trial.site.notes().iter().all(|note| note == "More"));
+}

@@ -22,6 +22,27 @@ fn an_action_follows_its_timers_requests_and_scripts() {
 }
 
 #[test]
+fn an_action_follows_what_it_adds_to_the_page_however_soon_that_comes() {
+    let trial = Trial::default();
+    let script = |code| Answer::new(200, code).header("content-type", "text/javascript");
+    trial.site.route("/first.js", script("add('script', {src: '/second.js'})"));
+    trial.site.route("/second.js", script("out.append('chained')"));
+    trial.site.route("/module.js", script("out.append('imported')").after(400));
+    trial.site.route("/show.css", Answer::new(200, "#styled { display: block }").header("content-type", "text/css"));
+    let browser = trial.show(
+        r#"<script>const add = (tag, attributes) => document.head.append(Object.assign(document.createElement(tag), attributes))</script>
+        <button onclick="add('script', {src: '/first.js'})">Chain</button><button onclick="import('/module.js')">Import</button>
+        <button onclick="add('link', {rel: 'stylesheet', href: '/show.css'})">Style</button><p id=styled hidden>Styled</p>
+        <button onclick="add('script', {src: '/template', type: 'text/template'}); out.append('inert')">Template</button><p id=out>"#,
+    );
+    for (button, effect) in [("Chain", "chained"), ("Import", "imported"), ("Style", "Styled"), ("Template", "inert")] {
+        let result = browser.click(button).ok();
+        assert_has(result["changes"].as_str().unwrap(), &[effect]);
+        assert_eq!(result.get("warnings"), None, "{button}");
+    }
+}
+
+#[test]
 fn work_that_was_already_running_is_not_waited_for() {
     let trial = Trial::default();
     trial.site.route("/never", Answer::never());
@@ -32,6 +53,55 @@ fn work_that_was_already_running_is_not_waited_for() {
     let result = browser.click("Go").ok();
     assert_eq!(result.get("warnings"), None, "an unanswered request that it waited for would be named");
     assert_has(&browser.call("click", json!({"text": "Hang", "timeoutMs": 100})).text("warnings"), &["/never?mine"]);
+}
+
+#[test]
+fn a_page_that_polls_with_scripts_is_let_go() {
+    let trial = Trial::default();
+    trial.site.route("/poll.js", Answer::new(200, "").header("content-type", "text/javascript"));
+    let browser = trial.show(
+        r#"<button onclick="this.after('pressed')">Go</button>
+        <script>let polls = 0; onload = () => setInterval(() => document.body.append(
+            ++polls > 1000 ? 'outlasted' : Object.assign(document.createElement('script'), {src: `/poll.js?${polls}`})), 40)</script>"#,
+    );
+    let changes = browser.call("click", json!({"text": "Go", "timeoutMs": 600_000})).text("changes");
+    assert_has(&changes, &["pressed"]);
+    assert_lacks(&changes, &["outlasted"]);
+}
+
+#[test]
+fn an_action_may_replace_its_own_frame() {
+    let trial = Trial::default();
+    let next = trial.site.route("/next", Answer::page("<h1>Next step</h1>").after(200));
+    let first = trial.site.route("/first", Answer::page("<button onclick='parent.advance()'>Continue</button>"));
+    let browser = trial.show(&format!(
+        "<iframe src={first}></iframe><script>advance = () => document.body.innerHTML = '<iframe src={next}></iframe>'</script>"
+    ));
+    assert_has(&browser.click("Continue").text("changes"), &["Next step"]);
+}
+
+#[test]
+fn an_embedded_dialog_may_close_itself() {
+    let trial = Trial::default();
+    let dialog = Answer::page(
+        "<script>dismiss = () => parent.postMessage('', '*')</script><input aria-label=Note onkeydown=dismiss()>
+        <button onclick=dismiss()>Now</button><button onclick='setTimeout(dismiss, 50); setTimeout(() => {}, 450)'>Soon</button>",
+    );
+    let near = trial.site.route("/dialog", dialog);
+    let browser = trial.serve(&[]);
+    for source in [near.replace("127.0.0.1", "localhost"), near] {
+        let page = format!(
+            "<iframe src={source}></iframe><script>onmessage = () => document.body.innerHTML = 'Closed'</script>"
+        );
+        for (tool, arguments) in [
+            ("click", json!({"text": "Now"})),
+            ("click", json!({"text": "Soon"})),
+            ("press", json!({"text": "Note", "key": "Escape"})),
+        ] {
+            browser.open(&trial.site.page(&page)).ok();
+            assert_has(&browser.call(tool, arguments).text("changes"), &["Closed"]);
+        }
+    }
 }
 
 #[test]

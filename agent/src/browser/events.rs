@@ -143,7 +143,11 @@ impl Tab {
                 self.console.push(level, &text);
             }
             Event::PromptWithdrawn { id } => drop(self.prompt.take_if(|(open, _)| *open == id)),
+            Event::PartAsked => self.parts.note_asked(),
             Event::RequestStarted { id, url, builds_page } => {
+                if builds_page {
+                    self.parts.note_at_relay();
+                }
                 self.latest_request = self.latest_request.max(id);
                 self.requests.insert(id, OpenRequest { url, builds_page });
             }

@@ -3,6 +3,7 @@
 mod conditions;
 mod console;
 mod events;
+mod parts;
 mod state;
 mod tab;
 mod trust;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::console::Console;
+use super::parts::Parts;
 use super::trust::Trust;
 use crate::engine::{Bitmap, Dialog, Download, Failure, Prompt, PromptId, RequestId, Response, TabId, View};
 use crate::gate::ClientId;
@@ -61,6 +62,7 @@ pub(crate) struct Tab {
     pub upload: Option<Upload>,
     pub requests: BTreeMap<RequestId, OpenRequest>,
     pub latest_request: RequestId,
+    pub parts: Parts,
     /// The download that has ended since the last action began, if one has.
     pub last_download: Option<Download>,
     pub console: Console,
@@ -158,6 +160,7 @@ impl Tab {
             upload: None,
             requests: BTreeMap::new(),
             latest_request: RequestId(0),
+            parts: Parts::default(),
             last_download: None,
             console: Console::default(),
             news: News::default(),

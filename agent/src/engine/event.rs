@@ -54,6 +54,8 @@ pub enum Event {
     PromptWithdrawn {
         id: PromptId,
     },
+    /// The page wants a script, a style sheet or a frame. Unless that is in the cache, its request will start.
+    PartAsked,
     RequestStarted {
         id: RequestId,
         url: Url,

@@ -1,32 +1,26 @@
 //! The frame around every action: note how the page stands, act, wait for what that caused, and
 //! report what changed.
 
-use std::time::Duration;
-
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::Instant;
 
-use super::arrival::DEPARTURE;
+use super::focus::Focus;
 use super::keys::Chord;
+use super::settling::Marks;
 use super::target::Located;
 use super::{Element, Frame, Locator, Page, diff};
-use crate::browser::Tab;
-use crate::engine::{Command, Fault, Input, RequestId};
+use crate::engine::{Command, Fault, Input};
 use crate::error::fail;
 use crate::gate::is_high_risk;
 use crate::limits::Effect;
 use crate::output::Output;
 use crate::{Code, Result};
 
-/// What a navigation set off by an action gets, unless the caller gave a timeout.
-const LOAD_TIMEOUT: Duration = Duration::from_secs(30);
-/// Even an action that used up its timeout on reaching its target waits this long for the effect.
-const LEAST_SETTLING: Duration = Duration::from_millis(500);
-
 pub(crate) struct Action<'c> {
     pub page: Page<'c>,
-    before: Marks,
+    pub(super) before: Marks,
+    /// Where the next input is aimed.
+    pub(super) frame: Frame,
     /// Whether all that the call asked for has been sent to the page. Until then a dialog, or the
     /// tab's closing, has cut the action short; after it, they are its result.
     carried_out: bool,
@@ -36,44 +30,11 @@ pub(crate) struct Action<'c> {
     approved: Option<(u64, u32, Activation)>,
 }
 
-/// How far a tab had come when an input was sent.
-#[derive(Clone, Copy)]
-struct Marks {
-    navigations: u64,
-    documents: u64,
-    request: RequestId,
-}
-
-impl Marks {
-    fn of(tab: &Tab) -> Self {
-        Self { navigations: tab.navigations(), documents: tab.documents, request: tab.latest_request }
-    }
-}
-
 /// The control that an input would activate.
 #[derive(Clone, Deserialize, PartialEq)]
 pub(crate) struct Activation {
     label: String,
     words: Vec<String>,
-}
-
-#[derive(Default, Deserialize)]
-struct Settled {
-    leaving: bool,
-    /// Why a form did not pass validation.
-    refusal: Option<String>,
-    pending: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Focus {
-    id: Option<u32>,
-    label: String,
-    is_frame: bool,
-    #[serde(default)]
-    holds_secret: bool,
-    activates: Option<Activation>,
 }
 
 impl<'c> Action<'c> {
@@ -88,7 +49,8 @@ impl<'c> Action<'c> {
 
     /// For an action whose start was an earlier call's, such as the answer to a dialog.
     pub fn resume(page: Page<'c>) -> Result<Self> {
-        Ok(Self { before: page.look(Marks::of)?, page, carried_out: false, remaining: 0, approved: None })
+        let before = page.look(Marks::of)?;
+        Ok(Self { page, before, frame: Frame::TOP, carried_out: false, remaining: 0, approved: None })
     }
 
     /// Asks the gate, if what is about to be activated pays, orders, deletes, sends or transfers.
@@ -112,24 +74,18 @@ impl<'c> Action<'c> {
         Ok(was_asked)
     }
 
-    /// Starts following what happens in `frame` from now on.
-    pub async fn arm(&mut self, frame: &Frame) -> Result<()> {
-        self.mark()?;
-        self.page.ask::<()>(frame, "arm", json!({})).await.map(drop)
-    }
-
-    pub(super) fn mark(&mut self) -> Result<()> {
-        self.before = self.page.look(Marks::of)?;
-        Ok(())
-    }
-
     /// Sends a whole gesture and waits for the page to have handled it. `false` means that the
     /// pointer hit nothing, and so that nothing was done.
     pub async fn send(&self, gesture: Vec<Input>) -> Result<bool> {
-        let handled = self.page.command(Command::Input(gesture), self.page.patience());
+        let handling = self.page.command(Command::Input(gesture), self.page.patience());
+        let handled = self.page.unless_removed(&self.frame, handling);
         // The engine handles input with its next frame, which is up to 20 ms away unless the page asks for one.
         let hastened = async { self.page.tell(&Frame::TOP, "hasten", &json!({})) };
-        match tokio::join!(biased; handled, hastened).0? {
+        let Some(handled) = tokio::join!(biased; handled, hastened).0 else {
+            self.page.warn("The frame closed as the input was sent to it, and so could not confirm it.");
+            return self.page.check_usable().map(|()| true);
+        };
+        match handled? {
             Ok(_) => Ok(true),
             Err(Fault::Undelivered) => Ok(false),
             Err(Fault::Gone) => {
@@ -168,7 +124,7 @@ impl<'c> Action<'c> {
         for round in 1..=rounds {
             self.remaining = rounds - round;
             let frame = loop {
-                let (frame, element, focus) = self.focus(chord.key()).await?;
+                let (frame, element, focus) = self.page.focus(chord.key()).await?;
                 // Part of a password is a secret that no redaction knows.
                 if focus.holds_secret && !["Enter", "Tab", "Escape"].contains(&chord.key()) {
                     fail!(
@@ -192,121 +148,13 @@ impl<'c> Action<'c> {
 
     /// The field that has the focus.
     pub async fn focused_field(&self) -> Result<Locator> {
-        match self.focus("").await? {
+        match self.page.focus("").await? {
             (_, Some(element), Focus { label, .. }) => Ok(Locator::Known(Located { element, label, exactly: None })),
             _ => fail!(
                 InvalidArgs,
                 "No field has the focus, so a target is needed: \"ref\", \"selector\", \"label\", or \"x\" and \"y\"."
             ),
         }
-    }
-
-    /// The frame and the element that `key` would go to.
-    async fn focus(&self, key: &str) -> Result<(Frame, Option<Element>, Focus)> {
-        let mut frame = Frame::TOP;
-        loop {
-            let answered = self.page.ask::<Focus>(&frame, "focused", json!({"key": key})).await?;
-            match answered.value.id.map(|id| Element { frame: frame.clone(), document: answered.document, id }) {
-                Some(iframe) if answered.value.is_frame => frame = self.page.enter(&iframe).await?,
-                element => return Ok((frame, element, answered.value)),
-            }
-        }
-    }
-
-    /// Waits for what the last input caused: requests, timers, motion, a navigation.
-    pub async fn settle(&mut self, frame: &Frame, needs_frame: bool) -> Result<()> {
-        let deadline = Instant::now() + self.page.time_left().max(LEAST_SETTLING);
-        let mut needs_frame = needs_frame;
-        loop {
-            let left = deadline.saturating_duration_since(Instant::now());
-            let settling = self.page.run::<Settled>(
-                frame,
-                "settle",
-                json!({"patience": left.as_millis(), "needsFrame": needs_frame}),
-            );
-            let (document, settled) = match settling.await {
-                Ok(answered) => (answered.document, answered.value),
-                Err(error) if error.code == Code::StaleRef => {
-                    (0, Settled { leaving: frame.owner().is_none(), ..Settled::default() })
-                }
-                Err(error) => return Err(error),
-            };
-            if settled.leaving && frame.owner().is_some() {
-                self.follow_frame(frame, document, deadline).await?;
-            }
-            if self.follow_navigation(settled.leaving && frame.owner().is_none()).await? {
-                return self.mark();
-            }
-            if let Some(refusal) = settled.refusal {
-                self.page.warn(format!("A form failed validation, and so was not sent: {refusal}."));
-            }
-            if !settled.pending.is_empty() {
-                self.page.warn_of_pending("A request that this action made has not been answered", settled.pending);
-                return Ok(());
-            }
-            // Scripts, styles and frames are fetched out of the page script's sight.
-            let since = self.before.request;
-            let is_building =
-                move |tab: &Tab| tab.requests.iter().any(|(id, request)| *id > since && request.builds_page);
-            if !self.page.look(is_building)? || Instant::now() >= deadline {
-                return Ok(());
-            }
-            self.arm(frame).await?;
-            self.page
-                .until(deadline.saturating_duration_since(Instant::now()), |tab| (!is_building(tab)).then_some(()))
-                .await?;
-            needs_frame = true;
-        }
-    }
-
-    /// Whether the tab went to another document, which has then arrived.
-    async fn follow_navigation(&self, is_expected: bool) -> Result<bool> {
-        let before = self.before;
-        let began = |tab: &Tab| {
-            (tab.navigations() != before.navigations || tab.documents != before.documents)
-                .then(|| tab.navigations() != before.navigations)
-        };
-        let Some(fetches) = self.page.until(if is_expected { DEPARTURE } else { Duration::ZERO }, began).await? else {
-            return Ok(false);
-        };
-        let patience = self.page.call.timeout(LOAD_TIMEOUT);
-        let arrival = match fetches || !self.page.await_load(Instant::now(), Instant::now() + patience).await? {
-            true => self.page.arrive(patience).await,
-            false => Ok(None),
-        };
-        match arrival {
-            Ok(Some(status)) if status >= 400 => {
-                self.page.warn(format!("The new page came with HTTP status {status}."))
-            }
-            Ok(_) => {}
-            Err(error) if error.code == Code::Blocked => {
-                self.page.warn(format!("The page stayed where it was. {}", error.message))
-            }
-            Err(error) if matches!(error.code, Code::NavigationFailed | Code::Timeout) => {
-                return Err(error
-                    .code
-                    .because(format!("The action was carried out and started a navigation. {}", error.message)));
-            }
-            Err(error) => return Err(error),
-        }
-        Ok(true)
-    }
-
-    /// Waits for a frame that is leaving `document` to load its next one.
-    async fn follow_frame(&self, frame: &Frame, document: u64, deadline: Instant) -> Result<()> {
-        let since = self.before.request;
-        let mut give_up = Instant::now() + DEPARTURE;
-        while Instant::now() < give_up.min(deadline) {
-            if self.page.look(|tab| tab.requests.keys().any(|id| *id > since))? {
-                give_up = Instant::now() + DEPARTURE;
-            }
-            match self.page.run::<serde_json::Value>(frame, "document", json!({})).await {
-                Ok(answered) if answered.document != document && answered.value["loaded"] == true => break,
-                Err(error) if error.code != Code::StaleRef => return Err(error),
-                _ => self.page.next_change().await?,
-            }
-        }
-        Ok(())
     }
 
     /// The result of an action that ended in `outcome`. A dialog that it raised is a result, not an error.

@@ -148,13 +148,13 @@ impl Action<'_> {
         }
         let locator = field.locator(element);
         self.page.reach(&locator, Needs { enabled: true, for_keys: true, arms: true, guard: false }).await?;
-        self.mark()?;
-        if !self.page.ask_element::<bool>(element, "focusField", json!({"selectAll": typing.clear})).await? {
+        self.mark(&element.frame)?;
+        if !self.page.give_focus(element, "focusField", json!({"selectAll": typing.clear})).await? {
             self.remaining += 1;
             self.press(&locator, &Press::click()).await?;
             self.remaining -= 1;
             self.arm(&element.frame).await?;
-            if !self.page.ask_element::<bool>(element, "focusField", json!({"selectAll": typing.clear})).await? {
+            if !self.page.give_focus(element, "focusField", json!({"selectAll": typing.clear})).await? {
                 fail!(
                     NotActionable,
                     "{} does not keep the focus, so nothing was typed. The page may have opened another field for it; call browser_read.",
@@ -224,7 +224,7 @@ impl Action<'_> {
             return Ok(false);
         }
         self.arm(&element.frame).await?;
-        self.page.ask_element::<bool>(element, "focusField", json!({"selectAll": true})).await?;
+        self.page.give_focus(element, "focusField", json!({"selectAll": true})).await?;
         for stroke in keys::typing(text).chunks(2) {
             if self.page.time_left().is_zero() {
                 break;
@@ -241,7 +241,7 @@ impl Action<'_> {
         self.page
             .reach(&field.locator(element), Needs { enabled: true, for_keys: true, arms: true, guard: false })
             .await?;
-        self.mark()?;
+        self.mark(&element.frame)?;
         self.note_carried_out();
         let wanted: String = self.page.ask_element(element, operation, arguments).await?;
         self.settle(&element.frame, false).await?;

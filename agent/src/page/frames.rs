@@ -1,15 +1,19 @@
 //! What concerns every frame of a page, and whose each one is.
 
+use std::time::Duration;
+
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::script::Answered;
 use super::snapshot::MAX_FRAME_DEPTH;
 use super::{Element, Frame, Page};
-use crate::engine::{Command, Reply};
+use crate::engine::{Command, Fault, Reply};
 use crate::gate::{Call, Deed};
 use crate::limits::{Effect, Origin};
 use crate::{Code, Result};
+
+const REMOVAL_CHECK: Duration = Duration::from_millis(30);
 
 impl Page<'_> {
     /// Runs an operation in the top frame, and then in each that can be seen and answers.
@@ -32,6 +36,23 @@ impl Page<'_> {
             answers.push((frame, answered));
         }
         Ok(answers)
+    }
+
+    /// Gives `None` if the frame is removed first. The engine does not report that, and never answers for it again.
+    pub(super) async fn unless_removed<T>(&self, frame: &Frame, work: impl Future<Output = T>) -> Option<T> {
+        let removal = async {
+            loop {
+                tokio::time::sleep(REMOVAL_CHECK).await;
+                if let Err(Fault::Gone) = self.call.browser.engine.ask(self.tab, Command::UrlOf(frame.id())).await {
+                    break;
+                }
+            }
+        };
+        tokio::select! {
+            biased;
+            outcome = work => Some(outcome),
+            () = removal, if frame.owner().is_some() => None,
+        }
     }
 
     /// From the engine, which no script can sway.

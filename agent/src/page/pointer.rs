@@ -116,7 +116,7 @@ impl Action<'_> {
             let reached = self.page.reach(locator, needs).await?;
             let activates = reached.activates.as_ref().filter(|_| press.count > 0 && press.button != Button::Right);
             match self.authorize(&reached.located.element, activates).await {
-                Ok(false) => self.mark()?,
+                Ok(false) => self.mark(&reached.located.element.frame)?,
                 asked => {
                     self.page.tell(&reached.located.element.frame, "liftGuard", &json!({}));
                     asked?;

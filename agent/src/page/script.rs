@@ -226,7 +226,8 @@ impl Page<'_> {
 
     /// Runs a script as it is.
     pub async fn evaluate(&self, frame: &Frame, source: String, patience: Duration) -> Result<Result<Value, Fault>> {
-        let reply = self.command(Command::Run(Script { frame: frame.id(), source, patience }), patience).await?;
+        let running = self.command(Command::Run(Script { frame: frame.id(), source, patience }), patience);
+        let reply = self.unless_removed(frame, running).await.unwrap_or(Ok(Err(Fault::Gone)))?;
         Ok(reply.map(|reply| match reply {
             Reply::Value(value) => value,
             _ => Value::Null,

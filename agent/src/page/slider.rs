@@ -37,7 +37,7 @@ impl Action<'_> {
         };
         let locator = Locator::Known(Located { element: element.clone(), label: label.to_owned(), exactly: None });
         self.page.reach(&locator, Needs { enabled: true, for_keys: true, ..Needs::default() }).await?;
-        if !self.page.ask_element::<bool>(element, "focus", json!({})).await? {
+        if !self.page.give_focus(element, "focus", json!({})).await? {
             fail!(NotActionable, "{label} does not take the focus. Move it with browser_drag.");
         }
 

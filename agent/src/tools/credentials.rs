@@ -148,11 +148,7 @@ impl Handler for Fill {
             let filled = action.sign_in(&contents.logins, self.username.as_deref()).await?;
             // A form may send itself as soon as it is complete.
             if self.submit
-                && action
-                    .page
-                    .ask_element::<bool>(&filled.last_field, "focus", json!({}))
-                    .await
-                    .is_ok_and(|has_focus| has_focus)
+                && action.page.give_focus(&filled.last_field, "focus", json!({})).await.is_ok_and(|has_focus| has_focus)
             {
                 action.page.renew(ACTION_TIMEOUT);
                 action.press_key(&Chord::named("Enter"), 1).await?;

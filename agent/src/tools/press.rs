@@ -40,7 +40,7 @@ impl Handler for Press {
                     .reach(locator, Needs { enabled: true, for_keys: true, ..Needs::default() })
                     .await?
                     .located;
-                if !action.page.ask_element::<bool>(&located.element, "focus", json!({})).await? {
+                if !action.page.give_focus(&located.element, "focus", json!({})).await? {
                     fail!(
                         NotActionable,
                         "{} cannot take the focus, so no key was pressed. Click it first, or leave the target out to press the key on the page.",

@@ -207,6 +207,9 @@ pub fn admit(shared: &Shared, mut tab: Option<&mut Tab>, load: WebResourceLoad) 
         }),
         "http" | "https" => {
             if let Some(tab) = &mut tab {
+                if purpose.builds_page() {
+                    shared.events.emit(tab.id, Event::PartAsked);
+                }
                 let mut ticket = Ticket::new(tab.id, purpose, &tab.navigation);
                 let link = tab.linked_download.take_if(|(link, _, clicked)| {
                     *link == url && purpose.is_navigation() && clicked.elapsed() < LINK_LIFETIME

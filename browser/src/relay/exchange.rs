@@ -88,7 +88,7 @@ impl Exchange {
         exchange.emit(Event::RequestStarted {
             id,
             url: exchange.url.clone(),
-            builds_page: matches!(exchange.purpose(), Purpose::Frame | Purpose::PagePart),
+            builds_page: exchange.purpose().builds_page(),
         });
         exchange
     }

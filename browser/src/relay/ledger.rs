@@ -44,6 +44,10 @@ impl Purpose {
     pub fn is_navigation(self) -> bool {
         matches!(self, Self::Document | Self::Frame)
     }
+
+    pub fn builds_page(self) -> bool {
+        matches!(self, Self::Frame | Self::PagePart)
+    }
 }
 
 #[derive(Default)]

@@ -1,0 +1,53 @@
+// The scripts, style sheets and frames that an action adds. The relay sees them too, but may hear of a
+// fetch only after the page has gone quiet, and of its end before the page has run what came.
+
+import { isActionRunning } from "./activity.js";
+import { body, documentElement, head, isElement, listen, matches, queryAll } from "./dom.js";
+import { pinned } from "./realm.js";
+
+const PART = "script[src], link[rel~=stylesheet i][href]";
+
+/** @type {Set<Element>} */
+const unloaded = pinned(new Set());
+/** @type {WeakSet<object>} */
+const loaded = pinned(new WeakSet());
+listen(document, "load", (event) => event.target && loaded.add(event.target), true);
+/** @type {(() => void) | null} */
+let onAllLoaded = null;
+const observer = new MutationObserver((records) => {
+  if (!isActionRunning()) return;
+  for (let i = 0; i < records.length; i++) {
+    const added = records[i].addedNodes;
+    for (let k = 0; k < added.length; k++) {
+      const node = added[k];
+      if (isElement(node) && matches(node, PART)) follow(node);
+    }
+  }
+});
+
+/** @param {Element} part */
+function follow(part) {
+  const finish = () => unloaded.delete(part) && unloaded.size === 0 && onAllLoaded?.();
+  unloaded.add(part);
+  listen(part, "load", finish);
+  listen(part, "error", finish);
+}
+
+/**
+ * Looks only where loaders put them, so that a large render costs nothing more.
+ * @param {boolean} resumes The action goes on, and still wants those that it added before, and any new frame.
+ */
+export function watchParts(resumes) {
+  if (!resumes) unloaded.clear();
+  else for (const frame of queryAll(document, "iframe[src]")) if (!loaded.has(frame)) follow(frame);
+  for (const parent of [documentElement(), head(), body()]) if (parent) observer.observe(parent, { childList: true });
+}
+
+export const stopWatchingParts = () => observer.disconnect();
+
+export const arePartsLoading = () => unloaded.size > 0;
+
+/** @param {() => void} done */
+export function whenPartsHaveLoaded(done) {
+  onAllLoaded = done;
+}
