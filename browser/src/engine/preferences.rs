@@ -25,7 +25,7 @@ pub fn preferences(relay_url: &str) -> Preferences {
 
         // Each page kept for going back keeps its whole document alive.
         session_history_max_length: 1,
-        // Servo counts responses whatever their size, and by default keeps 5,000 in memory.
+        // Servo counts URLs, whatever their responses weigh, and by default keeps 5,000 in memory.
         network_http_cache_size: 500,
         // A blinking caret would cost a frame twice a second in a browser that is otherwise idle.
         editing_caret_blink_time: 0,
