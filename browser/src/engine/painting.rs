@@ -51,6 +51,11 @@ impl Painting {
 }
 
 impl Live {
+    /// A blind tab's frames pile up too, and Servo announces none. It needs no deadline, since each wakes the engine.
+    fn has_unseen_backlog(&self) -> bool {
+        self.canvas.is_blind() && self.painting.painted.elapsed() > LONGEST_BACKLOG
+    }
+
     pub fn capture(&mut self, patience: Duration, responder: Responder) {
         let responder = Rc::new(Cell::new(Some(responder)));
         self.painting.captures.push(Capture { responder: responder.clone(), deadline: Instant::now() + patience });
@@ -87,7 +92,7 @@ impl Tab {
 
     pub fn paint_if_due(&mut self, shared: &Shared, last_request: Instant) {
         let is_due = self.paint_deadline(last_request).is_some_and(|deadline| deadline <= Instant::now());
-        let Some(live) = self.live.as_mut().filter(|_| is_due) else { return };
+        let Some(live) = self.live.as_mut().filter(|live| is_due || live.has_unseen_backlog()) else { return };
         let now = Instant::now();
         live.view.paint();
         if self.config.presence == Presence::Shown
