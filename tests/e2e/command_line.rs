@@ -61,6 +61,7 @@ fn doctor_and_completions_need_no_browser() {
     let (code, report) = trial.run(&["doctor"]);
     assert_eq!(code, 0, "{report}");
     assert_has(&report, &["graphics", "not running"]);
+    assert_lacks(&report, &["error:"]);
     assert_has(&trial.run(&["completions", "bash"]).1, &["--hover-only"]);
     assert_has(&trial.run(&["status", "--files", "absent"]).1, &["not a folder"]);
     assert!(trial.processes().is_empty());
