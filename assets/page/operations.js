@@ -148,8 +148,8 @@ export const operations = {
 
   arm,
   hasten: () => void onNextFrame(() => {}),
-  /** @param {{ patience: number, needsFrame: boolean }} wait */
-  settle: ({ patience, needsFrame }) => settle(patience, needsFrame),
+  /** @param {{ patience: number, needsFrame: boolean, fetched: string | null }} wait */
+  settle: ({ patience, needsFrame, fetched }) => settle(patience, needsFrame, fetched),
   /** @param {{ patience: number }} wait */
   ready: ({ patience }) => ready(patience),
   /** @param {{ patience: number }} wait */

@@ -45,6 +45,14 @@ export function watchParts(resumes) {
 
 export const stopWatchingParts = () => observer.disconnect();
 
+const timingsOf = performance.getEntriesByName.bind(performance);
+
+/**
+ * An imported module has no element and no event, so only its timing shows that the page has it.
+ * @param {string} url
+ */
+export const hasArrived = (url) => timingsOf(url).length > 0;
+
 export const arePartsLoading = () => unloaded.size > 0;
 
 /** @param {() => void} done */

@@ -7,7 +7,7 @@ import { quote } from "./failure.js";
 import { describe } from "./handles.js";
 import { forget } from "./memo.js";
 import { isAnythingMoving, LONGEST_MOTION, listenForMotion, mayStartMoving, watchChanges } from "./motion.js";
-import { arePartsLoading, stopWatchingParts, watchParts, whenPartsHaveLoaded } from "./parts.js";
+import { arePartsLoading, hasArrived, stopWatchingParts, watchParts, whenPartsHaveLoaded } from "./parts.js";
 import { listenForPresses } from "./press-guard.js";
 import { pristine } from "./realm.js";
 
@@ -136,10 +136,13 @@ export function arm({ resumes = false } = {}) {
 /**
  * @param {number} patience
  * @param {boolean} needsFrame The change was not made by input, so no frame has shown it to the page's observers.
+ * @param {string | null} fetched A part that the relay has passed on, and that may still be on its way here.
  */
-export async function settle(patience, needsFrame) {
+export async function settle(patience, needsFrame, fetched) {
   const deadline = now() + patience;
   const action = currentAction() ?? beginAction(0, 0);
+  const arrivedBy = now() + PART_PATIENCE;
+  while (fetched && !leaving && !hasArrived(fetched) && now() < arrivedBy && now() < deadline) await nextFrame();
   if (needsFrame) await nextFrame();
   await drain(action, deadline);
   await drainParts(action, deadline);

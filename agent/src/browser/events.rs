@@ -151,7 +151,11 @@ impl Tab {
                 self.latest_request = self.latest_request.max(id);
                 self.requests.insert(id, OpenRequest { url, builds_page });
             }
-            Event::RequestEnded { id } => drop(self.requests.remove(&id)),
+            Event::RequestEnded { id } => {
+                if let Some(part) = self.requests.remove(&id).filter(|request| request.builds_page) {
+                    self.parts.last_fetched = Some((id, part.url));
+                }
+            }
             Event::Blocked { url } => News::note(&mut self.news.blocked, shorten(url.as_str(), 200)),
             Event::Opened { .. }
             | Event::Closed

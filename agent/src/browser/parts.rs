@@ -2,12 +2,18 @@
 
 use std::time::{Duration, Instant};
 
+use url::Url;
+
+use crate::engine::RequestId;
+
 /// One that has not reached the relay in this time was served from the cache.
 const WAY_TO_RELAY: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub(crate) struct Parts {
     pub asked: u64,
+    /// The one that the relay finished last, which the page may not have yet.
+    pub last_fetched: Option<(RequestId, Url)>,
     on_the_way: usize,
     last_asked: Option<Instant>,
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
+use url::Url;
 
 use super::Frame;
 use super::action::Action;
@@ -63,13 +64,13 @@ impl Action<'_> {
     /// Waits for what the last input caused: requests, timers, motion, a navigation.
     pub async fn settle(&mut self, frame: &Frame, needs_frame: bool) -> Result<()> {
         let deadline = Instant::now() + self.page.time_left().max(LEAST_SETTLING);
-        let (mut frame, mut needs_frame) = (frame, needs_frame);
+        let (mut frame, mut needs_frame, mut fetched) = (frame, needs_frame, None);
         for round in 0.. {
             let left = deadline.saturating_duration_since(Instant::now());
             let settling = self.page.run::<Settled>(
                 frame,
                 "settle",
-                json!({"patience": left.as_millis(), "needsFrame": needs_frame}),
+                json!({"patience": left.as_millis(), "needsFrame": needs_frame, "fetched": fetched}),
             );
             let mut outer = None;
             let (document, settled) = match settling.await {
@@ -101,14 +102,15 @@ impl Action<'_> {
             if !wants_round || Instant::now() >= deadline {
                 break;
             }
-            self.await_parts(frame, deadline).await?;
+            fetched = self.await_parts(frame, deadline).await?;
             needs_frame = true;
         }
         Ok(())
     }
 
     /// The page script sees no module being fetched, and waits only briefly for a script, a style or a frame.
-    async fn await_parts(&mut self, frame: &Frame, deadline: Instant) -> Result<()> {
+    /// Returns the last one that came.
+    async fn await_parts(&mut self, frame: &Frame, deadline: Instant) -> Result<Option<Url>> {
         let before = self.before;
         self.mark(frame)?;
         match self.page.ask::<()>(frame, "arm", json!({"resumes": true})).await {
@@ -118,7 +120,8 @@ impl Action<'_> {
         let on_the_way = self.page.look(|tab| tab.parts.time_on_the_way())?;
         self.page.until(on_the_way, |tab| tab.parts.time_on_the_way().is_zero().then_some(())).await?;
         let left = deadline.saturating_duration_since(Instant::now());
-        self.page.until(left, |tab| (!is_building(tab, before)).then_some(())).await.map(drop)
+        self.page.until(left, |tab| (!is_building(tab, before)).then_some(())).await?;
+        self.page.look(|tab| tab.parts.last_fetched.clone().filter(|(id, _)| *id > before.request).map(|(_, url)| url))
     }
 
     /// Whether the tab went to another document, which has then arrived.
