@@ -111,6 +111,7 @@ fn the_person_approves_takes_over_and_stops_an_agent() {
             let call = scope.spawn(|| browser.call(tool, arguments).ok());
             desktop.press_primary_button();
             call.join().unwrap();
+            desktop.await_no_primary_button();
         }
         let waiting = scope.spawn(|| browser.call("wait", json!({"text": "Never", "timeoutMs": 60_000})));
         desktop.xdotool(&["sleep", "0.3", "key", "ctrl+shift+x"]);

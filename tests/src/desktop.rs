@@ -62,26 +62,31 @@ impl Desktop {
         self.xdotool(&["type", "--", text]);
     }
 
+    /// Every point that lies in a patch of this colour, from the top left.
+    fn patches(&self, color: [u8; 3]) -> Vec<(u32, u32)> {
+        let png = Command::new("import")
+            .args(["-window", "root", "png:-"])
+            .env("DISPLAY", &self.display)
+            .output()
+            .unwrap()
+            .stdout;
+        let screen = image::load_from_memory(&png).unwrap().into_rgb8();
+        screen
+            .enumerate_pixels()
+            .filter(|(x, y, _)| {
+                [(*x, *y), (x.saturating_sub(20), *y), (*x, y.saturating_sub(12))]
+                    .iter()
+                    .all(|(x, y)| screen.get_pixel(*x, *y).0 == color)
+            })
+            .map(|(x, y, _)| (x, y))
+            .collect()
+    }
+
     /// The lowest, rightmost point of a patch of this colour, once `least` pixels lie in such patches.
     #[track_caller]
     pub fn find(&self, color: [u8; 3], least: usize) -> (u32, u32) {
         eventually(&format!("the colour {color:?} on the screen"), || {
-            let png = Command::new("import")
-                .args(["-window", "root", "png:-"])
-                .env("DISPLAY", &self.display)
-                .output()
-                .unwrap()
-                .stdout;
-            let screen = image::load_from_memory(&png).unwrap().into_rgb8();
-            let places: Vec<_> = screen
-                .enumerate_pixels()
-                .filter(|(x, y, _)| {
-                    [(*x, *y), (x.saturating_sub(20), *y), (*x, y.saturating_sub(12))]
-                        .iter()
-                        .all(|(x, y)| screen.get_pixel(*x, *y).0 == color)
-                })
-                .map(|(x, y, _)| (x, y))
-                .collect();
+            let places = self.patches(color);
             (places.len() >= least).then(|| places[places.len() - 1])
         })
     }
@@ -96,5 +101,11 @@ impl Desktop {
     pub fn press_primary_button(&self) {
         let (x, y) = self.find(ACCENT, 200);
         self.click(x - 10, y - 10);
+    }
+
+    /// A pressed button stays on the screen until the next frame, where it could be taken for the next one.
+    #[track_caller]
+    pub fn await_no_primary_button(&self) {
+        eventually("the button to go", || self.patches(ACCENT).is_empty().then_some(()));
     }
 }
