@@ -27,6 +27,9 @@ pub mod vault;
 pub use error::{Code, Error, Result};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// Whether this build's Servo has the project's patches. A plain `cargo install` gets the published one.
+pub const SERVO_IS_PATCHED: bool = option_env!("HERMES_SERVO_PATCHED").is_some();
+pub const ENGINE: &str = if SERVO_IS_PATCHED { "Servo 0.7.0, patched" } else { "Servo 0.7.0, as published" };
 
 /// Property tests are the same on every run.
 #[cfg(test)]

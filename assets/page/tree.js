@@ -1,7 +1,5 @@
 // The flat tree: the DOM as it is rendered, through shadow roots and slots.
 
-import { partAt } from "../shims/svg/shapes.js";
-import { pictureOf } from "../shims/svg/space.js";
 import {
   activeElementIn,
   childNodesOf,
@@ -110,21 +108,16 @@ function innermost(pick) {
 }
 
 /** @type {(x: number, y: number) => Element | null} */
-export const elementAt = (x, y) =>
-  partAt(
-    innermost((root) => elementAtIn(root, x, y)),
-    x,
-    y,
-  );
+export const elementAt = (x, y) => innermost((root) => elementAtIn(root, x, y));
 
 export const focusedElement = () => innermost(activeElementIn);
 
 /**
- * What a listener on the window sees of `element`, from which closed roots and pictures hide their insides.
+ * What a listener on the window sees of `element`, from which closed roots hide their insides.
  * @param {Element} element
  */
 export function seenFromWindow(element) {
-  let seen = pictureOf(element) ?? element;
+  let seen = element;
   for (let root = rootOf(element); root !== document && "host" in root; root = rootOf(root.host)) {
     if (root.mode === "closed") seen = root.host;
   }

@@ -1,9 +1,9 @@
 // The boxes, matrices and lengths of SVG elements, worked out from their attributes.
 
-import { intercept, invoke } from "../page/realm.js";
+import { invoke } from "../page/realm.js";
 import { defineMissing } from "./define.js";
 import { between, edgesOf, lengthOf } from "./svg/path.js";
-import { fillHolds, outlineOf, partAt, partBoxOf, Rectangle, strokeHolds, userBoxOf } from "./svg/shapes.js";
+import { fillHolds, outlineOf, partBoxOf, Rectangle, strokeHolds, userBoxOf } from "./svg/shapes.js";
 import { Matrix, partsAreUnplaced, toViewport, toWindow, viewportOf } from "./svg/space.js";
 import { charactersOf, measure, runsOf } from "./svg/text.js";
 
@@ -76,9 +76,4 @@ if (partsAreUnplaced) {
       return partBoxOf(this) ?? invoke(getBoundingClientRect, this, []);
     },
   });
-  for (const root of [Document, ShadowRoot]) {
-    intercept(root.prototype, "elementFromPoint", (original, receiver, args) =>
-      partAt(invoke(original, receiver, args), args[0], args[1]),
-    );
-  }
 }

@@ -1,5 +1,6 @@
 //! What the engine needs of this machine, for `doctor`.
 
+use hermes_agent::{ENGINE, SERVO_IS_PATCHED};
 use hermes_bridge::cli::Check;
 
 /// Must be called while the process has one thread.
@@ -20,7 +21,13 @@ pub fn run() -> Vec<Check> {
         "Korean, Chinese and Japanese will show as boxes. On Debian or Ubuntu: sudo apt install fonts-noto-cjk"
             .to_owned()
     });
+    let engine = if SERVO_IS_PATCHED {
+        Ok(ENGINE.to_owned())
+    } else {
+        Err(format!("{ENGINE}. Many sites are drawn wrongly without the patches. Build with `make install` to get them."))
+    };
     vec![
+        Check { subject: "engine", outcome: engine, is_essential: false },
         Check { subject: "graphics", outcome: graphics, is_essential: true },
         Check { subject: "fonts", outcome: any_font, is_essential: true },
         Check { subject: "CJK fonts", outcome: cjk, is_essential: false },

@@ -20,6 +20,7 @@ mod mcp;
 mod navigation;
 mod network;
 mod packages;
+mod patches;
 mod reading;
 mod resilience;
 mod scenarios;

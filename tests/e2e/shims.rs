@@ -81,29 +81,6 @@ fn the_engines_optional_features_are_on() {
 }
 
 #[test]
-fn a_popover_opens_from_its_button_and_closes_by_itself() {
-    let trial = Trial::default();
-    let browser = trial.show(
-        r#"<style>#menu:popover-open { color: rgb(1, 2, 3) }</style><button popovertarget=menu>Menu</button><p>Outside</p>
-        <div id=menu popover>First <button popovertarget=more>More</button></div><div id=more popover style=margin:0>Second</div>
-        <script>const seen = []; menu.addEventListener('toggle', (event) => seen.push(event.newState))</script>"#,
-    );
-    assert_lacks(&browser.outline(), &["First"]);
-    assert_has(&browser.click("Menu").text("changes"), &["First"]);
-    assert_eq!(
-        browser.eval("[menu.matches(':popover-open'), getComputedStyle(menu).color]"),
-        json!([true, "rgb(1, 2, 3)"])
-    );
-    browser.click("More").ok();
-    assert_has(&browser.outline(), &["First", "Second"]);
-    browser.call("press", json!({"key": "Escape"})).ok();
-    assert_eq!(browser.eval("[...document.querySelectorAll(':popover-open')].map((open) => open.id)"), json!(["menu"]));
-    browser.click("Outside").ok();
-    assert_lacks(&browser.outline(), &["First"]);
-    assert_eq!(browser.eval("seen"), json!(["open", "closed"]));
-}
-
-#[test]
 fn what_is_inert_takes_neither_focus_nor_pointer() {
     let trial = Trial::default();
     let browser =

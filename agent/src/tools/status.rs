@@ -23,7 +23,7 @@ impl Handler for Status {
         effect: Effect::Read,
         shared: &[],
         words: &[],
-        returns: "`version`, `mode`, `vault`, `window`, `allowedOrigins`, `files`, `notices`, `tabs`, `instance`, `instances`, `cdpMethods`, and `capabilities`: each `name`, whether it `works` here, and its `route`.",
+        returns: "`version`, `engine`, `mode`, `vault`, `window`, `allowedOrigins`, `files`, `notices`, `tabs`, `instance`, `instances`, `cdpMethods`, and `capabilities`: each `name`, whether it `works` here, and its `route`.",
     };
 
     async fn run(self, call: &Call) -> Result<Output> {
@@ -78,6 +78,7 @@ impl Handler for Status {
         ];
         let mut output = Output::default()
             .with("version", crate::VERSION)
+            .with("engine", crate::ENGINE)
             .with("mode", call.client.mode())
             .with("vault", if vault.is_ok() { "unlocked" } else { "locked" })
             .with("window", has_window)

@@ -1,4 +1,4 @@
-// The outline of each part of a picture, and so its box and what lies under a point.
+// The outline of each part of a picture, and so its box.
 
 import { attribute, childNodesOf, elementById, isConnected, isElement, rootOf, tagOf } from "../../page/dom.js";
 import { encloses, flatten, passesNear } from "./path.js";
@@ -9,7 +9,6 @@ import {
   mapped,
   partsAreUnplaced,
   pictureOf,
-  presented,
   styleOf,
   TRANSFORMS,
   toHolder,
@@ -22,8 +21,6 @@ import { runsOf, TEXT_TAGS } from "./text.js";
 
 export const Rectangle = DOMRect;
 const GROUPS = new Set(["svg", "g", "a", "switch", "symbol"]);
-/** They take the pointer on all of their box, whatever their paint. */
-const SOLID = new Set([...TEXT_TAGS, "image", "foreignObject", "use"]);
 
 /** @type {(x: number, y: number, width: number, height: number) => string} */
 const rectangle = (x, y, width, height) => `M${x} ${y}h${width}v${height}h${-width}z`;
@@ -154,49 +151,6 @@ export const fillHolds = (shape, point) =>
 /** @type {(shape: Element, point: Vertex) => boolean} */
 export const strokeHolds = (shape, point) => passesNear(outlineOf(shape).strokes, point, strokeWidthOf(shape) / 2);
 
-/** No shape is asked for its styles unless the point is within this many units of its box. */
-const WIDEST_HALF_STROKE = 30;
-
-/** @type {(shape: Element, point: Vertex) => boolean} */
-function takesPointer(shape, point) {
-  const isSolid = SOLID.has(tagOf(shape));
-  const { left, top, right, bottom } = isSolid ? userBoxOf(shape) : outlineOf(shape).bounds;
-  const outside = Math.max(left - point[0], point[0] - right, top - point[1], point[1] - bottom);
-  if (outside > (isSolid ? 0 : WIDEST_HALF_STROKE) || (left === right && top === bottom)) return false;
-  const rule = presented(shape, "pointer-events").toLowerCase().replace("auto", "visiblepainted");
-  if (rule === "none" || (rule.startsWith("visible") && styleOf(shape, "visibility") !== "visible")) return false;
-  if (isSolid) return true;
-  /** @type {(paint: string, other: string) => boolean} */
-  const counts = (paint, other) =>
-    rule.endsWith("painted") ? styleOf(shape, paint) !== "none" : !rule.endsWith(other);
-  return (
-    (counts("fill", "stroke") && fillHolds(shape, point)) || (counts("stroke", "fill") && strokeHolds(shape, point))
-  );
-}
-
-/** @type {(group: Element, point: Vertex) => Element | null} */
-function topmostIn(group, point) {
-  for (const part of partsOf(group).reverse()) {
-    const isPlain = tagOf(part) !== "svg" && attribute(part, "transform") === null && attribute(part, "style") === null;
-    const [inner] = isPlain ? [point] : mapped(toHolder(part).inverse(), [point]);
-    const found = GROUPS.has(tagOf(part)) ? topmostIn(part, inner) : takesPointer(part, inner) && part;
-    if (found && isDisplayed(part)) return found;
-  }
-  return null;
-}
-
-/**
- * The part at a point of the window, where the engine has found only the picture; else what it found.
- * @template {Element | null} T
- * @param {T} found
- * @param {number} x
- * @param {number} y
- * @returns {Element | T}
- */
-export function partAt(found, x, y) {
-  if (!partsAreUnplaced || !found || tagOf(found) !== "svg" || holderOf(found)) return found;
-  return topmostIn(found, mapped(toWindow(found).inverse(), [[x, y]])[0]) ?? found;
-}
 
 /**
  * A few points of the window on the element's outline, for a shape whose box is mostly not the shape.

@@ -48,8 +48,8 @@ pub fn preferences(relay_url: &str) -> Preferences {
         dom_storage_manager_api_enabled: true,
         dom_visual_viewport_enabled: true,
         dom_webgl2_enabled: true,
-        layout_columns_enabled: true,
-        layout_container_queries_enabled: true,
+        // The published Servo would claim to support them, and then drop every `@container` rule.
+        layout_container_queries_enabled: hermes_agent::SERVO_IS_PATCHED,
         layout_css_ellipse_corners_enabled: true,
         layout_css_progress_function_enabled: true,
         layout_variable_fonts_enabled: true,

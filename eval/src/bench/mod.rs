@@ -5,6 +5,7 @@ mod contender;
 mod coverage;
 mod load;
 mod memory;
+mod nesting;
 mod pages;
 mod session;
 
@@ -36,6 +37,7 @@ pub struct Options {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
     Comparison,
+    Nesting,
     Scaling,
     Clients,
     Endurance,
@@ -45,9 +47,13 @@ pub fn run(program: &Program, options: &Options) -> anyhow::Result<()> {
     ensure!(cfg!(target_os = "linux"), "The benchmark reads memory from /proc, so it runs on Linux only.");
     let workload = Workload::serve(options.pages.as_deref())?;
     let wants = |part| options.only.is_empty() || options.only.contains(&part);
+    let needs_peers = !options.alone && (wants(Part::Comparison) || wants(Part::Nesting));
+    let peers = if needs_peers { Contender::install_peers()? } else { Vec::new() };
     if wants(Part::Comparison) {
-        let peers = if options.alone { Vec::new() } else { Contender::install_peers()? };
         comparison::run(program, &peers, &workload, options.rounds)?;
+    }
+    if wants(Part::Nesting) {
+        println!("{}", nesting::run(program, &peers, &workload)?);
     }
     if wants(Part::Scaling) {
         println!("{}", load::scaling(program, &workload)?);

@@ -26,6 +26,7 @@ impl Workload {
     pub fn serve(folder: Option<&Path>) -> anyhow::Result<Self> {
         let mut pages = Pages::from([("/counter".to_owned(), COUNTER.to_owned())]);
         pages.extend(SIZES.map(|size| (format!("/elements-{size}"), elements(size))));
+        pages.insert("/nesting".to_owned(), include_str!("nesting.html").to_owned());
         let generated = (0..ARTICLES).map(|number| (format!("/article-{number}"), article(number)));
         let articles = match folder {
             Some(folder) => saved_pages(folder)?,

@@ -1,0 +1,77 @@
+use super::*;
+
+#[test]
+fn a_mask_shows_a_box_through_its_layers() {
+    let trial = Trial::default();
+    let icon = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'><rect width='1' height='2'/></svg>";
+    let browser = show(
+        &trial,
+        &format!(
+            r#"<style>div {{ width: 40px; height: 40px; background: red }}</style>
+            <div id=icon style="-webkit-mask: url(&quot;data:image/svg+xml,{icon}&quot;) center / contain no-repeat"></div>
+            <div style="mask-image: linear-gradient(black 50%, transparent 50%)"></div>
+            <div style="mask: linear-gradient(black 0 0) content-box exclude, linear-gradient(black 0 0); padding: 10px; box-sizing: border-box"></div>"#
+        ),
+    );
+    eventually("the icon", || (picture(&browser)[(10, 20)].0 == RED).then_some(()));
+    assert_colors(&browser, &[((30, 20), WHITE), ((20, 50), RED), ((20, 70), WHITE), ((5, 100), RED), ((20, 100), WHITE)]);
+    browser.eval("icon.style.mask = 'none'");
+    assert_colors(&browser, &[((30, 20), RED)]);
+}
+
+#[test]
+fn a_background_is_clipped_to_text() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<div style='font-size:100px;line-height:100px;background:linear-gradient(red,red);background-clip:text;-webkit-text-fill-color:transparent'>█ █</div>",
+    );
+    assert_colors(&browser, &[((30, 50), RED), ((90, 50), WHITE), ((150, 50), RED), ((400, 50), WHITE)]);
+}
+
+#[test]
+fn a_backdrop_filter_changes_what_is_behind() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<div style=height:100px;background:blue></div>
+        <div style='position:absolute;top:0;width:100px;height:100px;border-radius:50%;backdrop-filter:invert(1)'></div>",
+    );
+    assert_colors(&browser, &[((50, 50), [255, 255, 0]), ((3, 3), BLUE), ((150, 50), BLUE)]);
+}
+
+#[test]
+fn a_polygon_clips_paint_and_the_pointer() {
+    let trial = Trial::default();
+    let browser =
+        show(&trial, "<div id=corner style='width:100px;height:100px;background:red;clip-path:polygon(0 0,100% 0,0 100%)'></div>");
+    assert_colors(&browser, &[((20, 20), RED), ((80, 80), WHITE)]);
+    assert_eq!(browser.eval("[20, 80].map((at) => document.elementFromPoint(at, at) == corner)"), json!([true, false]));
+}
+
+#[test]
+fn appearance_none_takes_the_native_look_away() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>input, select { display: block; margin: 0; width: 40px; height: 40px; border: 0; background: lime; color: black }</style>
+        <input type=checkbox checked style=appearance:none><input type=radio checked style=appearance:none>
+        <select style=appearance:none;border-radius:0></select><input type=checkbox><select></select>",
+    );
+    let picture = picture(&browser);
+    assert_eq!(count(&part(&picture, [0, 0, 40, 120]), LIME), 40 * 120);
+    assert_eq!(count(&part(&picture, [0, 120, 40, 40]), LIME), 0, "a native box ignores the page's background");
+    assert_ne!(picture[(0, 140)].0, WHITE, "and keeps its border");
+}
+
+#[test]
+fn a_canvas_that_began_empty_is_drawn() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<canvas id=canvas width=0 height=0></canvas><script>const pen = canvas.getContext('2d'); pen.clearRect(0, 0, 1, 1);
+        const frame = () => new Promise(requestAnimationFrame)</script>",
+    );
+    browser.eval("await frame(); await frame(); canvas.width = canvas.height = 40; pen.fillRect(0, 0, 40, 40); await frame(); await frame()");
+    assert_colors(&browser, &[((20, 20), BLACK)]);
+}

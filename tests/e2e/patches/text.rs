@@ -1,0 +1,89 @@
+use super::*;
+
+#[test]
+fn list_items_are_numbered() {
+    let trial = Trial::default();
+    let lists = [
+        ("<ol><li><li></ol>", "1.|2."),
+        ("<ol start=9 type=a><li><li value=27></ol>", "i.|aa."),
+        ("<ol reversed type=I><li><li><li><li></ol>", "IV.|III.|II.|I."),
+        ("<ol><li><ol><li><li></ol><li></ol>", "1.|1.|2.|2."),
+        ("<ol id=changing style=list-style-type:decimal-leading-zero><li><li></ol>", "05.|06.|07."),
+    ];
+    let rows = lists.map(|(list, expected)| {
+        let items: String = expected.split('|').map(|marker| format!(r#"<li style='list-style-type:"{marker} "'>"#)).collect();
+        format!("<div>{list}</div><div><ol>{items}</ol></div>")
+    });
+    let browser = show(
+        &trial,
+        &format!("<style>div {{ height: 30px }} ol {{ display: inline-flex; margin: 0; padding: 0; vertical-align: top; list-style-position: inside; white-space: pre }}</style>{}", rows.concat()),
+    );
+    browser.eval("changing.start = 5; changing.prepend(document.createElement('li'))");
+    assert_rows_match(&browser, 5, 30);
+}
+
+#[test]
+fn counters_are_scoped_and_follow_changes() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        r#"<style>div { height: 30px } b { counter-reset: n; font: inherit } i { counter-increment: n; font: inherit }
+        i::before { content: counters(n, ".") "_" } u { text-decoration: none } u::before { content: counter(n, lower-roman) }</style>
+        <div><b><i></i><i><b><i></i><i style="counter-set: n 7"></i></b></i><i></i><u></u></b></div><div>1_2_2.1_2.7_3_iii</div>
+        <div><b><i id=first></i><i style=display:none></i><i></i><u></u></b></div><div>1_i</div>"#,
+    );
+    browser.eval("first.remove()");
+    assert_rows_match(&browser, 2, 30);
+}
+
+#[test]
+fn overflowing_text_ends_in_an_ellipsis() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>div { width: 80px; height: 30px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis }</style>
+        <div id=long>abcdefghijk</div><div>abcde…</div>
+        <div>ab<span>cdefg</span>hijk</div><div>abcde…</div>
+        <div id=widened>abcdefghijk</div><div style=width:auto>abcdefghijk</div>",
+    );
+    browser.eval("widened.style.width = '300px'");
+    assert_rows_match(&browser, 3, 30);
+    assert_eq!(browser.eval("long.scrollWidth > long.clientWidth"), true);
+}
+
+#[test]
+fn lines_are_clamped() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>div { width: 80px; height: 60px } p { margin: 0 }
+        section { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden }</style>
+        <div><section id=clamped>one two three four</section></div><div>one<br>two…</div>
+        <div><section><p>one<p>two<p>three</section></div><div>one<br>two…</div>
+        <div><section>one two</section></div><div>one<br>two</div>",
+    );
+    assert_rows_match(&browser, 3, 60);
+    assert_eq!(browser.eval("[clamped.offsetHeight, clamped.scrollHeight >= 80]"), json!([40, true]));
+    assert_eq!(browser.eval("clamped.style.webkitLineClamp = 'none'; clamped.offsetHeight"), 80);
+}
+
+#[test]
+fn cjk_punctuation_falls_back_to_a_cjk_font() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<span id=fallback>。、「」</span><br><span id=named style=\"font-family:'Noto Sans CJK SC'\">。、「」</span>",
+    );
+    assert_eq!(browser.eval("[fallback.offsetWidth, named.offsetWidth]"), json!([80, 80]));
+}
+
+#[test]
+fn a_font_without_italics_is_slanted() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>div { font: 40px/60px 'Noto Sans CJK SC' }</style><div>中</div><div style=font-style:italic>中</div>",
+    );
+    let picture = picture(&browser);
+    assert!(part(&picture, [0, 0, 60, 60]) != part(&picture, [0, 60, 60, 60]));
+}
