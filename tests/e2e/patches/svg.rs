@@ -73,3 +73,19 @@ fn shapes_take_the_pointer_as_pointer_events_says() {
     trial.site.await_note("true");
     assert_eq!(browser.eval("style(shape, 'order')"), "1");
 }
+
+#[test]
+fn a_foreign_object_holds_html() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<svg width=200 height=200 viewBox='0 0 100 100'><g id=group transform='translate(10 0)'>
+        <foreignObject x=5 y=10 width=40 height=20><div id=label style=height:100%;background:red onclick=note('label')></div></foreignObject>
+        <foreignObject><div id=measured style=display:table-cell;white-space:nowrap>abcde</div></foreignObject></g></svg>",
+    );
+    assert_colors(&browser, &[((35, 25), RED), ((105, 55), RED), ((25, 25), WHITE), ((115, 25), WHITE)]);
+    assert_eq!(browser.eval("size(measured)"), json!([60, 20]));
+    assert_eq!(browser.eval("group.setAttribute('transform', 'translate(0 30)'); place(label)"), json!([10, 80]));
+    browser.call("click", json!({"selector": "#label"})).ok();
+    trial.site.await_note("label");
+}
