@@ -24,7 +24,9 @@ pub fn run() -> Vec<Check> {
     let engine = if SERVO_IS_PATCHED {
         Ok(ENGINE.to_owned())
     } else {
-        Err(format!("{ENGINE}. Many sites are drawn wrongly without the patches. Build with `make install` to get them."))
+        Err(format!(
+            "{ENGINE}. Many sites are drawn wrongly without the patches. Build with `make install` to get them."
+        ))
     };
     vec![
         Check { subject: "engine", outcome: engine, is_essential: false },

@@ -31,7 +31,12 @@ fn the_archive_and_the_deb_work_away_from_the_checkout() {
         run(&["click", "Go"]);
         run(&["stop"]);
         assert_eq!(trial.site.notes().len(), round);
-        for file in ["applications/hermes-browser.desktop", "icons/hicolor/128x128/apps/hermes-browser.png", "doc/hermes-browser/patches/LICENSE", "doc/hermes-browser/patches/001-svg-styles.patch"] {
+        for file in [
+            "applications/hermes-browser.desktop",
+            "icons/hicolor/128x128/apps/hermes-browser.png",
+            "doc/hermes-browser/patches/LICENSE",
+            "doc/hermes-browser/patches/001-svg-styles.patch",
+        ] {
             assert!(prefix.join("share").join(file).is_file(), "{file}");
         }
     }

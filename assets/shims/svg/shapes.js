@@ -151,7 +151,6 @@ export const fillHolds = (shape, point) =>
 /** @type {(shape: Element, point: Vertex) => boolean} */
 export const strokeHolds = (shape, point) => passesNear(outlineOf(shape).strokes, point, strokeWidthOf(shape) / 2);
 
-
 /**
  * A few points of the window on the element's outline, for a shape whose box is mostly not the shape.
  * @param {Element} element

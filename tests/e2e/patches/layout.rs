@@ -173,3 +173,14 @@ fn a_mouse_offset_counts_from_the_target() {
     browser.call("click", json!({"selector": "#pad"})).ok();
     assert_eq!(browser.eval("seen"), json!([20, 10]));
 }
+
+#[test]
+fn a_field_can_take_the_size_of_its_text() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<textarea id=note style='field-sizing:content;width:200px;font:inherit;padding:0;border:0'>one</textarea>",
+    );
+    assert_eq!(browser.eval("size(note)"), json!([200, 20]));
+    assert_eq!(browser.eval("note.value = 'one\\ntwo\\nthree\\nfour'; size(note)"), json!([200, 80]));
+}

@@ -14,7 +14,10 @@ fn a_mask_shows_a_box_through_its_layers() {
         ),
     );
     eventually("the icon", || (picture(&browser)[(10, 20)].0 == RED).then_some(()));
-    assert_colors(&browser, &[((30, 20), WHITE), ((20, 50), RED), ((20, 70), WHITE), ((5, 100), RED), ((20, 100), WHITE)]);
+    assert_colors(
+        &browser,
+        &[((30, 20), WHITE), ((20, 50), RED), ((20, 70), WHITE), ((5, 100), RED), ((20, 100), WHITE)],
+    );
     browser.eval("icon.style.mask = 'none'");
     assert_colors(&browser, &[((30, 20), RED)]);
 }
@@ -43,8 +46,10 @@ fn a_backdrop_filter_changes_what_is_behind() {
 #[test]
 fn a_polygon_clips_paint_and_the_pointer() {
     let trial = Trial::default();
-    let browser =
-        show(&trial, "<div id=corner style='width:100px;height:100px;background:red;clip-path:polygon(0 0,100% 0,0 100%)'></div>");
+    let browser = show(
+        &trial,
+        "<div id=corner style='width:100px;height:100px;background:red;clip-path:polygon(0 0,100% 0,0 100%)'></div>",
+    );
     assert_colors(&browser, &[((20, 20), RED), ((80, 80), WHITE)]);
     assert_eq!(browser.eval("[20, 80].map((at) => document.elementFromPoint(at, at) == corner)"), json!([true, false]));
 }
@@ -74,4 +79,15 @@ fn a_canvas_that_began_empty_is_drawn() {
     );
     browser.eval("await frame(); await frame(); canvas.width = canvas.height = 40; pen.fillRect(0, 0, 40, 40); await frame(); await frame()");
     assert_colors(&browser, &[((20, 20), BLACK)]);
+}
+
+#[test]
+fn controls_take_the_accent_color() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>body { accent-color: red } input, progress { display: block; box-sizing: border-box; margin: 0; width: 40px; height: 40px }</style>
+        <input type=checkbox checked><input type=radio checked><input type=range><progress value=1></progress>",
+    );
+    assert_colors(&browser, &[((6, 6), RED), ((20, 60), RED), ((20, 100), RED), ((20, 140), RED)]);
 }

@@ -25,7 +25,8 @@ fn has_follows_changes() {
 #[test]
 fn the_focus_is_within_ancestors_and_visible_after_a_key() {
     let trial = Trial::default();
-    let browser = show(&trial, "<form id=form><button type=button>One</button><button>Two</button><input id=field></form>");
+    let browser =
+        show(&trial, "<form id=form><button type=button>One</button><button>Two</button><input id=field></form>");
     let state = "[form.matches(':focus-within'), document.activeElement.matches(':focus-visible')]";
     browser.click("One").ok();
     assert_eq!(browser.eval(state), json!([true, false]));
@@ -51,8 +52,10 @@ fn dir_matches_the_direction_of_an_element() {
 #[test]
 fn a_field_is_required_or_optional() {
     let trial = Trial::default();
-    let browser = show(&trial, "<input id=a required><input id=b><select id=c required></select><textarea id=d></textarea>");
-    let ids = "[':required', ':optional'].map((name) => [...document.querySelectorAll(name)].map(({ id }) => id).join(''))";
+    let browser =
+        show(&trial, "<input id=a required><input id=b><select id=c required></select><textarea id=d></textarea>");
+    let ids =
+        "[':required', ':optional'].map((name) => [...document.querySelectorAll(name)].map(({ id }) => id).join(''))";
     assert_eq!(browser.eval(ids), json!(["ac", "bd"]));
     assert_eq!(browser.eval(&format!("a.required = false; d.required = true; {ids}")), json!(["cd", "ab"]));
 }

@@ -13,7 +13,10 @@ fn the_page_styles_an_inline_svg() {
         <script>const made = document.createElementNS('http://www.w3.org/2000/svg', 'svg');
         made.setAttribute('xmlns', made.namespaceURI); made.innerHTML = '<rect width=40 height=40 />'; document.body.append(made)</script>",
     );
-    assert_colors(&browser, &[((20, 20), RED), ((60, 20), BLUE), ((90, 20), LIME), ((110, 20), WHITE), ((140, 20), BLACK)]);
+    assert_colors(
+        &browser,
+        &[((20, 20), RED), ((60, 20), BLUE), ((90, 20), LIME), ((110, 20), WHITE), ((140, 20), BLACK)],
+    );
     browser.eval("document.body.style.cssText = 'color: blue; --paint: red'; shape.setAttribute('x', 1)");
     assert_colors(&browser, &[((20, 20), BLUE), ((60, 20), RED), ((90, 20), WHITE), ((110, 20), LIME)]);
 }
@@ -32,7 +35,8 @@ fn an_svg_is_sharp_at_any_size() {
 fn svg_text_takes_the_font_of_the_page() {
     let trial = Trial::default();
     let text = "<svg width=200 height=60 style=display:block><text y=45 fill=red>█</text></svg>";
-    let browser = show(&trial, &format!("<div style=font-size:50px>{text}<div style=\"font-family:'DejaVu Sans'\">{text}{text}"));
+    let browser =
+        show(&trial, &format!("<div style=font-size:50px>{text}<div style=\"font-family:'DejaVu Sans'\">{text}{text}"));
     assert_colors(&browser, &[((15, 30), RED), ((35, 30), WHITE), ((35, 90), RED), ((35, 150), RED)]);
 }
 
@@ -66,7 +70,8 @@ fn shapes_take_the_pointer_as_pointer_events_says() {
         ("pointer-events: stroke; visibility: hidden", [false, true]),
         ("pointer-events: fill; fill: none", [true, false]),
     ] {
-        let code = format!("shape.style.cssText = '{styles}'; [50, 15].map((x) => document.elementFromPoint(x, 50) == shape)");
+        let code =
+            format!("shape.style.cssText = '{styles}'; [50, 15].map((x) => document.elementFromPoint(x, 50) == shape)");
         assert_eq!(browser.eval(&code), json!(takes_fill_and_stroke), "{styles}");
     }
     browser.call("click", json!({"selector": "#shape"})).ok();

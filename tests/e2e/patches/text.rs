@@ -11,12 +11,16 @@ fn list_items_are_numbered() {
         ("<ol id=changing style=list-style-type:decimal-leading-zero><li><li></ol>", "05.|06.|07."),
     ];
     let rows = lists.map(|(list, expected)| {
-        let items: String = expected.split('|').map(|marker| format!(r#"<li style='list-style-type:"{marker} "'>"#)).collect();
+        let items: String =
+            expected.split('|').map(|marker| format!(r#"<li style='list-style-type:"{marker} "'>"#)).collect();
         format!("<div>{list}</div><div><ol>{items}</ol></div>")
     });
     let browser = show(
         &trial,
-        &format!("<style>div {{ height: 30px }} ol {{ display: inline-flex; margin: 0; padding: 0; vertical-align: top; list-style-position: inside; white-space: pre }}</style>{}", rows.concat()),
+        &format!(
+            "<style>div {{ height: 30px }} ol {{ display: inline-flex; margin: 0; padding: 0; vertical-align: top; list-style-position: inside; white-space: pre }}</style>{}",
+            rows.concat()
+        ),
     );
     browser.eval("changing.start = 5; changing.prepend(document.createElement('li'))");
     assert_rows_match(&browser, 5, 30);
@@ -86,4 +90,52 @@ fn a_font_without_italics_is_slanted() {
     );
     let picture = picture(&browser);
     assert!(part(&picture, [0, 0, 60, 60]) != part(&picture, [0, 60, 60, 60]));
+}
+
+#[test]
+fn an_underline_is_drawn_at_its_offset() {
+    let trial = Trial::default();
+    let browser = show(&trial, "<u style='text-decoration:underline 4px red;text-underline-offset:1em'>text</u>");
+    // The baseline is 17 pixels down.
+    assert_colors(&browser, &[((20, 20), WHITE), ((20, 39), RED)]);
+}
+
+#[test]
+fn text_is_stroked() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<div style='margin:20px;font-size:100px;line-height:100px;color:transparent;-webkit-text-stroke:8px red'>█</div>",
+    );
+    assert_colors(&browser, &[((20, 70), RED), ((50, 70), WHITE), ((80, 70), RED)]);
+}
+
+#[test]
+fn lines_are_balanced_or_not_wrapped() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>div { width: 300px; height: 40px; text-align: center }</style>
+        <div style=text-wrap:balance>aaa bbb ccc ddd eee fff ggg hhh</div><div>aaa bbb ccc ddd<br>eee fff ggg hhh</div>
+        <div style=text-wrap:nowrap>aaa bbb ccc ddd eee fff ggg</div><div style=white-space:pre>aaa bbb ccc ddd eee fff ggg</div>",
+    );
+    assert_rows_match(&browser, 2, 40);
+}
+
+#[test]
+fn a_formula_has_its_parts_in_their_places() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<math><semantics><mrow><mfrac><mn id=above>1</mn><mn id=below>2</mn></mfrac><msup><mn id=base>3</mn><mn id=power>4</mn></msup></mrow>
+        <annotation id=source>TeX</annotation></semantics></math><script>const box = (id) => document.getElementById(id).getBoundingClientRect()</script>",
+    );
+    assert_values(
+        &browser,
+        &[
+            ("box('above').x == box('below').x && box('above').bottom <= box('below').top", json!(true)),
+            ("box('power').bottom < box('base').bottom && box('power').height < box('base').height", json!(true)),
+            ("box('source').width", json!(0)),
+        ],
+    );
 }
