@@ -179,8 +179,37 @@ fn a_field_can_take_the_size_of_its_text() {
     let trial = Trial::default();
     let browser = show(
         &trial,
-        "<textarea id=note style='field-sizing:content;width:200px;font:inherit;padding:0;border:0'>one</textarea>",
+        "<textarea id=memo style='field-sizing:content;width:200px;font:inherit;padding:0;border:0'>one</textarea>",
     );
-    assert_eq!(browser.eval("size(note)"), json!([200, 20]));
-    assert_eq!(browser.eval("note.value = 'one\\ntwo\\nthree\\nfour'; size(note)"), json!([200, 80]));
+    assert_eq!(browser.eval("size(memo)"), json!([200, 20]));
+    assert_eq!(browser.eval("memo.value = 'one\\ntwo\\nthree\\nfour'; size(memo)"), json!([200, 80]));
+}
+
+#[test]
+fn text_beside_an_icon_wraps() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<div style=width:150px><div id=row style=display:inline-flex><b style=width:30px;flex:none></b>one two three four</div></div>",
+    );
+    assert_eq!(browser.eval("size(row)"), json!([150, 40]));
+}
+
+#[test]
+fn a_legend_sits_in_the_border() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<fieldset id=box style='margin:0;width:200px;padding:10px;border:4px solid red'>
+        <legend id=caption style=padding:0><div style=width:60px;height:20px></div></legend><div id=inside>a</div></fieldset>",
+    );
+    assert_values(
+        &browser,
+        &[
+            ("[place(caption), size(caption)]", json!([[14, 0], [60, 20]])),
+            ("place(inside)", json!([14, 30])),
+            ("size(box)", json!([228, 64])),
+        ],
+    );
+    assert_colors(&browser, &[((8, 10), RED), ((40, 10), WHITE), ((100, 10), RED), ((100, 2), WHITE), ((40, 62), RED)]);
 }

@@ -1,5 +1,6 @@
 //! What the patches to Servo mend. Each patch's header names its test.
 
+mod events;
 mod layout;
 mod painting;
 mod selectors;

@@ -91,3 +91,43 @@ fn controls_take_the_accent_color() {
     );
     assert_colors(&browser, &[((6, 6), RED), ((20, 60), RED), ((20, 100), RED), ((20, 140), RED)]);
 }
+
+#[test]
+fn a_meter_shows_its_value() {
+    let trial = Trial::default();
+    let picture = picture(&show(&trial, "<meter value=0.5 style=display:block;width:100px;height:20px></meter>"));
+    let is_green = |x| picture[(x, 14)][1] > picture[(x, 14)][2] + 40;
+    assert_eq!([is_green(25), is_green(75)], [true, false]);
+}
+
+#[test]
+fn a_box_blends_with_the_page_background() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>body { background: cyan }</style><div style=height:40px;background:yellow;mix-blend-mode:multiply></div>",
+    );
+    assert_colors(&browser, &[((20, 20), LIME)]);
+}
+
+#[test]
+fn a_slider_with_no_appearance_takes_the_styles_of_its_parts() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>input { appearance: none; display: block; margin: 0; width: 200px; height: 20px; background: blue }
+        input::-moz-range-thumb { width: 20px; height: 20px; background: red }</style><input type=range>",
+    );
+    assert_colors(&browser, &[((40, 10), BLUE), ((100, 10), RED), ((160, 10), BLUE)]);
+}
+
+#[test]
+fn a_mask_layer_has_the_rounded_corners_of_its_box() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<div style='width:80px;height:80px;padding:10px;border-radius:50%;background:red;
+        mask:linear-gradient(#000 0 0) content-box exclude, linear-gradient(#000 0 0)'></div>",
+    );
+    assert_colors(&browser, &[((50, 5), RED), ((18, 18), RED), ((50, 50), WHITE)]);
+}

@@ -5,14 +5,14 @@ fn has_follows_changes() {
     let trial = Trial::default();
     let browser = show(
         &trial,
-        "<style>#card:has(.on) { order: 1 } #card:has(:checked) { order: 2 } #card:has(> img) { order: 3 }
-        #card:has(+ .next) { order: 4 } #card:has([data-x=y]) + p { order: 5 }</style>
+        "<style>#card:has(.on) { order: 1 } #card:has(:checked) { order: 2 } #card:has(> img[alt]) { order: 3 }
+        #card:has(+ p.next) { order: 4 } #card:has([data-x=y]) + p { order: 5 }</style>
         <div id=card><p><b id=deep></b><input id=box type=checkbox></div><p id=after>",
     );
     for (change, order) in [
         ("deep.className = 'on'", "1"),
         ("box.checked = true", "2"),
-        ("card.append(new Image())", "3"),
+        ("card.insertAdjacentHTML('beforeend', '<img alt>')", "3"),
         ("after.className = 'next'", "4"),
         ("after.className = ''; card.lastChild.remove()", "2"),
         ("box.checked = false; deep.className = ''", "0"),
@@ -88,4 +88,14 @@ fn supports_denies_what_is_only_parsed() {
     ] {
         assert_eq!(browser.eval(&format!("CSS.supports('{condition}')")), is_supported, "{condition}");
     }
+}
+
+#[test]
+fn an_unknown_webkit_pseudo_element_is_valid() {
+    let trial = Trial::default();
+    let browser = show(&trial, "<style>p, ::-webkit-scrollbar-thumb:hover { order: 1 }</style><p id=line>");
+    assert_values(
+        &browser,
+        &[("style(line, 'order')", json!("1")), ("CSS.supports('selector(::-webkit-scrollbar)')", json!(false))],
+    );
 }

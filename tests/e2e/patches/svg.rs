@@ -94,3 +94,48 @@ fn a_foreign_object_holds_html() {
     browser.call("click", json!({"selector": "#label"})).ok();
     trial.site.await_note("label");
 }
+
+fn serve_red_square(trial: &Trial) {
+    let square =
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'><rect width='2' height='2' fill='red'/></svg>";
+    trial.site.route("/square.svg", Answer::new(200, square).header("content-type", "image/svg+xml"));
+}
+
+#[test]
+fn an_image_with_only_a_view_box_fits_its_box() {
+    let trial = Trial::default();
+    serve_red_square(&trial);
+    let browser = show(
+        &trial,
+        "<div style='width:100px;height:40px;background:url(/square.svg) no-repeat'></div>
+        <img src=/square.svg style=display:block;width:100px;height:40px>",
+    );
+    eventually("the background", || (picture(&browser)[(35, 35)].0 == RED).then_some(()));
+    eventually("the image", || (picture(&browser)[(50, 60)].0 == RED).then_some(()));
+    assert_colors(&browser, &[((45, 20), WHITE), ((20, 60), WHITE), ((80, 60), WHITE)]);
+}
+
+#[test]
+fn an_image_element_loads_its_file() {
+    let trial = Trial::default();
+    serve_red_square(&trial);
+    let browser = show(
+        &trial,
+        "<svg><image id=icon href=/square.svg width=40 height=40 /></svg>
+        <script>const seen = []; icon.addEventListener('error', () => seen.push('error'))</script>",
+    );
+    eventually("the image", || (picture(&browser)[(20, 20)].0 == RED).then_some(()));
+    browser.eval("icon.setAttribute('href', '/missing.png')");
+    eventually("the error", || (browser.eval("seen") == json!(["error"])).then_some(()));
+    assert_colors(&browser, &[((20, 20), WHITE)]);
+}
+
+#[test]
+fn a_non_scaling_stroke_ignores_the_view_box() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<svg width=100 height=100 viewBox='0 0 10 10'><path d='M5 0v10' stroke=red stroke-width=4 vector-effect=non-scaling-stroke /></svg>",
+    );
+    assert_colors(&browser, &[((50, 50), RED), ((55, 50), WHITE)]);
+}

@@ -116,8 +116,8 @@ fn lines_are_balanced_or_not_wrapped() {
     let browser = show(
         &trial,
         "<style>div { width: 300px; height: 40px; text-align: center }</style>
-        <div style=text-wrap:balance>aaa bbb ccc ddd eee fff ggg hhh</div><div>aaa bbb ccc ddd<br>eee fff ggg hhh</div>
-        <div style=text-wrap:nowrap>aaa bbb ccc ddd eee fff ggg</div><div style=white-space:pre>aaa bbb ccc ddd eee fff ggg</div>",
+        <div style=text-wrap:balance>aaa ccc eee mmm nnn ooo rrr sss</div><div>aaa ccc eee mmm<br>nnn ooo rrr sss</div>
+        <div style=text-wrap:nowrap>aaa ccc eee mmm nnn ooo rrr</div><div style=white-space:pre>aaa ccc eee mmm nnn ooo rrr</div>",
     );
     assert_rows_match(&browser, 2, 40);
 }
@@ -138,4 +138,27 @@ fn a_formula_has_its_parts_in_their_places() {
             ("box('source').width", json!(0)),
         ],
     );
+}
+
+#[test]
+fn common_families_have_substitutes() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>div { height: 40px; line-height: 40px }</style>
+        <div style=font-family:Helvetica>Hamburg</div><div style=\"font-family:'Liberation Sans'\">Hamburg</div>
+        <div style=font-family:Courier>Hamburg</div><div style=\"font-family:'Liberation Mono'\">Hamburg</div>",
+    );
+    assert_rows_match(&browser, 2, 40);
+}
+
+#[test]
+fn a_field_that_is_not_focused_ends_with_an_ellipsis() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<style>input { display: block; width: 100px; height: 40px; font: inherit; border: 0; padding: 0 }</style>
+        <input style=text-overflow:ellipsis value=abcdefhiklmno><input value=abcdefh…>",
+    );
+    assert_rows_match(&browser, 1, 40);
 }

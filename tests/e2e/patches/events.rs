@@ -1,0 +1,32 @@
+use super::*;
+
+#[test]
+fn the_first_move_enters_every_ancestor() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<script>const seen = []</script>
+        <div onmouseenter=seen.push('outer')><button onmouseenter=seen.push('inner')>Go</button></div>",
+    );
+    browser.click("Go").ok();
+    assert_eq!(browser.eval("seen"), json!(["outer", "inner"]));
+}
+
+#[test]
+fn timers_that_are_due_together_stay_alive_and_can_be_cleared() {
+    let trial = Trial::default();
+    // The loop makes all the timers due at once, and the first one's garbage causes a collection.
+    let browser = show(
+        &trial,
+        "<script>const seen = [];
+        setTimeout(() => {
+          clearTimeout(cleared);
+          for (let round = 0; round < 40; round++) window.junk = Array.from({ length: 1e5 }, () => ({ round }));
+        });
+        const cleared = setTimeout(() => seen.push('cleared'));
+        for (const word of ['one', 'two']) setTimeout(() => seen.push(word));
+        for (const start = Date.now(); Date.now() < start + 20; );</script>",
+    );
+    eventually("the last timer", || (browser.eval("seen.includes('two')") == true).then_some(()));
+    assert_eq!(browser.eval("seen"), json!(["one", "two"]));
+}
