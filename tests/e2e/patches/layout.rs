@@ -179,10 +179,10 @@ fn a_field_can_take_the_size_of_its_text() {
     let trial = Trial::default();
     let browser = show(
         &trial,
-        "<textarea id=memo style='field-sizing:content;width:200px;font:inherit;padding:0;border:0'>one</textarea>",
+        "<textarea id=memo style='field-sizing:content;width:200px;font:inherit;line-height:30px;padding:0;border:0'>one</textarea>",
     );
-    assert_eq!(browser.eval("size(memo)"), json!([200, 20]));
-    assert_eq!(browser.eval("memo.value = 'one\\ntwo\\nthree\\nfour'; size(memo)"), json!([200, 80]));
+    assert_eq!(browser.eval("size(memo)"), json!([200, 30]));
+    assert_eq!(browser.eval("memo.value = 'one\\ntwo\\nthree\\nfour'; size(memo)"), json!([200, 120]));
 }
 
 #[test]
@@ -212,4 +212,17 @@ fn a_legend_sits_in_the_border() {
         ],
     );
     assert_colors(&browser, &[((8, 10), RED), ((40, 10), WHITE), ((100, 10), RED), ((100, 2), WHITE), ((40, 62), RED)]);
+}
+
+#[test]
+fn a_box_grows_through_display_contents() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<div id=bar style=display:inline-flex><div style=display:contents><div><div id=item style=width:10px></div></div></div></div>",
+    );
+    assert_values(
+        &browser,
+        &[("bar.offsetWidth", json!(10)), ("item.style.width = '50px'; bar.offsetWidth", json!(50))],
+    );
 }

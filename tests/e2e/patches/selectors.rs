@@ -99,3 +99,18 @@ fn an_unknown_webkit_pseudo_element_is_valid() {
         &[("style(line, 'order')", json!("1")), ("CSS.supports('selector(::-webkit-scrollbar)')", json!(false))],
     );
 }
+
+#[test]
+fn a_shadow_tree_follows_its_style_elements() {
+    let trial = Trial::default();
+    let browser = show(
+        &trial,
+        "<div id=host></div><script>const root = host.attachShadow({ mode: 'open' }), sheet = document.createElement('style');
+        root.innerHTML = '<b>a</b>'; sheet.textContent = 'b { order: 1 }'</script>",
+    );
+    for (change, order) in
+        [("root.append(sheet)", "1"), ("sheet.textContent = 'b { order: 2 }'", "2"), ("sheet.remove()", "0")]
+    {
+        assert_eq!(browser.eval(&format!("{change}; style(root.firstChild, 'order')")), order, "{change}");
+    }
+}
