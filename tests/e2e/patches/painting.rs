@@ -103,11 +103,13 @@ fn a_meter_shows_its_value() {
 #[test]
 fn a_box_blends_with_the_page_background() {
     let trial = Trial::default();
+    // The fault shows only on a page that also has a scroll container.
     let browser = show(
         &trial,
-        "<style>body { background: cyan }</style><div style=height:40px;background:yellow;mix-blend-mode:multiply></div>",
+        "<style>body { background: white }</style><div style=height:40px;background:yellow;mix-blend-mode:difference></div>
+        <p style=overflow:hidden;height:9px>a</p>",
     );
-    assert_colors(&browser, &[((20, 20), LIME)]);
+    assert_colors(&browser, &[((20, 20), BLUE)]);
 }
 
 #[test]
