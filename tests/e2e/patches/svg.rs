@@ -122,11 +122,13 @@ fn an_image_element_loads_its_file() {
     let browser = show(
         &trial,
         "<svg><image id=icon href=/square.svg width=40 height=40 /></svg>
-        <script>const seen = []; icon.addEventListener('error', () => seen.push('error'))</script>",
+        <button onclick=\"icon.setAttribute('href', '/missing.png')\">Break</button>
+        <script>icon.addEventListener('error', () => note('error'))</script>",
     );
     eventually("the image", || (picture(&browser)[(20, 20)].0 == RED).then_some(()));
-    browser.eval("icon.setAttribute('href', '/missing.png')");
-    eventually("the error", || (browser.eval("seen") == json!(["error"])).then_some(()));
+    browser.click("Break").ok();
+    trial.site.await_note("error");
+    assert_eq!(trial.site.notes(), ["error"]);
     assert_colors(&browser, &[((20, 20), WHITE)]);
 }
 
