@@ -138,9 +138,13 @@ fn a_request_typed_into_the_sidebar_is_approved_done_stopped_and_kept() {
     let page = trial.site.page(&format!(r#"<body style=background:#f00>{BUTTON}<button onclick="document.body.style.background = '#0f0'">Place order</button>"#));
     let kept =
         |text: &str| eventually(text, || trial.files_holding(text).into_iter().find(|file| file.contains("chats")));
+    let open_sidebar = || {
+        desktop.shows([255, 0, 0]);
+        desktop.keys("ctrl+shift+a");
+        desktop.await_covered(1100, 300, [255, 0, 0]);
+    };
     let browser = desktop.open(&trial, &[&page]);
-    desktop.shows([255, 0, 0]);
-    desktop.xdotool(&["key", "ctrl+shift+a", "sleep", "0.5"]);
+    open_sidebar();
     desktop.write("Order it\n");
     desktop.press_primary_button();
     desktop.shows([0, 255, 0]);
@@ -149,13 +153,18 @@ fn a_request_typed_into_the_sidebar_is_approved_done_stopped_and_kept() {
     desktop.click(1100, 745);
     desktop.write("And compare\n");
     eventually("the third turn", || (model.requests().len() == 3).then_some(()));
-    desktop.xdotool(&["sleep", "0.3", "key", "Escape"]);
+    let tab = browser.tabs()[0]["tabId"].clone();
+    eventually("the click to hold the tab", || {
+        let read = browser.call("read", json!({"tabId": tab, "timeoutMs": 0}));
+        read.0.to_string().contains("Another call is still using").then_some(())
+    });
+    desktop.keys("Escape");
     kept("Stopped.");
     assert_eq!((trial.site.notes().len(), model.requests().len()), (0, 3));
     drop(browser);
 
     let _browser = desktop.open(&trial, &[]);
-    desktop.xdotool(&["sleep", "0.5", "key", "ctrl+shift+a", "sleep", "0.5"]);
+    open_sidebar();
     desktop.write("Again\n");
     assert_has(
         &eventually("the fourth turn", || model.requests().get(3).map(Value::to_string)),

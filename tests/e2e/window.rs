@@ -12,8 +12,8 @@ fn a_person_browses_with_mouse_and_keyboard() {
     let (trial, desktop) = (Trial::default(), Desktop::start());
     let next = trial.site.page("<body style=background:#00f>");
     let page = trial.site.page(&format!(
-        r#"<body style="margin:0;background:#f00;height:5000px" onscroll="note('scrolled')"><input id=a style="width:300px;height:60px" oninput="note('a ' + value)"><br>
-        <input style="width:300px;height:60px" oninput="note('b ' + value)"><br><select style="width:300px;height:60px" onchange="note(value)"><option>One<option>Two</select>
+        r#"<body style="margin:0;background:#f00;height:5000px" onscroll="note('scrolled')"><input id=a style="width:300px;height:60px" oninput="note('a ' + value)" oncopy="note('copied')"><br>
+        <input style="width:300px;height:60px" onfocus="note('in b')" oninput="note('b ' + value)"><br><select style="width:300px;height:60px" onchange="note(value)"><option>One<option>Two</select>
         <div style=height:60px onclick="note('said ' + prompt('Name?'))">Ask</div><a href={next} style="display:block;height:60px">Next</a>"#
     ));
     let browser = desktop.open(&trial, &[&page]);
@@ -22,22 +22,27 @@ fn a_person_browses_with_mouse_and_keyboard() {
     desktop.click(100, 115);
     desktop.write("Hi, there!");
     trial.site.await_note("a Hi, there!");
-    for chord in ["ctrl+a", "ctrl+c", "Tab", "ctrl+v"] {
-        desktop.xdotool(&["key", chord, "sleep", "0.2"]);
-    }
+    desktop.xdotool(&["key", "ctrl+a", "ctrl+c"]);
+    trial.site.await_note("copied");
+    desktop.keys("Tab");
+    trial.site.await_note("in b");
+    desktop.keys("ctrl+v");
     trial.site.await_note("b Hi, there!");
 
     desktop.click(100, 245);
-    eventually("the second option", || {
-        desktop.xdotool(&["key", "Down", "Return", "sleep", "0.3"]);
-        trial.site.notes().contains(&"Two".to_owned()).then_some(())
-    });
+    desktop.await_covered(150, 310, RED);
+    desktop.xdotool(&["key", "Down", "Return"]);
+    trial.site.await_note("Two");
     desktop.click(100, 305);
     desktop.find([0x2f, 0x5b, 0xe0], 200);
     desktop.write("Kim\n");
     trial.site.await_note("said Kim");
 
-    desktop.xdotool(&["mousemove", "100", "365", "sleep", "0.2", "click", "2"]);
+    desktop.shows(RED);
+    desktop.xdotool(&["mousemove", "100", "365"]);
+    // The window shows a hovered link's address in its corner.
+    desktop.await_covered(4, 815, RED);
+    desktop.xdotool(&["click", "2"]);
     eventually("a tab behind", || (browser.tabs().len() == 2).then_some(()));
     desktop.xdotool(&["click", "5"]);
     trial.site.await_note("scrolled");

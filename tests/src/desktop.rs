@@ -62,15 +62,22 @@ impl Desktop {
         self.xdotool(&["type", "--", text]);
     }
 
+    fn screenshot(&self) -> image::RgbImage {
+        let import = Command::new("import").args(["-window", "root", "png:-"]).env("DISPLAY", &self.display).output();
+        image::load_from_memory(&import.unwrap().stdout).unwrap().into_rgb8()
+    }
+
+    /// Waits until something is drawn over a point that has this colour.
+    #[track_caller]
+    pub fn await_covered(&self, x: u32, y: u32, color: [u8; 3]) {
+        eventually(&format!("({x}, {y}) to be covered"), || {
+            (self.screenshot().get_pixel(x, y).0 != color).then_some(())
+        });
+    }
+
     /// Every point that lies in a patch of this colour, from the top left.
     fn patches(&self, color: [u8; 3]) -> Vec<(u32, u32)> {
-        let png = Command::new("import")
-            .args(["-window", "root", "png:-"])
-            .env("DISPLAY", &self.display)
-            .output()
-            .unwrap()
-            .stdout;
-        let screen = image::load_from_memory(&png).unwrap().into_rgb8();
+        let screen = self.screenshot();
         screen
             .enumerate_pixels()
             .filter(|(x, y, _)| {

@@ -20,6 +20,7 @@ struct Progress {
     highlighted: Option<usize>,
     ticked: Vec<usize>,
     typed: (String, f64),
+    was_drawn: bool,
 }
 
 pub fn show(ui: &Ui, scene: &mut Scene, placement: Placement) {
@@ -61,7 +62,7 @@ fn reworded(choice: &Choice) -> Choice {
 
 fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> Option<Answer> {
     widgets::menu(ui, width);
-    let is_new = ui.is_sizing_pass() || ui.data(|data| data.get_temp::<Progress>(id).is_none());
+
     let mut progress = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| Progress {
         highlighted: choices.iter().position(|choice| choice.selected),
         ticked: choices.iter().filter(|choice| choice.selected).filter_map(|choice| choice.id).collect(),
@@ -90,7 +91,7 @@ fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> 
                             Row::new(tick, &choice.label).selected(is_highlighted).show(ui)
                         })
                         .inner;
-                    if is_highlighted && (is_new || before != progress.highlighted) {
+                    if is_highlighted && (!progress.was_drawn || before != progress.highlighted) {
                         row.scroll_to_me(None);
                     }
                     chosen = chosen.or(row.clicked().then_some(choice_id));
@@ -111,9 +112,9 @@ fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> 
             .clicked()
             .then(|| progress.ticked.clone());
     }
-    if !ui.is_sizing_pass() {
-        ui.data_mut(|data| data.insert_temp(id, progress));
-    }
+    // A sizing pass draws nothing, but the keys that it took still count.
+    progress.was_drawn |= !ui.is_sizing_pass();
+    ui.data_mut(|data| data.insert_temp(id, progress));
     answer.map(Answer::Choices)
 }
 
