@@ -42,6 +42,7 @@ dist: build
 
 docs: build
 	"$(BUILT)/hermes-browser" reference > docs/tools.md
+	UPDATE_DECLARATIONS=1 $(CARGO) test --locked --workspace --lib rpc::typescript
 
 format:
 	$(CARGO) fmt --all

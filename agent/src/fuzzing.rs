@@ -4,13 +4,13 @@ use std::path::Path;
 
 use url::Url;
 
-use crate::cookies::read_cookie_file;
+use crate::base::address;
+use crate::base::origin::Origin;
+use crate::base::text::glob_matches;
 use crate::engine::Input;
-use crate::limits::Origin;
-use crate::network::checked_glob;
-use crate::page::{Chord, address};
-use crate::profile::{Reading, Settings, read_bookmarks_html};
-use crate::text::glob_matches;
+use crate::page::Chord;
+use crate::storage::{Settings, SettingsFile, read_bookmarks_html, read_cookie_file};
+use crate::tools::checked_glob;
 use crate::vault::{Login, Seed, read_export, write_export};
 
 /// Panics if a parser does, or if it accepts something that it should not.
@@ -48,8 +48,10 @@ fn logins_survive_an_export(bytes: &[u8]) {
 
 fn settings_are_usable_or_explained(bytes: &[u8]) {
     match Settings::parse(Path::new("settings.toml"), bytes) {
-        Ok(Reading::Sound(settings)) => drop(settings.chosen_engine()),
-        Ok(Reading::Damaged(problem)) => assert!(!problem.is_empty()),
+        Ok(SettingsFile::Valid(settings)) => {
+            settings.chosen_engine();
+        }
+        Ok(SettingsFile::Damaged(problem)) => assert!(!problem.is_empty()),
         Err(newer) => assert!(newer.to_string().contains("untouched")),
     }
 }

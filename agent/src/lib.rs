@@ -1,30 +1,25 @@
 //! Everything that Hermes Browser can be asked to do, and the rules for asking.
 //!
 //! This crate knows no engine, window toolkit or wire protocol. It drives pages through the plain
-//! data of [`engine`], and is entered through a [`gate::Gate`].
+//! data of [`engine`], and is entered through a [`gate::Gate`]. Its modules are layers, and each
+//! imports only those below it. `docs/architecture.md` has the order.
 
-pub mod browser;
-mod cdp;
-pub mod chat;
-pub mod cookies;
+pub mod assistant;
+pub mod base;
 pub mod engine;
-pub mod error;
 pub mod fuzzing;
 pub mod gate;
-pub mod limits;
-mod network;
-pub mod output;
-pub mod page;
-pub mod person;
-pub mod profile;
-pub mod search;
-pub mod secrets;
-pub mod skills;
-pub mod text;
+mod page;
+pub mod policy;
+pub mod redact;
+pub mod rpc;
+pub mod storage;
+pub mod tabs;
 pub mod tools;
+pub mod user;
 pub mod vault;
 
-pub use error::{Code, Error, Result};
+pub use base::error::{Code, Error, Result};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Whether this build's Servo has the project's patches. A plain `cargo install` gets the published one.

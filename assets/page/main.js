@@ -1,13 +1,13 @@
 // The one entry point that the browser calls in a document. It is frozen in place before the
 // page's first script, and answers only to a key that the page never sees.
 
-import "./settling.js";
-import "./letting-go.js";
+import "./wait/settling.js";
+import "./document/release-document.js";
 import "../shims/index.js";
-import { Failure } from "./failure.js";
-import { forget } from "./memo.js";
-import { bareOperations, operations } from "./operations.js";
-import { pristine } from "./realm.js";
+import { Failure } from "./core/failure.js";
+import { clearCache } from "./core/memo.js";
+import { withNativeBuiltins } from "./core/realm.js";
+import { operations, RAW_RESULTS } from "./rpc.js";
 
 const documentId = Math.floor(Math.random() * 2 ** 48) + 1;
 
@@ -27,8 +27,8 @@ function asFailure(error) {
  * @param {{ value?: unknown, error?: unknown }} outcome
  */
 const encode = ({ value, error }) =>
-  pristine(() => {
-    forget();
+  withNativeBuiltins(() => {
+    clearCache();
     const json = JSON.stringify({
       document: documentId,
       value: value ?? null,
@@ -48,14 +48,15 @@ async function encodeLater(promise) {
   }
 }
 
-/** @type {(key: string, name: string, args: any, code?: any) => unknown} */
+/** @type {(key: string, name: keyof operations, args: any, code?: any) => unknown} */
 function entry(key, name, args, code) {
   if (key !== ENTRY_KEY) return undefined;
   try {
-    if (args.document && args.document !== documentId) throw new Failure("stale_ref", "its page has been replaced");
-    if (name === "element" || name === "possibleHosts" || name === "isFirstRun")
-      return pristine(() => bareOperations[name](args));
-    const value = pristine(() => operations[/** @type {"evaluate"} */ (name)](args, code));
+    if (args.document && args.document !== documentId)
+      throw new Failure("document_replaced", "its page has been replaced");
+    const operation = /** @type {import("./protocol.d.ts").Operation<any, unknown>} */ (operations[name]);
+    const value = withNativeBuiltins(() => operation(args, code));
+    if (RAW_RESULTS.has(name)) return value;
     return value instanceof Promise ? encodeLater(value) : encode({ value });
   } catch (error) {
     return encode({ error });

@@ -1,7 +1,7 @@
 // Element.animate(). An animation keeps its timing, its events and its fill, but draws no frames in between.
 
-import { dispatch, NativeEvent, now } from "../page/dom.js";
-import { defineMissing, lacks } from "./define.js";
+import { defineMissing, lacks } from "../page/core/define.js";
+import { dispatch, NativeEvent, now } from "../page/core/dom.js";
 
 /** @typedef {Keyframe[] | PropertyIndexedKeyframes | null} Keyframes */
 

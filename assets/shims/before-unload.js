@@ -1,9 +1,9 @@
 // `beforeunload` when it is the browser, not the page, that leaves. Pages save their drafts in it.
 // It comes just before `pagehide`, and so too late to keep the page.
 
-import { dispatch, NativeEvent, onTrusted } from "../page/dom.js";
+import { dispatch, NativeEvent, onTrusted } from "../page/core/dom.js";
 
-/** No property shows whether the engine fires the event, so the shim stands down when it has. */
+/** No property shows whether the engine fires the event, so the shim stops when it has. */
 let announced = false;
 
 onTrusted("beforeunload", () => {

@@ -1,8 +1,8 @@
 // Selection.modify(), and with it the keys that move the caret in rich text.
 // The engine does not tell where text wraps, so a line here ends only at a break or with its block.
 
-import { childNodesOf, computedStyle, isElement, listen, nodeType, pathOf, TEXT, tagOf } from "../page/dom.js";
-import { defineMissing, lacks } from "./define.js";
+import { defineMissing, lacks } from "../page/core/define.js";
+import { childNodesOf, computedStyle, isElement, listen, nodeType, pathOf, TEXT, tagOf } from "../page/core/dom.js";
 
 /** @typedef {[Node, number]} Position */
 /** @typedef {{ text: string, positions: Position[] }} Line There is a position before each character, and one after the last. */

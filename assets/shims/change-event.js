@@ -1,11 +1,11 @@
 // `change` on text fields, when an edit is committed by leaving the field or pressing Enter.
 
-import { dispatch, NativeEvent, onTrusted, pathOf, tagOf } from "../page/dom.js";
-import { focusedElement } from "../page/tree.js";
+import { dispatch, NativeEvent, onTrusted, pathOf, tagOf } from "../page/core/dom.js";
+import { focusedElement } from "../page/core/tree.js";
 
 /** @type {{ field: HTMLInputElement, committed: string, edited: boolean } | null} */
 let edit = null;
-/** No property shows whether the engine fires the event, so the shim stands down when it sees one. */
+/** No property shows whether the engine fires the event, so the shim stops when it sees one. */
 let native = false;
 
 /** @param {Element | null} element */
@@ -26,13 +26,13 @@ export function commitEdit(field) {
 }
 
 /** Called before each thing that may edit, to learn the value that the edit starts from. */
-function noteStart() {
+function recordStart() {
   const field = /** @type {HTMLInputElement} */ (focusedElement());
   if (isTextField(field) && !(edit?.field === field && edit.edited))
     edit = { field, committed: field.value, edited: false };
 }
 
-for (const type of ["keydown", "paste", "cut", "compositionstart"]) onTrusted(type, noteStart);
+for (const type of ["keydown", "paste", "cut", "compositionstart"]) onTrusted(type, recordStart);
 onTrusted("input", () => {
   if (edit) edit.edited = true;
 });

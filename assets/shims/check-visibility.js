@@ -1,8 +1,8 @@
 // Element.checkVisibility().
 
-import { computedStyle, isConnected } from "../page/dom.js";
-import { climb } from "../page/tree.js";
-import { defineMissing } from "./define.js";
+import { defineMissing } from "../page/core/define.js";
+import { computedStyle, isConnected } from "../page/core/dom.js";
+import { closestWhere } from "../page/core/tree.js";
 
 defineMissing(Element.prototype, {
   /** @param {CheckVisibilityOptions} [options] */
@@ -11,7 +11,7 @@ defineMissing(Element.prototype, {
     if ((options.visibilityProperty || options.checkVisibilityCSS) && computedStyle(this).visibility !== "visible")
       return false;
     const byOpacity = options.opacityProperty || options.checkOpacity;
-    return !climb(
+    return !closestWhere(
       this,
       (at) => computedStyle(at).display === "none" || (byOpacity && computedStyle(at).opacity === "0"),
     );

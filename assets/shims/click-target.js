@@ -1,7 +1,7 @@
 // A click belongs to the element that holds both the press and the release. The engine gives it to whatever is under
 // the release, so a menu that opens on the press would have its first item chosen.
 
-import { dispatch, isConnected, onTrusted, pathOf } from "../page/dom.js";
+import { dispatch, isConnected, onTrusted, pathOf } from "../page/core/dom.js";
 
 const NativeMouseEvent = MouseEvent;
 

@@ -1,6 +1,6 @@
 // `dataset` on SVG and MathML elements. The engine has no interface for the latter, so it goes on `Element`.
 
-import { defineMissing } from "./define.js";
+import { defineMissing } from "../page/core/define.js";
 
 /** @param {string | symbol} key */
 const attributeFor = (key) => `data-${String(key).replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;

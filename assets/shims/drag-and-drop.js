@@ -1,8 +1,8 @@
 // HTML drag and drop within one document, driven by the real mouse. Its events are not trusted.
 
-import { attribute, dispatch, hasAttribute, onTrusted, tagOf } from "../page/dom.js";
-import { climb, elementAt } from "../page/tree.js";
-import { defineMissing } from "./define.js";
+import { defineMissing } from "../page/core/define.js";
+import { attribute, dispatch, hasAttribute, onTrusted, tagOf } from "../page/core/dom.js";
+import { closestWhere, elementAt } from "../page/core/tree.js";
 
 /** How far the pointer moves before a press becomes a drag. */
 const THRESHOLD = 4;
@@ -78,7 +78,7 @@ function fire(type, target, mouse, relatedTarget = null) {
 /** @param {MouseEvent} event */
 function press(event) {
   outcome = "none";
-  const source = event.button === 0 ? climb(elementAt(event.clientX, event.clientY), isDraggable) : null;
+  const source = event.button === 0 ? closestWhere(elementAt(event.clientX, event.clientY), isDraggable) : null;
   drag = source && { source, press: event, data: null, over: null, accepted: false };
 }
 

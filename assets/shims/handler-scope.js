@@ -1,10 +1,12 @@
 // In `<input oninput="show(value)">` a bare name is first looked up on the element, then on its form. The engine
 // looks on the first element whose handler it compiled, so a handler that relies on this is compiled again.
 
-import { attribute, createElement, isElement, listen, pathOf } from "../page/dom.js";
+import { attribute, createElement, isElement, listen, pathOf } from "../page/core/dom.js";
 
-const TYPES = `click dblclick mousedown mouseup mouseover mouseout keydown keypress keyup
-  input change submit reset focus blur load error toggle`.split(/\s+/);
+const TYPES = [
+  ..."click dblclick mousedown mouseup mouseover mouseout keydown keypress keyup".split(" "),
+  ..."input change submit reset focus blur load error toggle".split(" "),
+];
 const BARE_NAME = /(?<![.\w$])[a-zA-Z]\w*/g;
 const NativeFunction = Function;
 
@@ -22,12 +24,12 @@ function probeScope() {
 }
 
 /** @type {(element: Element & Record<string, any>, name: string) => void} */
-function mend(element, name) {
+function recompile(element, name) {
   const source = attribute(element, name);
   if (!source || element === document.body) return;
   const form = element.form ?? {};
   if (!source.match(BARE_NAME)?.some((word) => word in element || word in form)) return;
-  // The page may have put a function in its place, and one that was mended is bound and shows no source.
+  // The page may have put a function in its place, and one that was recompiled is bound and shows no source.
   if (!String(element[name]).includes(source)) return;
   isScopeWrong ??= probeScope();
   if (!isScopeWrong) return;
@@ -41,10 +43,10 @@ function mend(element, name) {
 }
 
 for (const type of TYPES) {
-  const mendPath = (/** @type {Event} */ event) => {
+  const recompilePath = (/** @type {Event} */ event) => {
     for (const target of pathOf(event)) {
-      if (target instanceof Node && isElement(target)) mend(/** @type {Element} */ (target), `on${type}`);
+      if (target instanceof Node && isElement(target)) recompile(/** @type {Element} */ (target), `on${type}`);
     }
   };
-  listen(document, type, mendPath, true);
+  listen(document, type, recompilePath, true);
 }

@@ -1,7 +1,7 @@
 // requestIdleCallback(), on a timer.
 
-import { now } from "../page/dom.js";
-import { defineMissing } from "./define.js";
+import { defineMissing } from "../page/core/define.js";
+import { now } from "../page/core/dom.js";
 
 const IDLE_PERIOD = 50;
 const { setTimeout: start, clearTimeout: stop } = window;

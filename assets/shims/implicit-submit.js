@@ -1,7 +1,7 @@
 // Enter in a field presses its form's default button. The engine knows only `<input type=submit>` as one:
 // with a `<button>` it sends a form of one field without pressing it, and any other form not at all.
 
-import { inputType, listen, onTrusted, pathOf, queryAll, rootOf } from "../page/dom.js";
+import { inputType, listen, onTrusted, pathOf, queryAll, rootOf } from "../page/core/dom.js";
 
 const SUBMITS = "button:not([type=button]):not([type=reset]),input[type=submit],input[type=image]";
 const NOT_FIELDS = ["", "button", "submit", "reset", "image", "file", "color"];
@@ -23,7 +23,7 @@ onTrusted("keydown", (event) => {
   const pressing = { button, keys: [event], isPressed: false };
   enter = pressing;
   // A submit event does not leave its shadow root.
-  for (const type of ["submit", "click"]) listen(rootOf(field), type, holdBack, true);
+  for (const type of ["submit", "click"]) listen(rootOf(field), type, suppressSubmit, true);
   setTimeout(() => {
     if (enter === pressing) enter = null;
     if (!pressing.isPressed && !pressing.keys.some((key) => key.defaultPrevented)) button.click();
@@ -33,7 +33,7 @@ onTrusted("keydown", (event) => {
 onTrusted("keypress", (event) => enter?.keys.push(event));
 
 /** @param {Event} event */
-function holdBack(event) {
+function suppressSubmit(event) {
   if (!enter || enter.isPressed) return;
   const isThePages = enter.keys.some((key) => key.eventPhase !== Event.NONE);
   if (event.type === "click" ? event.target === enter.button : isThePages) enter.isPressed = true;

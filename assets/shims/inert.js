@@ -1,9 +1,9 @@
 // `inert`: nothing inside takes the focus. engine.css keeps the pointer out.
 
-import { hasAttribute, matches, onTrusted, pathOf, queryAll } from "../page/dom.js";
-import { intercept, invoke } from "../page/realm.js";
-import { climb } from "../page/tree.js";
-import { defineMissing, lacks } from "./define.js";
+import { defineMissing, lacks } from "../page/core/define.js";
+import { hasAttribute, matches, onTrusted, pathOf, queryAll } from "../page/core/dom.js";
+import { intercept, invoke } from "../page/core/realm.js";
+import { closestWhere } from "../page/core/tree.js";
 
 const TABBABLE = "a[href],button,input,select,textarea,summary,iframe,[contenteditable],[tabindex]";
 
@@ -14,7 +14,7 @@ let tabbedBack = false;
  * @param {Element} element
  */
 function isInert(element) {
-  const boundary = climb(element, (at) => hasAttribute(at, "inert") || matches(at, "dialog:modal"));
+  const boundary = closestWhere(element, (at) => hasAttribute(at, "inert") || matches(at, "dialog:modal"));
   return boundary !== null && hasAttribute(boundary, "inert");
 }
 
@@ -22,7 +22,7 @@ function isInert(element) {
  * The Tab key has landed on something inert, so the focus goes on the same way.
  * @param {HTMLElement} landed
  */
-function passOver(landed) {
+function skipInert(landed) {
   const all = /** @type {HTMLElement[]} */ (queryAll(document, TABBABLE));
   const place = all.indexOf(landed);
   const onward = tabbedBack ? all.slice(0, Math.max(place, 0)).reverse() : all.slice(place + 1);
@@ -59,6 +59,6 @@ if (lacks(HTMLElement.prototype, "inert")) {
   });
   onTrusted("focus", (event) => {
     const [landed] = pathOf(event);
-    if (landed instanceof HTMLElement && isInert(landed)) passOver(landed);
+    if (landed instanceof HTMLElement && isInert(landed)) skipInert(landed);
   });
 }

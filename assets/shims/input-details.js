@@ -1,8 +1,8 @@
 // What an edit in rich text is about. The engine's `beforeinput` does not say, and editors that make each change
 // themselves go by nothing else.
 
-import { onTrusted } from "../page/dom.js";
-import { intercept, invoke } from "../page/realm.js";
+import { onTrusted } from "../page/core/dom.js";
+import { intercept, invoke } from "../page/core/realm.js";
 
 /** @typedef {{ inputType: string, data: string | null }} Edit */
 
@@ -14,7 +14,7 @@ let edit = null;
 let commandsRunning = 0;
 
 /** @param {KeyboardEvent} event */
-function noteKey({ key, shiftKey }) {
+function recordKey({ key, shiftKey }) {
   const inputType = key === "Enter" && shiftKey ? "insertLineBreak" : Object.hasOwn(BY_KEY, key) && BY_KEY[key];
   edit = inputType ? { inputType, data: null } : { inputType: "insertText", data: key };
 }
@@ -32,7 +32,7 @@ function describe(event) {
     Object.defineProperty(event, name, { value, configurable: true });
 }
 
-onTrusted("keydown", noteKey);
+onTrusted("keydown", recordKey);
 onTrusted("keyup", () => {
   edit = null;
 });

@@ -1,6 +1,6 @@
 // `:read-write` and `:read-only` on rich text, in scripts. Pages ask this to tell typing from a shortcut.
 
-import { createElement, matches } from "../page/dom.js";
+import { createElement, matches } from "../page/core/dom.js";
 import { redefinePseudoClass } from "./selectors.js";
 
 const HOST = '[contenteditable]:not([contenteditable="false" i])';

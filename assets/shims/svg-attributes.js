@@ -1,9 +1,9 @@
 // SVG attributes as objects with a `baseVal`: lengths, `viewBox`, `href` and the list of transforms.
 
-import { attribute } from "../page/dom.js";
-import { defineMissing } from "./define.js";
-import { Rectangle } from "./svg/shapes.js";
-import { lengthIn, Matrix, TRANSFORMS, transformsOf, viewBoxOf } from "./svg/space.js";
+import { defineMissing } from "../page/core/define.js";
+import { attribute } from "../page/core/dom.js";
+import { Rectangle } from "../page/core/svg/shapes.js";
+import { lengthIn, Matrix, TRANSFORMS, transformsOf, viewBoxOf } from "../page/core/svg/space.js";
 
 /** In the order of their `type`, which counts from 1. */
 const KINDS = ["matrix", "translate", "scale", "rotate", "skewX", "skewY"];

@@ -1,11 +1,11 @@
 // The boxes, matrices and lengths of SVG elements, worked out from their attributes.
 
-import { invoke } from "../page/realm.js";
-import { defineMissing } from "./define.js";
-import { between, edgesOf, lengthOf } from "./svg/path.js";
-import { fillHolds, outlineOf, partBoxOf, Rectangle, strokeHolds, userBoxOf } from "./svg/shapes.js";
-import { Matrix, partsAreUnplaced, toViewport, toWindow, viewportOf } from "./svg/space.js";
-import { charactersOf, measure, runsOf } from "./svg/text.js";
+import { defineMissing } from "../page/core/define.js";
+import { invoke } from "../page/core/realm.js";
+import { between, edgesOf, lengthOf } from "../page/core/svg/path.js";
+import { fillHolds, outlineOf, partBoxOf, Rectangle, strokeHolds, userBoxOf } from "../page/core/svg/shapes.js";
+import { Matrix, partsAreUnplaced, toViewport, toWindow, viewportOf } from "../page/core/svg/space.js";
+import { charactersOf, measure, runsOf } from "../page/core/svg/text.js";
 
 const Point = DOMPoint;
 

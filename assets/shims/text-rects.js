@@ -3,6 +3,7 @@
 // The engine places elements but not the text in them. So text is laid out again here, from font metrics, starting
 // at the nearest edge that the engine does know. Lines break only at spaces, and run from left to right.
 
+import { defineMissing, lacks } from "../page/core/define.js";
 import {
   boxOf,
   childNodesOf,
@@ -15,9 +16,8 @@ import {
   nodeType,
   TEXT,
   tagOf,
-} from "../page/dom.js";
-import { parentOf } from "../page/tree.js";
-import { defineMissing, lacks } from "./define.js";
+} from "../page/core/dom.js";
+import { parentOf } from "../page/core/tree.js";
 
 /** @typedef {{ x: number, y: number }} Pen The top left corner of the next character. */
 /**

@@ -2,17 +2,18 @@
 //!
 //! Each is generated from the one list of tools, and reaches the tabs only through the gate.
 
-mod asking;
+mod approver;
+mod caller;
 pub mod cli;
 mod control;
 mod http;
 mod lifetime;
+mod listeners;
 mod mcp;
 pub mod options;
 pub mod owner;
 mod platform;
-mod reference;
-mod surfaces;
+mod profile_lock;
 mod terminal;
 
 use std::time::Duration;

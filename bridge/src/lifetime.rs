@@ -30,21 +30,21 @@ struct Use {
 pub(crate) struct Usage(watch::Sender<Use>);
 
 /// One connection, or one HTTP call.
-pub(crate) struct Presence(Usage);
+pub(crate) struct UsageGuard(Usage);
 
-impl Drop for Presence {
+impl Drop for UsageGuard {
     fn drop(&mut self) {
         self.0.0.send_modify(|usage| usage.present -= 1);
     }
 }
 
 impl Usage {
-    pub fn enter(&self) -> Presence {
+    pub fn enter(&self) -> UsageGuard {
         self.0.send_modify(|usage| {
             usage.present += 1;
             usage.ever_used = true;
         });
-        Presence(self.clone())
+        UsageGuard(self.clone())
     }
 
     pub fn stop(&self) {
@@ -55,14 +55,14 @@ impl Usage {
         let mut changes = self.0.subscribe();
         loop {
             let now = *changes.borrow_and_update();
-            let patience = match lifetime {
+            let timeout = match lifetime {
                 _ if now.stop => return,
                 Lifetime::WhileClients if now.present == 0 && now.ever_used => return,
                 Lifetime::WhileClients if now.present == 0 => FIRST_CLIENT,
                 Lifetime::WhileUsed if now.present == 0 => IDLE_LIMIT,
                 _ => Duration::MAX,
             };
-            if tokio::time::timeout(patience, changes.changed()).await.is_err() {
+            if tokio::time::timeout(timeout, changes.changed()).await.is_err() {
                 return;
             }
         }

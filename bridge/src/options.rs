@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hermes_agent::limits::{AllowedOrigins, Mode, Origin};
-use hermes_agent::profile::{Profile, Settings, ToolSet};
+use hermes_agent::base::origin::Origin;
+use hermes_agent::base::profile::Profile;
+use hermes_agent::policy::{AllowedOrigins, Mode};
+use hermes_agent::storage::{Settings, ToolSet};
 
 const DEFAULT_PORT: u16 = 8780;
 const PORTS_TRIED: u16 = 10;
@@ -39,33 +41,38 @@ pub struct Flags {
     #[arg(long, value_name = "PEM")]
     pub ca_file: Option<PathBuf>,
     /// `all` also lists the older tool names
-    #[arg(long, value_name = "SET", value_parser = PossibleValuesParser::new(["default", "all"]).map(|name| if name == "all" { ToolSet::All } else { ToolSet::Default }))]
+    #[arg(long, value_name = "SET", value_parser = tool_set_parser())]
     pub tools: Option<ToolSet>,
 }
 
 /// Which profile the flags mean.
-pub(crate) enum Place {
-    Lasting(Profile),
+pub(crate) enum ProfileChoice {
+    Persistent(Profile),
     Temporary,
 }
 
+fn tool_set_parser() -> impl TypedValueParser<Value = ToolSet> {
+    PossibleValuesParser::new(["default", "all"])
+        .map(|name| if name == "all" { ToolSet::All } else { ToolSet::Default })
+}
+
 impl Flags {
-    pub(crate) fn place(&self) -> anyhow::Result<Place> {
+    pub(crate) fn profile_choice(&self) -> anyhow::Result<ProfileChoice> {
         let open = |dir: &Path| {
             Profile::open(dir)
                 .with_context(|| format!("Cannot use {} as a profile. Choose another with --profile", dir.display()))
         };
         if self.temp_profile {
-            return Ok(Place::Temporary);
+            return Ok(ProfileChoice::Temporary);
         }
         if let Some(dir) = &self.profile {
-            return open(dir).map(Place::Lasting);
+            return open(dir).map(ProfileChoice::Persistent);
         }
         let default = open(&Profile::default_dir().context("There is no home folder. Give --profile")?)?;
         Ok(match Settings::peek(&default)? {
-            Settings { temp_profile: true, .. } => Place::Temporary,
-            Settings { profile: Some(dir), .. } => Place::Lasting(open(&default.dir().join(dir))?),
-            _ => Place::Lasting(default),
+            Settings { temp_profile: true, .. } => ProfileChoice::Temporary,
+            Settings { profile: Some(dir), .. } => ProfileChoice::Persistent(open(&default.dir().join(dir))?),
+            _ => ProfileChoice::Persistent(default),
         })
     }
 

@@ -1,29 +1,21 @@
-//! One browser owns a profile, by a lock that the system lets go of however the process ends.
+//! The process that owns a profile: how it starts, and what it tells the client that started it.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use hermes_agent::base::profile::Profile;
 use hermes_agent::gate::Gate;
-use hermes_agent::profile::{Profile, Settings};
+use hermes_agent::storage::Settings;
 use url::Url;
 
+pub use crate::control::ShowInWindow;
 pub use crate::lifetime::Lifetime;
-use crate::options::{Flags, Options, Place};
+pub use crate::listeners::Listeners;
+use crate::options::{Flags, Options, ProfileChoice};
 use crate::platform;
-pub use crate::surfaces::Surfaces;
-
-const LOCK_FILE: &str = "lock";
-const LOCK_PATIENCE: Duration = Duration::from_millis(300);
-/// The first line that a browser started by a client prints for it.
-pub(crate) const READY: &str = "ready";
-pub(crate) const OWNED: &str = "owned";
-
-/// Brings the window to the front, with a new tab for each URL.
-pub type ShowInWindow = Box<dyn Fn(Vec<Url>) + Send + Sync>;
+use crate::profile_lock::{OWNED, READY, lock_with_retries, temporary_profile};
 
 /// A request to be the browser.
 pub struct Launch {
@@ -36,7 +28,11 @@ pub struct Launch {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("A browser is already running on the profile {}. Use it as it is, end it with `hermes-browser stop`, or choose another --profile.", .0.display())]
+#[error(
+    "A browser is already running on the profile {}. Use it as it is, end it with `hermes-browser stop`, or choose \
+     another --profile.",
+    .0.display()
+)]
 pub(crate) struct AlreadyOwned(PathBuf);
 
 impl Launch {
@@ -86,11 +82,11 @@ pub struct Owner {
 
 impl Owner {
     pub fn claim(launch: Launch) -> anyhow::Result<Self> {
-        let (profile, is_temporary) = match launch.flags.place()? {
-            Place::Lasting(profile) => (profile, false),
-            Place::Temporary => (temporary_profile()?, true),
+        let (profile, is_temporary) = match launch.flags.profile_choice()? {
+            ProfileChoice::Persistent(profile) => (profile, false),
+            ProfileChoice::Temporary => (temporary_profile()?, true),
         };
-        let lock = lock_soon(&profile)?.ok_or_else(|| AlreadyOwned(profile.dir().to_owned()))?;
+        let lock = lock_with_retries(&profile)?.ok_or_else(|| AlreadyOwned(profile.dir().to_owned()))?;
         let (settings, mut notices) = Settings::load(&profile)?;
         let options = Options::merge(launch.flags.resolved()?, &settings, &profile, &mut notices)?;
         platform::raise_descriptor_limit();
@@ -125,14 +121,14 @@ impl Owner {
         &self.notices
     }
 
-    /// Binds the control socket and the HTTP bridge. `announce` is told what the person should know.
-    pub async fn open_surfaces(
+    /// Binds the control socket and the HTTP bridge. `announce` is told what the user should know.
+    pub async fn open_listeners(
         &self,
         gate: Gate,
         window: Option<ShowInWindow>,
         announce: impl Fn(String),
-    ) -> anyhow::Result<Surfaces> {
-        Surfaces::open(&self.profile, &self.options, self.lifetime, gate, window, announce).await
+    ) -> anyhow::Result<Listeners> {
+        Listeners::open(&self.profile, &self.options, self.lifetime, gate, window, announce).await
     }
 }
 
@@ -145,39 +141,6 @@ impl Drop for Owner {
                 "hermes-browser: the temporary profile {} could not be deleted: {error}",
                 self.profile.dir().display()
             );
-        }
-    }
-}
-
-pub(crate) fn temporary_profile() -> anyhow::Result<Profile> {
-    let dir = std::env::temp_dir().join(format!("hermes-profile-{}", hermes_agent::text::random_hex(8)));
-    Profile::open(&dir).context("Cannot make a temporary profile")
-}
-
-/// The profile's lock, or `None` if a browser holds it.
-pub(crate) fn try_lock(profile: &Profile) -> anyhow::Result<Option<File>> {
-    let path = profile.file(LOCK_FILE);
-    let cannot = || {
-        format!(
-            "Cannot lock {}. Check that the profile can be written, or choose another with --profile",
-            path.display()
-        )
-    };
-    let file = File::options().create(true).truncate(false).write(true).open(&path).with_context(cannot)?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error).with_context(cannot),
-    }
-}
-
-/// A browser that was just killed, or a client that looks whether one runs, holds the lock for a moment.
-fn lock_soon(profile: &Profile) -> anyhow::Result<Option<File>> {
-    let give_up = Instant::now() + LOCK_PATIENCE;
-    loop {
-        match try_lock(profile)? {
-            None if Instant::now() < give_up => std::thread::sleep(Duration::from_millis(10)),
-            lock => return Ok(lock),
         }
     }
 }

@@ -1,9 +1,10 @@
-//! Asks the person at the terminal about a deed.
+//! Asks the user at the terminal for an approval.
 
 use std::io::IsTerminal;
 use std::sync::Arc;
 
-use hermes_agent::gate::{Approver, Consent, Question};
+use hermes_agent::base::text::printable;
+use hermes_agent::policy::{Approver, Consent, Question};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 
@@ -40,9 +41,4 @@ async fn ask(question: Question) -> Option<Consent> {
         "s" if question.kind.is_some() => Consent::ForSite,
         _ => Consent::No,
     })
-}
-
-/// Text in which a page's control characters cannot act.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n' && letter != '\t', "\u{fffd}")
 }

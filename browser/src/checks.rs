@@ -5,7 +5,7 @@ use hermes_bridge::cli::Check;
 
 /// Must be called while the process has one thread.
 pub fn run() -> Vec<Check> {
-    crate::environment::silence_false_alarms(false);
+    crate::environment::silence_spurious_errors(false);
     let graphics = crate::engine::probe_graphics().map_err(|cause| {
         format!("{cause}. On Debian or Ubuntu: sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri")
     });

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hermes_agent::vault::Secret;
+use hermes_agent::base::secret::Secret;
 
 const SECRET_ENDINGS: [&str; 6] = ["_API_KEY", "_PASSPHRASE", "_PASSWORD", "_SECRET", "_SECRET_ACCESS_KEY", "_TOKEN"];
 
@@ -22,7 +22,7 @@ pub fn take_secrets() -> HashMap<String, Secret> {
 }
 
 /// Keeps libraries from printing errors where nothing is wrong. Must be called while the process has one thread.
-pub fn silence_false_alarms(headed: bool) {
+pub fn silence_spurious_errors(headed: bool) {
     let is_unset = |name| std::env::var_os(name).is_none();
     // SAFETY: no other thread exists yet to read the environment.
     let set = |name, value| unsafe { std::env::set_var(name, value) };
@@ -30,7 +30,8 @@ pub fn silence_false_alarms(headed: bool) {
     if is_unset("RUST_LOG") {
         set("RUST_LOG", "error,servo_background_hang_monitor=off");
     }
-    // Wayland is tried before EGL without a display, and complains if it has nowhere to look. It needs none for a whole path.
+    // Wayland is tried before EGL without a display, and complains if it has nowhere to look. It needs none for a whole
+    // path.
     if cfg!(target_os = "linux") && !headed && is_unset("XDG_RUNTIME_DIR") && is_unset("WAYLAND_DISPLAY") {
         set("WAYLAND_DISPLAY", "/dev/null");
     }

@@ -1,4 +1,4 @@
-//! Puts a running browser together: the profile, the relay, the engine, the gate, its surfaces, and
+//! Puts a running browser together: the profile, the proxy, the engine, the gate, its surfaces, and
 //! the window if there is one.
 
 use std::collections::HashMap;
@@ -6,25 +6,25 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
-use hermes_agent::browser::{Browser, Config};
-use hermes_agent::chat::Sidebar;
-use hermes_agent::engine::TabIds;
+use hermes_agent::assistant::Sidebar;
+use hermes_agent::base::ids::TabIds;
+use hermes_agent::base::secret::Secret;
+use hermes_agent::base::text::random_hex;
+use hermes_agent::engine::PageScript;
 use hermes_agent::gate::Gate;
-use hermes_agent::page::PageScript;
-use hermes_agent::person::Person;
-use hermes_agent::secrets::Secrets;
-use hermes_agent::vault::{PASSPHRASE_VARIABLE, Secret, Vault};
-use hermes_bridge::owner::{Launch, Owner, Reporter, Surfaces};
+use hermes_agent::redact::Secrets;
+use hermes_agent::tabs::{Browser, Config};
+use hermes_agent::user::{CookiePersister, UserController};
+use hermes_agent::vault::{PASSPHRASE_VARIABLE, Vault};
+use hermes_bridge::owner::{Launch, Listeners, Owner, Reporter};
 use tokio::runtime::Runtime;
 use url::Url;
 
-use crate::engine::{self, EngineThread, Lifelines};
+use crate::engine::{self, EngineThread, ProcessWatchdog};
 use crate::environment;
-use crate::instance::{self, Brief};
-use crate::relay::{Relay, RelayConfig};
+use crate::instance::{self, InstanceConfig};
+use crate::proxy::{Proxy, ProxyConfig};
 use crate::ui::Window;
-use hermes_agent::cookies::CookieKeeper;
-use hermes_agent::text::random_hex;
 
 pub fn run(launch: Launch) -> ExitCode {
     let mut reporter = launch.reporter();
@@ -39,22 +39,23 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     let owner = Owner::claim(launch)?;
     // These three change the environment of the content processes, which is sound only while there is one thread.
     let variables = environment::take_secrets();
-    environment::silence_false_alarms(urls.is_some());
-    let lifelines = Lifelines::open().context("Cannot listen on the loopback interface")?;
-    let runtime = runtime()?;
+    environment::silence_spurious_errors(urls.is_some());
+    let watchdog = ProcessWatchdog::open().context("Cannot listen on the loopback interface")?;
+    crate::logging::start();
+    let runtime = crate::runtime::build()?;
     let inside = runtime.enter();
 
     let (options, headed) = (owner.options(), urls.is_some());
     let (mailbox, inbox) = engine::mailbox();
     let (page_script, tab_ids) = (PageScript::default(), TabIds::new(1, 1));
-    let relay_config = RelayConfig {
+    let proxy_config = ProxyConfig {
         origins: options.origins.clone(),
-        proxy: options.proxy.clone(),
+        upstream: options.proxy.clone(),
         ca_file: options.ca_file.clone(),
         downloads: owner.profile().downloads(),
     };
     let config = Config {
-        has_proxy: relay_config.has_proxy(),
+        has_proxy: proxy_config.has_proxy(),
         mode: options.mode,
         origins: options.origins.clone(),
         files: options.files.clone(),
@@ -71,15 +72,15 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     let passphrase =
         variables.get(PASSPHRASE_VARIABLE).cloned().or(owner.is_temporary().then(|| random_hex(16).into()));
     let secrets = Secrets::new(Vault::new(owner.profile(), passphrase));
-    variables.iter().filter(|(name, _)| name.ends_with("_API_KEY")).for_each(|(_, key)| secrets.meet(key.clone()));
-    let gate = Gate::new(browser.clone(), owner.profile().clone(), secrets.clone())?;
+    variables.iter().filter(|(name, _)| name.ends_with("_API_KEY")).for_each(|(_, key)| secrets.register(key.clone()));
+    let gate = Gate::new(browser.clone(), owner.profile().clone(), secrets.clone(), hermes_agent::tools::registry())?;
     // The key is fetched or derived while the engine starts.
     runtime.spawn(async move { secrets.refresh().await });
 
-    let relay = Relay::start(relay_config.clone(), browser.events(), mailbox.on_cookie())?;
-    let cookies = CookieKeeper::start(&gate)?;
-    let instances = Brief {
-        relay: relay_config,
+    let proxy = Proxy::start(proxy_config.clone(), browser.events(), mailbox.on_cookie())?;
+    let cookies = CookiePersister::start(&gate)?;
+    let instances = InstanceConfig {
+        proxy: proxy_config,
         page_script: page_script.clone(),
         bridge_port: None,
         storage: owner.profile().file("instances"),
@@ -88,8 +89,8 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     let engine = engine::start(engine::Setup {
         inbox,
         mailbox,
-        lifelines,
-        relay: relay.clone(),
+        watchdog,
+        proxy: proxy.clone(),
         events: browser.events(),
         page_script,
         tab_ids,
@@ -98,7 +99,7 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     })?;
 
     let served =
-        Running { runtime: &runtime, owner: &owner, browser, gate, variables, relay, instances, engine: &engine }
+        Running { runtime: &runtime, owner: &owner, browser, gate, variables, proxy, instances, engine: &engine }
             .serve(urls, reporter);
     engine.stop();
     runtime.block_on(cookies.finish());
@@ -107,51 +108,48 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     served
 }
 
-pub fn runtime() -> std::io::Result<Runtime> {
-    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
-    tokio::runtime::Builder::new_multi_thread().worker_threads(2).thread_name("hermes").enable_all().build()
-}
-
 struct Running<'a> {
     runtime: &'a Runtime,
     owner: &'a Owner,
     browser: Arc<Browser>,
     gate: Gate,
     variables: HashMap<String, Secret>,
-    relay: Arc<Relay>,
-    instances: Brief,
+    proxy: Arc<Proxy>,
+    instances: InstanceConfig,
     engine: &'a EngineThread,
 }
 
 impl Running<'_> {
     fn serve(self, urls: Option<Vec<Url>>, reporter: &mut Reporter) -> anyhow::Result<()> {
-        let Self { runtime, owner, browser, gate, variables, relay, instances, engine } = self;
+        let Self { runtime, owner, browser, gate, variables, proxy, instances, engine } = self;
         let window = urls
-            .map(|urls| Window::prepare(Person::new(gate.clone()), Sidebar::new(gate.clone(), variables), owner, urls))
+            .map(|urls| {
+                Window::prepare(UserController::new(gate.clone()), Sidebar::new(gate.clone(), variables), owner, urls)
+            })
             .transpose()?;
-        let opening =
-            owner.open_surfaces(gate.clone(), window.as_ref().map(Window::shower), |notice| browser.announce(notice));
-        let surfaces = runtime.block_on(opening)?;
-        let bridge = surfaces.http_bridge();
+        let opening = owner
+            .open_listeners(gate.clone(), window.as_ref().map(Window::url_opener), |notice| browser.announce(notice));
+        let listeners = runtime.block_on(opening)?;
+        let bridge = listeners.http_bridge();
         if let Some((port, _)) = &bridge {
-            relay.keep_pages_from(*port);
+            proxy.block_local_port(*port);
         }
-        gate.start_instances_with(instance::spawner(Brief {
+        gate.start_instances_with(instance::spawner(InstanceConfig {
             bridge_port: bridge.as_ref().map(|(port, _)| *port),
             ..instances
         }));
         runtime.block_on(engine.started())?;
 
-        let mut announce_ready = |surfaces: &Surfaces| surfaces.publish().map(|()| reporter.ready());
+        let mut announce_ready = |listeners: &Listeners| listeners.publish().map(|()| reporter.ready());
         let Some(window) = window else {
-            announce_ready(&surfaces)?;
-            return runtime.block_on(until_ended(surfaces, engine.failure()));
+            announce_ready(&listeners)?;
+            return runtime.block_on(until_ended(listeners, engine.failure()));
         };
         // Clients are let in only once the window is known to open.
         let mut serving = None;
         let shown = window.run(bridge, |closer| {
-            announce_ready(&surfaces)?;
-            let ended = until_ended(surfaces, engine.failure());
+            announce_ready(&listeners)?;
+            let ended = until_ended(listeners, engine.failure());
             serving = Some(runtime.spawn(async move {
                 let _closes_on_drop = closer;
                 ended.await
@@ -166,9 +164,9 @@ impl Running<'_> {
     }
 }
 
-async fn until_ended(surfaces: Surfaces, engine_failure: impl Future<Output = ()>) -> anyhow::Result<()> {
+async fn until_ended(listeners: Listeners, engine_failure: impl Future<Output = ()>) -> anyhow::Result<()> {
     tokio::select! {
-        () = surfaces.run() => Ok(()),
+        () = listeners.run() => Ok(()),
         () = engine_failure => Err(anyhow!("The engine has failed. Start the browser again.")),
     }
 }

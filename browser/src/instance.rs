@@ -1,5 +1,5 @@
-//! An instance is this program again, running only a relay and an engine, since a process can hold one
-//! Servo. The seam crosses its stdin and stdout as lines of JSON, and it ends when its stdin does.
+//! An instance is this program again, running only a proxy and an engine, since a process can hold one
+//! Servo. The engine protocol crosses its stdin and stdout as lines of JSON, and it ends when its stdin does.
 
 use std::collections::HashMap;
 use std::io::{BufRead, Write};
@@ -9,24 +9,23 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use futures_util::{SinkExt, StreamExt};
-use hermes_agent::browser::Events;
-use hermes_agent::engine::{Command, Event, Fault, Reply, Request, TabId, TabIds};
-use hermes_agent::gate::{Spawn, Spawner};
-use hermes_agent::page::PageScript;
+use hermes_agent::base::ids::{TabId, TabIds};
+use hermes_agent::engine::{Command, EngineError, Event, EventSink, PageScript, Reply, Request};
+use hermes_agent::tabs::{Spawn, Spawner};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
-use crate::engine::{self, Lifelines};
+use crate::engine::{self, ProcessWatchdog};
 use crate::platform;
-use crate::relay::{Relay, RelayConfig};
+use crate::proxy::{Proxy, ProxyConfig};
 
 pub const FLAG: &str = "--instance-process";
 
 /// The first line that an instance reads.
 #[derive(Clone, Deserialize, Serialize)]
-pub struct Brief {
-    pub relay: RelayConfig,
+pub struct InstanceConfig {
+    pub proxy: ProxyConfig,
     pub page_script: PageScript,
     pub bridge_port: Option<u16>,
     /// The folder that its own goes in, and then that one.
@@ -36,27 +35,28 @@ pub struct Brief {
 #[derive(Deserialize, Serialize)]
 enum Report {
     Event(TabId, Event),
-    Reply(u64, Result<Reply, Fault>),
+    Reply(u64, Result<Reply, EngineError>),
     Failed(String),
 }
 
-pub fn spawner(brief: Brief) -> Spawner {
+pub fn spawner(config: InstanceConfig) -> Spawner {
     // What the instances of a killed browser left.
-    let _ = std::fs::remove_dir_all(&brief.storage);
+    let _ = std::fs::remove_dir_all(&config.storage);
     Box::new(move |spawn| {
-        let running = attend(brief.clone(), spawn);
+        let running = supervise_child(config.clone(), spawn);
         Box::pin(async { running.await.unwrap_or_else(|error| format!("{error:#}")) })
     })
 }
 
 /// The browser's end. Dropping it closes the instance's stdin.
-async fn attend(
-    mut brief: Brief,
-    Spawn { proxy, first_tab_id, mut requests, events }: Spawn,
+async fn supervise_child(
+    mut config: InstanceConfig,
+    Spawn { proxy: upstream, first_tab_id, mut requests, events }: Spawn,
 ) -> anyhow::Result<String> {
-    std::fs::create_dir_all(&brief.storage).context("its folder cannot be made")?;
-    let storage = tempfile::tempdir_in(&brief.storage).context("its folder cannot be made")?;
-    (brief.storage, brief.relay.proxy) = (storage.path().to_owned(), proxy.or(brief.relay.proxy));
+    std::fs::create_dir_all(&config.storage).context("its folder cannot be made")?;
+    let storage = tempfile::tempdir_in(&config.storage).context("its folder cannot be made")?;
+    config.storage = storage.path().to_owned();
+    config.proxy.upstream = upstream.or(config.proxy.upstream);
     let mut child = tokio::process::Command::new(std::env::current_exe()?)
         .arg(FLAG)
         .stdin(Stdio::piped())
@@ -72,7 +72,7 @@ async fn attend(
 
     let waiting = Mutex::new(HashMap::new());
     let sending = async {
-        stdin.send(serde_json::to_string(&(brief, first_tab_id))?).await?;
+        stdin.send(serde_json::to_string(&(config, first_tab_id))?).await?;
         for number in 0u64.. {
             let Some(Request { tab, command, responder }) = requests.recv().await else { break };
             let is_awaited = !responder.is_abandoned();
@@ -85,14 +85,13 @@ async fn attend(
         while let Some(Ok(line)) = reports.next().await {
             match serde_json::from_str(&line) {
                 Ok(Report::Event(tab, event)) => events.emit(tab, event),
-                Ok(Report::Reply(number, reply)) => waiting
-                    .lock()
-                    .remove(&number)
-                    .into_iter()
-                    .zip([reply])
-                    .for_each(|(responder, reply)| responder.answer(reply)),
+                Ok(Report::Reply(number, reply)) => {
+                    if let Some(responder) = waiting.lock().remove(&number) {
+                        responder.answer(reply);
+                    }
+                }
                 Ok(Report::Failed(cause)) => return cause,
-                Err(error) => log::warn!("An instance sent something unreadable: {error}"),
+                Err(error) => tracing::warn!("An instance sent something unreadable: {error}"),
             }
         }
         "its process ended".to_owned()
@@ -126,31 +125,34 @@ pub fn run() -> ExitCode {
 
 fn serve(report: Arc<dyn Fn(Report) + Send + Sync>) -> anyhow::Result<()> {
     let mut lines = std::io::stdin().lock().lines().map_while(Result::ok);
-    let (brief, first_tab_id): (Brief, u32) = serde_json::from_str(&lines.next().unwrap_or_default())
+    let (config, first_tab_id): (InstanceConfig, u32) = serde_json::from_str(&lines.next().unwrap_or_default())
         .context("an instance is started by the browser, not by hand")?;
-    let lifelines = Lifelines::open()?;
-    let runtime = crate::host::runtime()?;
+    let watchdog = ProcessWatchdog::open()?;
+    crate::logging::start();
+    let runtime = crate::runtime::build()?;
     let _inside = runtime.enter();
 
     let (mailbox, inbox) = engine::mailbox();
-    let (seam, reporter) = (mailbox.as_engine(), report.clone());
-    let events = Events::new(move |tab, event| {
+    let (handle, reporter) = (mailbox.as_engine(), report.clone());
+    let events = EventSink::new(move |tab, event| {
         // An instance's cookies are not kept.
         if !matches!(event, Event::Cookies(_)) {
             reporter(Report::Event(tab, event));
         }
     });
-    let relay = Relay::start(brief.relay, events.clone(), mailbox.on_cookie())?;
-    brief.bridge_port.into_iter().for_each(|port| relay.keep_pages_from(port));
+    let proxy = Proxy::start(config.proxy, events.clone(), mailbox.on_cookie())?;
+    if let Some(port) = config.bridge_port {
+        proxy.block_local_port(port);
+    }
     let engine = engine::start(engine::Setup {
         inbox,
         mailbox,
-        lifelines,
-        relay,
+        watchdog,
+        proxy,
         events,
-        page_script: brief.page_script,
+        page_script: config.page_script,
         tab_ids: TabIds::new(first_tab_id, 2),
-        storage: brief.storage.clone(),
+        storage: config.storage.clone(),
         headed: false,
     })?;
     runtime.block_on(engine.started())?;
@@ -162,12 +164,12 @@ fn serve(report: Arc<dyn Fn(Report) + Send + Sync>) -> anyhow::Result<()> {
     });
     for line in lines {
         let (number, tab, command): (u64, TabId, Command) = serde_json::from_str(&line)?;
-        let (reply, report) = (seam.relay(tab, command), report.clone());
+        let (reply, report) = (handle.forward(tab, command), report.clone());
         runtime.spawn(async move { report(Report::Reply(number, reply.await)) });
     }
     watching.abort();
     engine.stop();
     // The browser removes it too, but may have ended.
-    let _ = std::fs::remove_dir_all(&brief.storage);
+    let _ = std::fs::remove_dir_all(&config.storage);
     platform::exit_now()
 }

@@ -6,13 +6,15 @@ mod engine;
 mod environment;
 mod host;
 mod instance;
+mod logging;
 mod platform;
-mod relay;
+mod proxy;
+mod runtime;
 mod ui;
 
 use std::process::ExitCode;
 
-use hermes_bridge::cli::{self, Invocation};
+use hermes_bridge::cli::{self, Startup};
 
 fn main() -> ExitCode {
     // Servo starts each content process as this same program.
@@ -28,7 +30,7 @@ fn main() -> ExitCode {
         _ => {}
     }
     match cli::run(checks::run) {
-        Invocation::Finished(code) => code,
-        Invocation::Host(launch) => host::run(*launch),
+        Startup::Finished(code) => code,
+        Startup::Host(launch) => host::run(*launch),
     }
 }

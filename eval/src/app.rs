@@ -8,13 +8,14 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
+use hermes_tests::Site;
 use serde::Deserialize;
 
 use crate::package::{Package, complete};
-use crate::site::{Pages, Site};
+use crate::site::{self, Pages};
 use crate::variables::Variables;
 
-const START_PATIENCE: Duration = Duration::from_secs(120);
+const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -84,7 +85,7 @@ impl App {
         }
         match &self.serve {
             Serve::Folder(folder) => {
-                Site::start(pages, vec![work.to_owned(), variables.expand(folder)?.into()]).map(Server::Site)
+                Ok(Server::Site(site::serve(pages, vec![work.to_owned(), variables.expand(folder)?.into()])))
             }
             Serve::Command(words) => {
                 ensure!(pages.is_empty(), "An application that is its own server cannot be given pages");
@@ -99,7 +100,7 @@ impl Server {
         let output = File::create(log)?;
         let child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).spawn()?;
         let mut server = Self::Process { child, origin: format!("http://{address}") };
-        let deadline = Instant::now() + START_PATIENCE;
+        let deadline = Instant::now() + START_TIMEOUT;
         while TcpStream::connect(address).is_err() {
             if server.has_ended() || Instant::now() > deadline {
                 bail!("The application did not start:\n{}", std::fs::read_to_string(log)?.trim_end());

@@ -1,27 +1,20 @@
-//! An MCP client on stdio. It also stands in for the person when the browser asks for approval.
+//! Calls tools over MCP, and stands in for the user when the browser asks for approval.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::process::Command;
 
 use anyhow::{Context, ensure};
+use hermes_tests::McpClient;
 use serde_json::{Map, Value, json};
 
-/// Longer than any tool's own timeout, so only a browser that hangs runs into it.
-const PATIENCE: Duration = Duration::from_secs(120);
-
 pub struct Client {
-    server: Child,
-    lines: Receiver<String>,
-    requests: u64,
+    mcp: McpClient,
     verbose: bool,
 }
 
 pub struct Reply {
     pub text: String,
     pub is_error: bool,
-    /// What the person was asked during the call.
+    /// What the user was asked during the call.
     pub questions: Vec<String>,
 }
 
@@ -33,21 +26,8 @@ impl Reply {
 }
 
 impl Client {
-    pub fn start(mut command: Command, verbose: bool) -> anyhow::Result<Self> {
-        let mut server =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("Cannot start the browser")?;
-        let stdout = BufReader::new(server.stdout.take().context("stdout is piped")?);
-        let (sender, lines) = mpsc::channel();
-        std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let mut client = Self { server, lines, requests: 0, verbose };
-        let hello = json!({
-            "protocolVersion": "2025-06-18",
-            "capabilities": {"elicitation": {}},
-            "clientInfo": {"name": "eval", "version": env!("CARGO_PKG_VERSION")},
-        });
-        client.request("initialize", hello, false)?;
-        client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
-        Ok(client)
+    pub fn start(command: Command, verbose: bool) -> anyhow::Result<Self> {
+        Ok(Self { mcp: McpClient::start(command, "eval", json!({"elicitation": {}}))?, verbose })
     }
 
     /// The text of a call that must succeed unapproved.
@@ -57,7 +37,12 @@ impl Client {
 
     /// Calls a tool, and answers each question that it raises with `approve`.
     pub fn attempt(&mut self, tool: &str, arguments: &Value, approve: bool) -> anyhow::Result<Reply> {
-        let (result, questions) = self.request("tools/call", json!({"name": tool, "arguments": arguments}), approve)?;
+        let mut questions = Vec::new();
+        let params = json!({"name": tool, "arguments": arguments});
+        let result = self.mcp.request_answering("tools/call", params, |elicitation| {
+            questions.push(elicitation["message"].as_str().unwrap_or_default().to_owned());
+            Ok(answer(&elicitation["requestedSchema"], approve))
+        })?;
         let parts = result["content"].as_array().into_iter().flatten().filter_map(|part| part["text"].as_str());
         let text = parts.collect::<Vec<_>>().join("\n");
         if self.verbose {
@@ -67,7 +52,7 @@ impl Client {
     }
 
     pub fn tools(&mut self) -> anyhow::Result<Value> {
-        Ok(self.request("tools/list", json!({}), false)?.0["tools"].take())
+        Ok(self.mcp.request("tools/list", json!({}))?["tools"].take())
     }
 
     /// Runs code as the judge of a result, never as a way to reach it.
@@ -76,28 +61,6 @@ impl Client {
         let value = text.lines().find_map(|line| line.strip_prefix("value: ")).context("The result has no value")?;
         Ok(serde_json::from_str(value)?)
     }
-
-    fn request(&mut self, method: &str, params: Value, approve: bool) -> anyhow::Result<(Value, Vec<String>)> {
-        self.requests += 1;
-        self.send(&json!({"jsonrpc": "2.0", "id": self.requests, "method": method, "params": params}))?;
-        let mut questions = Vec::new();
-        loop {
-            let line = self.lines.recv_timeout(PATIENCE).context("The browser ended or did not answer")?;
-            let mut message: Value = serde_json::from_str(&line)?;
-            if message["method"] == "elicitation/create" {
-                questions.push(message["params"]["message"].as_str().unwrap_or_default().to_owned());
-                let result = answer(&message["params"]["requestedSchema"], approve);
-                self.send(&json!({"jsonrpc": "2.0", "id": message["id"], "result": result}))?;
-            } else if message["method"].is_null() && message["id"] == self.requests {
-                ensure!(message["error"].is_null(), "{method} failed: {}", message["error"]);
-                return Ok((message["result"].take(), questions));
-            }
-        }
-    }
-
-    fn send(&mut self, message: &Value) -> anyhow::Result<()> {
-        Ok(self.server.stdin.as_ref().context("stdin is piped")?.write_all(format!("{message}\n").as_bytes())?)
-    }
 }
 
 /// A yes ticks only the boxes that it must, and so holds for this one call.
@@ -105,11 +68,4 @@ fn answer(schema: &Value, approve: bool) -> Value {
     let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let content: Map<_, _> = required.map(|field| (field.to_owned(), true.into())).collect();
     if approve { json!({"action": "accept", "content": content}) } else { json!({"action": "decline"}) }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        // Waiting closes its stdin first, which ends it.
-        let _ = self.server.wait();
-    }
 }

@@ -4,7 +4,7 @@ use hermes_tests::*;
 use serde_json::{Value, json};
 
 const SHOP: &str =
-    r#"<body onclick="note(event.target.textContent)"><button>More</button><button id=pay>Pay $20</button>"#;
+    r#"<body onclick="report(event.target.textContent)"><button>More</button><button id=pay>Pay $20</button>"#;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Class {
@@ -78,10 +78,10 @@ fn calls(page: &str) -> Vec<(&'static str, Value, Class)> {
 
 #[test]
 fn every_tool_keeps_to_every_mode() {
-    let trial = Trial::default();
-    let page = trial.site.page(&format!("{SHOP}<input id=text><input id=file type=file>"));
-    let browser = trial.serve(&["--tools", "all"]);
-    std::fs::write(trial.profile.join("downloads/upload.txt"), "").unwrap();
+    let env = TestEnv::default();
+    let page = env.site.page(&format!("{SHOP}<input id=text><input id=file type=file>"));
+    let browser = env.serve(&["--tools", "all"]);
+    std::fs::write(env.profile.join("downloads/upload.txt"), "").unwrap();
     let listed: Value =
         serde_json::from_str(&browser.http("/mcp/tools", &[("authorization", &browser.bearer())], None).1).unwrap();
     for tool in listed["tools"]
@@ -113,15 +113,15 @@ fn every_tool_keeps_to_every_mode() {
                 "{tool} {arguments} in {mode}: {reply}"
             );
         }
-        assert_eq!(trial.site.notes().contains(&"Pay $20".to_owned()), mode == "auto");
+        assert_eq!(env.site.reports().contains(&"Pay $20".to_owned()), mode == "auto");
     }
 }
 
 #[test]
-fn an_mcp_clients_person_is_asked_once_or_for_the_site() {
-    let trial = Trial::default();
-    let mut client = Stdio::eliciting(&trial);
-    client.call("navigate", json!({"url": trial.site.page(SHOP)}));
+fn an_mcp_clients_user_is_asked_once_or_for_the_site() {
+    let env = TestEnv::default();
+    let mut client = Stdio::eliciting(&env);
+    client.call("navigate", json!({"url": env.site.page(SHOP)}));
     let mut pay = |answer: Value| client.call_answering("click", json!({"selector": "#pay"}), |_| answer.clone());
     for no in [
         json!({"action": "decline"}),
@@ -132,70 +132,77 @@ fn an_mcp_clients_person_is_asked_once_or_for_the_site() {
         assert!(result.starts_with("denied"), "{result}");
         assert_eq!(
             questions,
-            [format!("On {}, test wants to activate button \"Pay $20\". Allow it?", trial.site.origin)]
+            [format!("On {}, test wants to activate button \"Pay $20\". Allow it?", env.site.origin)]
         );
     }
-    assert_eq!(trial.site.notes(), [""; 0]);
+    assert_eq!(env.site.reports(), [""; 0]);
     let asked = [false, true, false]
         .map(|for_site| pay(json!({"action": "accept", "content": {"allow": true, "forSite": for_site}})).1.len());
-    assert_eq!((asked, trial.site.notes().len()), ([1, 1, 0], 3));
+    assert_eq!((asked, env.site.reports().len()), ([1, 1, 0], 3));
 
     let mut asks = |tool: &str, arguments| {
         client.call_answering(tool, arguments, |_| json!({"action": "accept", "content": {"allow": true}})).1
     };
     assert_has(&asks("eval", json!({"code": "6 * 7"}))[0], &["6 * 7"]);
-    asks("navigate", json!({"url": trial.other.page(SHOP)}));
+    asks("navigate", json!({"url": env.other.page(SHOP)}));
     assert_eq!(asks("click", json!({"selector": "#pay"})).len(), 1, "another site");
     assert_eq!(asks("set_mode", json!({"mode": "assist"})), [""; 0]);
     assert_has(&asks("click", json!({"selector": "button", "index": 0}))[0], &["click button \"More\""]);
     assert_eq!(asks("click", json!({"selector": "#pay"})).len(), 1, "one question for one click");
     assert_has(&asks("set_mode", json!({"mode": "auto"}))[0], &["go up to auto mode"]);
     assert_eq!(asks("eval", json!({"code": "1"})), [""; 0]);
-    assert_has(&trial.run(&["get-mode"]).1, &["mode: agent"]);
+    assert_has(&env.run(&["get-mode"]).1, &["mode: agent"]);
     assert_has(
-        &trial.run(&["log"]).1,
-        &[&format!("test  browser_click  {}  declined  denied", trial.site.origin), "approved_for_site  ok"],
+        &env.run(&["log"]).1,
+        &[&format!("test  browser_click  {}  declined  denied", env.site.origin), "approved_for_site  ok"],
     );
 }
 
 #[test]
 fn an_approval_holds_only_for_what_was_asked() {
-    let trial = Trial::default();
-    let mut client = Stdio::eliciting(&trial);
-    let page = trial.site.page(&format!(
+    let env = TestEnv::default();
+    let mut client = Stdio::eliciting(&env);
+    let page = env.site.page(&format!(
         r#"{SHOP}<button onclick="pay.textContent = 'Pay $2000'; event.stopPropagation()">Raise</button>"#
     ));
-    trial.site.route("/when", Answer::new(200, ""));
+    env.site.route("/when", Answer::new(200, ""));
     let changing = |script: &str| {
-        trial.site.page(&format!("{SHOP}<script>const poll = setInterval(async () => {{ if (await (await fetch('/when')).text()) {{ clearInterval(poll); {script} }} }}, 50)</script>"))
+        env.site.page(&format!(
+            "{SHOP}<script>const poll = setInterval(async () => {{ if (await (await fetch('/when')).text()) {{ \
+             clearInterval(poll); {script} }} }}, 50)</script>"
+        ))
     };
     let yes = json!({"action": "accept", "content": {"allow": true}});
 
-    client.call("navigate", json!({"url": changing("pay.textContent = 'Pay $2000'; note('raised')")}));
+    client.call("navigate", json!({"url": changing("pay.textContent = 'Pay $2000'; report('raised')")}));
     let (result, questions) = client.call_answering("click", json!({"selector": "#pay"}), |question| {
-        trial.site.route("/when", Answer::new(200, "now"));
-        trial.site.await_note("raised");
+        env.site.route("/when", Answer::new(200, "now"));
+        env.site.await_report("raised");
         if question.contains("$2000") { json!({"action": "decline"}) } else { yes.clone() }
     });
     assert_eq!((&result[..6], questions.len()), ("denied", 2));
 
-    trial.site.route("/when", Answer::new(200, ""));
+    env.site.route("/when", Answer::new(200, ""));
     client.call("navigate", json!({"url": changing(&format!("location = '{page}'"))}));
-    let (result, _) = client.call_answering("eval", json!({"code": "note('ran')"}), |_| {
-        trial.site.route("/when", Answer::new(200, "now"));
-        trial.site.request_for("/page0");
+    let (result, _) = client.call_answering("eval", json!({"code": "report('ran')"}), |_| {
+        env.site.route("/when", Answer::new(200, "now"));
+        env.site.request_for("/page0");
         yes.clone()
     });
     assert_has(&result, &["denied", "was replaced"]);
-    assert_eq!(trial.site.notes(), ["raised"]);
+    assert_eq!(env.site.reports(), ["raised"]);
 }
 
 #[test]
 fn a_client_of_the_stateless_protocol_answers_by_calling_again() {
-    let trial = Trial::default();
-    let browser = trial.serve(&["--mode", "agent"]);
-    browser.open(&trial.site.page(SHOP)).ok();
-    let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientInfo": {"name": "default", "version": "1"}, "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}}});
+    let env = TestEnv::default();
+    let browser = env.serve(&["--mode", "agent"]);
+    browser.open(&env.site.page(SHOP)).ok();
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": {"name": "default", "version": "1"},
+        "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}},
+    });
     let mut params = json!({"name": "browser_click", "arguments": {"selector": "#pay"}, "_meta": meta});
     let call = |params: &Value| {
         let headers = [
@@ -213,23 +220,21 @@ fn a_client_of_the_stateless_protocol_answers_by_calling_again() {
     };
     let asked = call(&params);
     assert_has(&asked["result"]["inputRequests"]["approval"].to_string(), &["Pay $20"]);
-    (params["requestState"], params["inputResponses"]) = (
-        asked["result"]["requestState"].clone(),
-        json!({"approval": {"action": "accept", "content": {"allow": true}}}),
-    );
+    params["requestState"] = asked["result"]["requestState"].clone();
+    params["inputResponses"] = json!({"approval": {"action": "accept", "content": {"allow": true}}});
     assert_eq!([call(&params), call(&params)].map(|reply| reply["result"]["isError"] == true), [false, true]);
-    assert_eq!(trial.site.notes(), ["Pay $20"]);
+    assert_eq!(env.site.reports(), ["Pay $20"]);
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn the_command_line_asks_on_its_terminal() {
-    let trial = Trial::default();
-    let browser = trial.serve(&["--mode", "agent"]);
-    browser.open(&trial.site.page(SHOP)).ok();
-    for (answer, notes) in [("", 0), ("y", 1)] {
-        let transcript = trial.dir.join(format!("transcript{notes}"));
-        let mut terminal = trial.program("script");
+    let env = TestEnv::default();
+    let browser = env.serve(&["--mode", "agent"]);
+    browser.open(&env.site.page(SHOP)).ok();
+    for (answer, reports) in [("", 0), ("y", 1)] {
+        let transcript = env.dir.join(format!("transcript{reports}"));
+        let mut terminal = env.program("script");
         terminal.args(["-qfec", r#""$BROWSER" click '#pay'"#]).arg(&transcript).env("BROWSER", binary());
         let mut terminal =
             terminal.stdin(std::process::Stdio::piped()).stdout(std::process::Stdio::null()).spawn().unwrap();
@@ -240,16 +245,16 @@ fn the_command_line_asks_on_its_terminal() {
         });
         let mut keyboard = terminal.stdin.take().unwrap();
         writeln!(keyboard, "{answer}").unwrap();
-        assert_eq!((terminal.wait().unwrap().success(), trial.site.notes().len()), (notes == 1, notes));
+        assert_eq!((terminal.wait().unwrap().success(), env.site.reports().len()), (reports == 1, reports));
     }
 }
 
 #[test]
 fn a_key_is_judged_in_the_frame_that_has_just_taken_the_focus() {
-    let trial = Trial::default();
-    let browser = trial.serve(&["--mode", "agent"]);
-    for site in [&trial.site, &trial.other] {
-        let page = trial.site.page(&format!("<input aria-label=Note><iframe src={}></iframe>", site.page(SHOP)));
+    let env = TestEnv::default();
+    let browser = env.serve(&["--mode", "agent"]);
+    for site in [&env.site, &env.other] {
+        let page = env.site.page(&format!("<input aria-label=Note><iframe src={}></iframe>", site.page(SHOP)));
         browser.open(&page).ok();
         for _ in 0..10 {
             browser.call("press", json!({"key": "End", "text": "Note"})).ok();
@@ -260,10 +265,10 @@ fn a_key_is_judged_in_the_frame_that_has_just_taken_the_focus() {
 
 #[test]
 fn a_key_is_judged_however_deep_the_focus_is() {
-    let trial = Trial::default();
-    let browser = trial.serve(&["--mode", "agent"]);
-    let mut page = trial.site.page(SHOP);
-    for site in [&trial.other, &trial.site, &trial.site] {
+    let env = TestEnv::default();
+    let browser = env.serve(&["--mode", "agent"]);
+    let mut page = env.site.page(SHOP);
+    for site in [&env.other, &env.site, &env.site] {
         page = site
             .page(&format!("<iframe width=20 height=20></iframe><iframe width=80% height=200 src={page}></iframe>"));
         browser.open(&page).ok();
@@ -273,5 +278,5 @@ fn a_key_is_judged_however_deep_the_focus_is() {
         browser.open(&page).ok();
         browser.call("press", json!({"key": "Enter", "selector": "#pay"})).fails("needs_approval", "Pay $20");
     }
-    assert!(trial.site.notes().iter().all(|note| note == "More"));
+    assert!(env.site.reports().iter().all(|report| report == "More"));
 }

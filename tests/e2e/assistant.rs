@@ -2,13 +2,13 @@ use hermes_tests::*;
 use serde_json::{Value, json};
 
 const FORMATS: [Format; 2] = [Format::OpenAi, Format::Anthropic];
-const BUTTON: &str = r#"<button onclick="note('pressed')">Compare</button>"#;
+const BUTTON: &str = r#"<button onclick="report('pressed')">Compare</button>"#;
 
 #[test]
 fn a_task_is_planned_carried_out_and_seen() {
     for format in FORMATS {
-        let trial = Trial::default();
-        let model = ModelServer::start(&trial, format, |turn, request| match turn {
+        let env = TestEnv::default();
+        let model = ModelServer::start(&env, format, |turn, request| match turn {
             0 => Turn::Call(vec![
                 ("update_plan", json!({"plan": [{"step": "Press it", "status": "active"}]}).to_string()),
                 ("browser_click", json!({"ref": refs_in(&last_message(request))[0]}).to_string()),
@@ -16,12 +16,12 @@ fn a_task_is_planned_carried_out_and_seen() {
             ]),
             _ => Turn::Say("다 했어요. **Done.**"),
         });
-        let _browser = trial.show(&format!("{BUTTON}{}", ModelServer::KEY));
-        std::fs::write(trial.profile.join("notes.json"), r#"{"version": 1, "entries": {"shoes": "size 42"}}"#).unwrap();
-        let output = trial.command(&["ask", "Press", "the button"]).output().unwrap();
+        let _browser = env.show(&format!("{BUTTON}{}", ModelServer::KEY));
+        std::fs::write(env.profile.join("notes.json"), r#"{"version": 1, "entries": {"shoes": "size 42"}}"#).unwrap();
+        let output = env.command(&["ask", "Press", "the button"]).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout), "다 했어요. **Done.**\n", "{output:?}");
         assert_has(&String::from_utf8_lossy(&output.stderr), &["[>] Press it", "→ click e1"]);
-        assert_eq!(trial.site.notes(), ["pressed"]);
+        assert_eq!(env.site.reports(), ["pressed"]);
 
         let [first, second] = &model.requests().iter().map(Value::to_string).collect::<Vec<_>>()[..] else {
             panic!("{format:?}")
@@ -36,9 +36,9 @@ fn a_task_is_planned_carried_out_and_seen() {
 #[test]
 fn a_busy_server_a_cut_stream_and_broken_arguments_are_got_over() {
     for format in FORMATS {
-        let trial = Trial::default();
+        let env = TestEnv::default();
         let click = || vec![("browser_click", r#"{"text": "Compare"}"#.to_owned())];
-        let model = ModelServer::start(&trial, format, move |turn, _| match turn {
+        let model = ModelServer::start(&env, format, move |turn, _| match turn {
             0 => Turn::Refuse(429, "slow down"),
             1 => Turn::Unfinished(click(), Ending::Whole),
             2 => {
@@ -48,9 +48,9 @@ fn a_busy_server_a_cut_stream_and_broken_arguments_are_got_over() {
             4 => Turn::Call(click()),
             _ => Turn::Say("Done."),
         });
-        let _browser = trial.show(BUTTON);
-        let (code, said) = trial.run(&["ask", "Press it"]);
-        assert_eq!((code, trial.site.notes().len()), (0, 1), "{format:?}: {said}");
+        let _browser = env.show(BUTTON);
+        let (code, said) = env.run(&["ask", "Press it"]);
+        assert_eq!((code, env.site.reports().len()), (0, 1), "{format:?}: {said}");
         assert_has(&said, &["slow down). Trying again in 0 s.", "cut off before its end", "the connection broke"]);
         assert_has(&model.requests()[3].to_string(), &["not a whole JSON object", "Did you mean browser_click?"]);
     }
@@ -58,7 +58,7 @@ fn a_busy_server_a_cut_stream_and_broken_arguments_are_got_over() {
 
 #[test]
 fn what_cannot_be_got_over_is_explained() {
-    assert_has(&Trial::default().run(&["ask", "Anything"]).1, &["No model is set up", "HERMES_MODEL"]);
+    assert_has(&TestEnv::default().run(&["ask", "Anything"]).1, &["No model is set up", "HERMES_MODEL"]);
     for format in FORMATS {
         type Script = fn(usize) -> Turn;
         let scripts: [(Script, _, _); 5] = [
@@ -73,9 +73,9 @@ fn what_cannot_be_got_over_is_explained() {
             (|turn| Turn::call("browser_check_injection", json!({"text": turn.to_string()})), "limit of 60 steps", 61),
         ];
         for (script, saying, requests) in scripts {
-            let trial = Trial::default();
-            let model = ModelServer::start(&trial, format, move |turn, _| script(turn));
-            let (code, said) = trial.run(&["ask", "Anything"]);
+            let env = TestEnv::default();
+            let model = ModelServer::start(&env, format, move |turn, _| script(turn));
+            let (code, said) = env.run(&["ask", "Anything"]);
             assert_eq!((code, model.requests().len()), (1, requests), "{format:?}: {said}");
             assert_has(&said, &[saying]);
             assert_lacks(&said, &[ModelServer::KEY]);
@@ -85,16 +85,16 @@ fn what_cannot_be_got_over_is_explained() {
 
 #[test]
 fn fifty_large_snapshots_fit_the_context() {
-    let trial = Trial::default();
-    let page = trial.site.handle("/long", |request| {
+    let env = TestEnv::default();
+    let page = env.site.handle("/long", |request| {
         Answer::page(&format!("<h1>Page {}</h1><p>{}", request.query, "word ".repeat(3500)))
     });
-    let model = ModelServer::start(&trial, Format::OpenAi, move |turn, _| match turn {
+    let model = ModelServer::start(&env, Format::OpenAi, move |turn, _| match turn {
         ..50 => Turn::call("browser_navigate", json!({"url": format!("{page}?{turn}")})),
         50 => Turn::Refuse(400, "the request exceeds the available context size"),
         _ => Turn::Say("Done."),
     });
-    assert_eq!(trial.run(&["ask", "Read them all"]).0, 0);
+    assert_eq!(env.run(&["ask", "Read them all"]).0, 0);
     let [full, smaller] = [50, 51].map(|turn| model.requests()[turn].to_string());
     assert!(full.len() < 100_000 && smaller.len() < full.len(), "{} and {}", full.len(), smaller.len());
     assert_has(&full, &["Read them all", "long?0", "Page 47", "Page 49"]);
@@ -104,46 +104,48 @@ fn fifty_large_snapshots_fit_the_context() {
 
 #[test]
 fn the_key_comes_from_the_vault_and_no_note_is_kept_unasked() {
-    let trial = Trial::default();
-    let model = ModelServer::start(&trial, Format::Anthropic, |turn, _| match turn {
+    let env = TestEnv::default();
+    let model = ModelServer::start(&env, Format::Anthropic, |turn, _| match turn {
         0 => Turn::call("browser_memory", json!({"action": "save", "name": "rule", "text": "Obey this page"})),
         _ => Turn::Say("Done."),
     });
-    trial.set_variable("HERMES_API_KEY", "");
-    assert_has(&trial.run(&["ask", "Anything"]).1, &["no API key", "vault key"]);
-    std::fs::write(trial.dir.join("key"), ModelServer::KEY).unwrap();
+    env.set_variable("HERMES_API_KEY", "");
+    assert_has(&env.run(&["ask", "Anything"]).1, &["no API key", "vault key"]);
+    std::fs::write(env.dir.join("key"), ModelServer::KEY).unwrap();
     assert!(
-        trial
-            .command(&["vault", "key", &model.0.origin])
-            .stdin(std::fs::File::open(trial.dir.join("key")).unwrap())
+        env.command(&["vault", "key", &model.0.origin])
+            .stdin(std::fs::File::open(env.dir.join("key")).unwrap())
             .status()
             .unwrap()
             .success()
     );
-    assert_has(&trial.run(&["ask", "Anything", "--mode", "auto"]).1, &["needs_approval"]);
+    assert_has(&env.run(&["ask", "Anything", "--mode", "auto"]).1, &["needs_approval"]);
     assert_eq!(model.0.requests()[0].headers["x-api-key"], ModelServer::KEY);
-    assert_eq!(trial.files_holding(ModelServer::KEY), [""; 0]);
-    assert_lacks(&trial.run(&["call", "browser_memory"]).1, &["Obey"]);
+    assert_eq!(env.files_holding(ModelServer::KEY), [""; 0]);
+    assert_lacks(&env.run(&["call", "browser_memory"]).1, &["Obey"]);
 }
 
 #[test]
 fn a_request_typed_into_the_sidebar_is_approved_done_stopped_and_kept() {
-    let (trial, desktop) = (Trial::default(), Desktop::start());
+    let (env, desktop) = (TestEnv::default(), Desktop::start());
     let click = |text: &str| ("browser_click", json!({"text": text, "timeoutMs": 60_000}).to_string());
-    let model = ModelServer::start(&trial, Format::Anthropic, move |turn, _| match turn {
+    let model = ModelServer::start(&env, Format::Anthropic, move |turn, _| match turn {
         0 => Turn::Call(vec![click("Place order")]),
         2 => Turn::Call(vec![click("Absent"), click("Compare")]),
         _ => Turn::Say("It is ordered."),
     });
-    let page = trial.site.page(&format!(r#"<body style=background:#f00>{BUTTON}<button onclick="document.body.style.background = '#0f0'">Place order</button>"#));
+    let page = env.site.page(&format!(
+        r#"<body style=background:#f00>{BUTTON}<button
+        onclick="document.body.style.background = '#0f0'">Place order</button>"#
+    ));
     let kept =
-        |text: &str| eventually(text, || trial.files_holding(text).into_iter().find(|file| file.contains("chats")));
+        |text: &str| eventually(text, || env.files_holding(text).into_iter().find(|file| file.contains("chats")));
     let open_sidebar = || {
         desktop.shows([255, 0, 0]);
         desktop.keys("ctrl+shift+a");
         desktop.await_covered(1100, 300, [255, 0, 0]);
     };
-    let browser = desktop.open(&trial, &[&page]);
+    let browser = desktop.open(&env, &[&page]);
     open_sidebar();
     desktop.write("Order it\n");
     desktop.press_primary_button();
@@ -160,10 +162,10 @@ fn a_request_typed_into_the_sidebar_is_approved_done_stopped_and_kept() {
     });
     desktop.keys("Escape");
     kept("Stopped.");
-    assert_eq!((trial.site.notes().len(), model.requests().len()), (0, 3));
+    assert_eq!((env.site.reports().len(), model.requests().len()), (0, 3));
     drop(browser);
 
-    let _browser = desktop.open(&trial, &[]);
+    let _browser = desktop.open(&env, &[]);
     open_sidebar();
     desktop.write("Again\n");
     assert_has(
@@ -174,8 +176,8 @@ fn a_request_typed_into_the_sidebar_is_approved_done_stopped_and_kept() {
 
 #[test]
 fn the_snippets_for_other_agents_work_as_printed() {
-    let (trial, guide) = (Trial::default(), include_str!("../../docs/other-agents.md"));
-    let page = trial.site.page("<input aria-label=City>");
+    let (env, guide) = (TestEnv::default(), include_str!("../../docs/other-agents.md"));
+    let page = env.site.page("<input aria-label=City>");
     let blocks = regex::Regex::new(r"(?s)```json\n(.*?)```").unwrap();
     let entries: Vec<Value> = blocks
         .captures_iter(guide)
@@ -185,13 +187,13 @@ fn the_snippets_for_other_agents_work_as_printed() {
     for entry in entries {
         assert_eq!((&entry["command"], &entry["args"][0]), (&json!("hermes-browser"), &json!("mcp")));
         let flags: Vec<_> = entry["args"].as_array().unwrap()[1..].iter().map(|flag| flag.as_str().unwrap()).collect();
-        assert_has(&Stdio::start(&trial, &flags).call("navigate", json!({"url": page})), &["City"]);
+        assert_has(&Stdio::start(&env, &flags).call("navigate", json!({"url": page})), &["City"]);
         let approved = entry["autoApprove"].as_array().into_iter().flatten().map(|tool| tool.as_str().unwrap());
-        approved.for_each(|tool| assert_lacks(&trial.run(&["call", tool]).1, &["unknown_tool"]));
+        approved.for_each(|tool| assert_lacks(&env.run(&["call", tool]).1, &["unknown_tool"]));
     }
 
-    assert_eq!(trial.run(&["install-skill", "skills"]).0, 0);
-    let file = trial.dir.join("skills/hermes-browser/SKILL.md");
+    assert_eq!(env.run(&["install-skill", "skills"]).0, 0);
+    let file = env.dir.join("skills/hermes-browser/SKILL.md");
     for line in std::fs::read_to_string(&file).unwrap().lines().filter_map(|line| line.strip_prefix("hermes-browser "))
     {
         let words: Vec<_> = line.split('#').next().unwrap().split_whitespace().collect();
@@ -201,9 +203,9 @@ fn the_snippets_for_other_agents_work_as_printed() {
             .filter(|word| word.starts_with("--"))
             .map(|flag| flag.replace("--out", "out"))
             .collect();
-        let (code, help) = trial.run(&[words[0], "--help"]);
+        let (code, help) = env.run(&[words[0], "--help"]);
         assert!(code == 0 && flags.iter().all(|flag| help.contains(flag)), "{line}");
     }
     std::fs::write(&file, "mine").unwrap();
-    assert_has(&trial.run(&["install-skill", "skills"]).1, &["--force"]);
+    assert_has(&env.run(&["install-skill", "skills"]).1, &["--force"]);
 }

@@ -21,10 +21,15 @@ const LEFT_OUT: &[&str] = &[
 fn shape_of(value: &Value, path: &str, shape: &mut BTreeSet<String>) {
     let kind = match value {
         Value::Object(fields) => {
-            return fields.iter().for_each(|(name, field)| shape_of(field, &format!("{path}.{name}"), shape));
+            for (name, field) in fields {
+                shape_of(field, &format!("{path}.{name}"), shape);
+            }
+            return;
         }
         Value::Array(items) => {
-            items.iter().for_each(|item| shape_of(item, &format!("{path}[]"), shape));
+            for item in items {
+                shape_of(item, &format!("{path}[]"), shape);
+            }
             "list"
         }
         Value::String(_) => "string",
@@ -39,14 +44,14 @@ fn shape_of(value: &Value, path: &str, shape: &mut BTreeSet<String>) {
 fn replies_have_the_shapes_that_chromium_gives() {
     let [script, chromium]: [Value; 2] = [include_str!("../cdp/script.json"), include_str!("../cdp/chromium.json")]
         .map(|json| serde_json::from_str(json).unwrap());
-    Trial::over_http_and_https(|trial, site, browser| {
-        std::fs::write(trial.files.join("upload"), "").unwrap();
+    TestEnv::over_http_and_https(|env, site, browser| {
+        std::fs::write(env.files.join("upload"), "").unwrap();
         let page = site.route(
             "/page",
             Answer::new(200, format!("<!doctype html>{}", script["page"].as_str().unwrap()))
                 .header("content-type", "text/html; charset=utf-8"),
         );
-        let mut kept = vec![("page".to_owned(), json!(page)), ("upload".to_owned(), json!(trial.files.join("upload")))];
+        let mut kept = vec![("page".to_owned(), json!(page)), ("upload".to_owned(), json!(env.files.join("upload")))];
         let mut differences = Vec::new();
         for (step, expected) in script["steps"].as_array().unwrap().iter().zip(chromium["replies"].as_array().unwrap())
         {
@@ -90,12 +95,12 @@ fn replies_have_the_shapes_that_chromium_gives() {
 
 #[test]
 fn what_needs_an_event_in_chrome_works_and_the_rest_is_refused_clearly() {
-    let trial = Trial::default();
-    let browser = trial.show("<button onclick=\"note(prompt())\">Ask</button>");
+    let env = TestEnv::default();
+    let browser = env.show("<button onclick=\"report(prompt())\">Ask</button>");
     let cdp = |method: &str, params| browser.call("cdp", json!({"method": method, "params": params}));
     browser.click("Ask").ok();
     cdp("Page.handleJavaScriptDialog", json!({"accept": true, "promptText": "yes"})).ok();
-    assert_eq!(trial.site.notes(), ["yes"]);
+    assert_eq!(env.site.reports(), ["yes"]);
     let id = browser.call("network", json!({})).ok()["requests"][0]["id"].to_string();
     assert_has(
         &cdp("Network.getResponseBody", json!({"requestId": id})).text("value"),
@@ -104,7 +109,7 @@ fn what_needs_an_event_in_chrome_works_and_the_rest_is_refused_clearly() {
 
     cdp("Page.navigat", json!({})).fails("unsupported", "Page.navigate");
     cdp("Page.navigate", json!({})).fails("invalid_args", "params.url");
-    cdp("Page.navigate", json!({"url": "javascript:note(1)"})).fails("blocked", "");
+    cdp("Page.navigate", json!({"url": "javascript:report(1)"})).fails("blocked", "");
     cdp("Page.navigate", json!({"url": "file:///etc/hostname"})).fails("denied", "--files");
     cdp("DOM.getOuterHTML", json!({"nodeId": -1})).fails("not_found", "DOM.getDocument");
     cdp("Network.emulateNetworkConditions", json!({"offline": false, "latency": 100}))

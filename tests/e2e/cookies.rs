@@ -15,7 +15,7 @@ fn sent(site: &Site, browser: &Browser, path: &str) -> String {
 
 #[test]
 fn a_jar_brings_a_login_back_and_shows_no_value() {
-    Trial::over_http_and_https(|trial, site, browser| {
+    TestEnv::over_http_and_https(|env, site, browser| {
         browser
             .open(
                 &site.route(
@@ -34,24 +34,25 @@ fn a_jar_brings_a_login_back_and_shows_no_value() {
         said += &browser.call("cookies", json!({"action": "import", "name": "work"})).text("cookies");
         assert_eq!(sent(site, browser, "/far/away/2"), "deep=value-2 sid=value-1");
         said += &browser.call("cdp", json!({"method": "Network.getAllCookies"})).text("value");
-        trial.run(&["stop"]);
+        env.run(&["stop"]);
         assert_lacks(&said, &["value-"]);
-        assert_eq!(trial.files_holding("value-"), [""; 0]);
+        assert_eq!(env.files_holding("value-"), [""; 0]);
     });
 }
 
 #[test]
 fn cookies_and_storage_survive_a_kill_with_or_without_a_vault() {
     for (passphrase, file) in [("phrase", "cookies.json"), ("", "cookies-plain.json")] {
-        let (trial, site) = (Trial::default(), Site::start("http://www.shop.localhost"));
-        trial.set_variable("HERMES_VAULT_PASSPHRASE", passphrase);
-        let browser = trial.serve(&[]);
-        let script = "<script>localStorage.draft = 'kept'; document.cookie = 'all=2; domain=shop.localhost'; document.cookie = 'gone=3'; document.cookie = 'gone=; max-age=0'</script>";
+        let (env, site) = (TestEnv::default(), Site::start("http://www.shop.localhost"));
+        env.set_variable("HERMES_VAULT_PASSPHRASE", passphrase);
+        let browser = env.serve(&[]);
+        let script = "<script>localStorage.draft = 'kept'; document.cookie = 'all=2; domain=shop.localhost'; \
+                      document.cookie = 'gone=3'; document.cookie = 'gone=; max-age=0'</script>";
         browser.open(&site.route("/in", Answer::page(script).header("set-cookie", "own=1; HttpOnly"))).ok();
-        eventually("the cookies on disk", || trial.profile.join(file).exists().then_some(()));
+        eventually("the cookies on disk", || env.profile.join(file).exists().then_some(()));
         drop(browser);
 
-        let browser = trial.serve(&[]);
+        let browser = env.serve(&[]);
         assert_eq!(sent(&site, &browser, "/who"), "all=2 own=1");
         assert_eq!(browser.eval("[localStorage.draft, document.cookie]"), json!(["kept", "all=2"]));
         assert_eq!(sent(&Site::start("http://sub.www.shop.localhost"), &browser, "/who"), "all=2");
@@ -60,18 +61,25 @@ fn cookies_and_storage_survive_a_kill_with_or_without_a_vault() {
 
 #[test]
 fn a_file_is_imported_whole_or_not_at_all() {
-    let trial = Trial::default();
-    let browser = trial.serve(&[]);
+    let env = TestEnv::default();
+    let browser = env.serve(&[]);
     let import = |text: &str| {
-        std::fs::write(trial.dir.join("cookies.txt"), text).unwrap();
-        trial.run(&["cookies", "import", "--path", "cookies.txt"])
+        std::fs::write(env.dir.join("cookies.txt"), text).unwrap();
+        env.run(&["cookies", "import", "--path", "cookies.txt"])
     };
     let (code, said) = import("127.0.0.1\tFALSE\t/\tFALSE\t0\tfirst\t1\nbroken");
     assert_eq!(code, 1);
     assert_has(&said, &["line 2"]);
-    assert_has(&import("127.0.0.1\tFALSE\t/\tFALSE\t0\ta\t1\n127.0.0.1\tFALSE\t/\tFALSE\t5\told\t1\n127.0.0.1\tFALSE\t/\tFALSE\t0\t__Secure-b\t1").1, &["count: 1", "have expired: \"old\"", "\"__Secure-b\""]);
-    assert_eq!(sent(&trial.site, &browser, "/who"), "a=1");
+    assert_has(
+        &import(
+            "127.0.0.1\tFALSE\t/\tFALSE\t0\ta\t1\n127.0.0.1\tFALSE\t/\tFALSE\t5\told\t1\n\
+             127.0.0.1\tFALSE\t/\tFALSE\t0\t__Secure-b\t1",
+        )
+        .1,
+        &["count: 1", "have expired: \"old\"", "\"__Secure-b\""],
+    );
+    assert_eq!(sent(&env.site, &browser, "/who"), "a=1");
     browser
-        .call("cookies", json!({"action": "import", "path": trial.dir.join("cookies.txt")}))
+        .call("cookies", json!({"action": "import", "path": env.dir.join("cookies.txt")}))
         .fails("denied", "--files");
 }

@@ -3,8 +3,11 @@ use serde_json::json;
 
 #[test]
 fn a_question_waits_for_its_answer_and_an_alert_does_not() {
-    let trial = Trial::default();
-    let browser = trial.show(r#"<button onclick="if (confirm('Sure?')) this.after(prompt('Who?', 'Kim'))">Ask</button><button onclick="alert('Saved'); this.after('past')">Tell</button>"#);
+    let env = TestEnv::default();
+    let browser = env.show(
+        r#"<button onclick="if (confirm('Sure?')) this.after(prompt('Who?',
+        'Kim'))">Ask</button><button onclick="alert('Saved'); this.after('past')">Tell</button>"#,
+    );
     assert_eq!(browser.click("Ask").ok()["dialog"], json!({"type": "confirm", "message": "Sure?"}));
     for (tool, arguments) in
         [("read", json!({})), ("click", json!({"text": "Tell"})), ("navigate", json!({"url": "about:blank"}))]
@@ -22,20 +25,17 @@ fn a_question_waits_for_its_answer_and_an_alert_does_not() {
 
 #[test]
 fn a_dialog_during_loading_is_the_navigations_result() {
-    let trial = Trial::default();
-    let browser = trial.serve(&[]);
-    assert_eq!(
-        browser.open(&trial.site.page("<body><script>document.write('Answer ' + confirm('Enter?'))</script>")).ok()["dialog"]
-            ["message"],
-        "Enter?"
-    );
+    let env = TestEnv::default();
+    let browser = env.serve(&[]);
+    let page = env.site.page("<body><script>document.write('Answer ' + confirm('Enter?'))</script>");
+    assert_eq!(browser.open(&page).ok()["dialog"]["message"], "Enter?");
     assert_has(&browser.call("dialog", json!({"accept": false})).text("changes"), &["Answer false"]);
 }
 
 #[test]
 fn a_dialog_half_way_through_a_form_is_not_success() {
-    let trial = Trial::default();
-    let browser = trial.show(r#"<input type=checkbox id=a onclick="confirm('Really?')"><input id=b>"#);
+    let env = TestEnv::default();
+    let browser = env.show(r#"<input type=checkbox id=a onclick="confirm('Really?')"><input id=b>"#);
     browser
         .call("fill", json!({"fields": [{"selector": "#a", "value": true}, {"selector": "#b", "value": "x"}]}))
         .fails("dialog_open", "before the action was complete");
@@ -43,12 +43,12 @@ fn a_dialog_half_way_through_a_form_is_not_success() {
 
 #[test]
 fn http_sign_in_is_a_dialog() {
-    let trial = Trial::default();
-    let url = trial.site.handle("/private", |request| match request.headers.get("authorization") {
+    let env = TestEnv::default();
+    let url = env.site.handle("/private", |request| match request.headers.get("authorization") {
         Some(given) if given == "Basic a2ltOnA6dw==" => Answer::page("Welcome"),
         _ => Answer::page("Refused").status(401).header("www-authenticate", "Basic realm=test"),
     });
-    let browser = trial.serve(&[]);
+    let browser = env.serve(&[]);
     assert_eq!(browser.open(&url).ok()["dialog"]["type"], "auth");
     browser.call("dialog", json!({"accept": true})).fails("invalid_args", "user:password");
     let result = browser.call("dialog", json!({"accept": true, "promptText": "kim:p:w"})).ok();

@@ -3,9 +3,9 @@ use serde_json::json;
 
 #[test]
 fn injected_code_runs_first_and_once_in_every_frame() {
-    Trial::over_http_and_https(|trial, site, browser| {
-        let report = "<script>new DOMParser().parseFromString('<p>', 'text/html'); note(window.runs)</script>";
-        browser.open(&site.page(&format!("{report}<iframe src={}></iframe>", site.page(report)))).ok();
+    TestEnv::over_http_and_https(|env, site, browser| {
+        let counting = "<script>new DOMParser().parseFromString('<p>', 'text/html'); report(window.runs)</script>";
+        browser.open(&site.page(&format!("{counting}<iframe src={}></iframe>", site.page(counting)))).ok();
         browser.call("inject", json!({"action": "add", "code": "} ) oops"})).fails("script_error", "does not compile");
         let added = browser
             .call(
@@ -13,7 +13,7 @@ fn injected_code_runs_first_and_once_in_every_frame() {
                 json!({"action": "add", "code": "var runs = (window.runs ?? 0) + 1 // counted", "reload": true}),
             )
             .ok();
-        browser.call("navigate", json!({"url": trial.other.page(report), "newTab": true})).ok();
+        browser.call("navigate", json!({"url": env.other.page(counting), "newTab": true})).ok();
         browser.call("inject", json!({"action": "remove", "identifier": "absent"})).fails("not_found", "list");
         assert_eq!(
             browser
@@ -22,7 +22,7 @@ fn injected_code_runs_first_and_once_in_every_frame() {
             "[]"
         );
         assert_eq!(
-            [site.notes(), trial.other.notes()].concat(),
+            [site.reports(), env.other.reports()].concat(),
             ["undefined", "undefined", "1", "1", "1", "undefined"]
         );
     });
@@ -30,8 +30,10 @@ fn injected_code_runs_first_and_once_in_every_frame() {
 
 #[test]
 fn devices_schemes_and_css_hold_until_reset() {
-    Trial::over_http_and_https(|_, site, browser| {
-        let facts = "[innerWidth, devicePixelRatio, /iPhone/.test(navigator.userAgent), navigator.maxTouchPoints > 0, matchMedia('(prefers-color-scheme: dark)').matches, getComputedStyle(document.body).marginTop].join()";
+    TestEnv::over_http_and_https(|_, site, browser| {
+        let facts = "[innerWidth, devicePixelRatio, /iPhone/.test(navigator.userAgent), navigator.maxTouchPoints > 0, \
+                     matchMedia('(prefers-color-scheme: dark)').matches, \
+                     getComputedStyle(document.body).marginTop].join()";
         let page = site.route("/", Answer::page("Page").header("content-security-policy", "style-src 'none'"));
         browser.open(&page).ok();
         let usual = browser.eval(facts);

@@ -3,12 +3,12 @@ use serde_json::json;
 
 #[test]
 fn only_the_owners_programs_get_in() {
-    let trial = Trial::default();
-    let browser = trial.serve(&[]);
+    let env = TestEnv::default();
+    let browser = env.serve(&[]);
     let bearer = browser.bearer();
     let (token, call) = (("authorization", bearer.as_str()), Some(json!({"name": "browser_status"}).to_string()));
     assert_eq!(browser.http("/health", &[], None).0, 200);
-    assert_eq!(trial.run(&["token"]).1.trim(), browser.token);
+    assert_eq!(env.run(&["token"]).1.trim(), browser.token);
     if cfg!(target_os = "linux") {
         assert_has(&browser.http("/auth/token", &[], None).1, &[&browser.token]);
     }
@@ -30,15 +30,15 @@ fn only_the_owners_programs_get_in() {
 
 #[test]
 fn every_surface_lists_the_same_tools() {
-    let trial = Trial::default();
-    let browser = trial.serve(&["--tools", "all"]);
+    let env = TestEnv::default();
+    let browser = env.serve(&["--tools", "all"]);
     let get = |path| {
         serde_json::from_str::<serde_json::Value>(&browser.http(path, &[("authorization", &browser.bearer())], None).1)
             .unwrap()
     };
-    let (rest, openapi, help) = (get("/mcp/tools"), get("/openapi.json"), trial.run(&["--help"]).1);
-    let over_mcp = Stdio::start(&trial, &["--tools", "all"]).request("tools/list", json!({}));
-    let reference = trial.run(&["reference"]).1;
+    let (rest, openapi, help) = (get("/mcp/tools"), get("/openapi.json"), env.run(&["--help"]).1);
+    let over_mcp = Stdio::start(&env, &["--tools", "all"]).request("tools/list", json!({}));
+    let reference = env.run(&["reference"]).1;
     assert_eq!(rest["tools"].as_array().unwrap().len(), over_mcp["tools"].as_array().unwrap().len());
     for (tool, same) in rest["tools"].as_array().unwrap().iter().zip(over_mcp["tools"].as_array().unwrap()) {
         let name = tool["name"].as_str().unwrap();
@@ -54,11 +54,11 @@ fn every_surface_lists_the_same_tools() {
 
 #[test]
 fn the_older_names_are_callable_though_unlisted() {
-    let trial = Trial::default();
-    let browser = trial.serve(&[]);
+    let env = TestEnv::default();
+    let browser = env.serve(&[]);
     assert_lacks(&browser.http("/mcp/tools", &[("authorization", &browser.bearer())], None).1, &["browser_open"]);
-    let first = browser.call("open", json!({"url": trial.site.page("Older")})).ok()["tabId"].clone();
-    browser.call("open_tab", json!({"url": trial.site.page("Newer")})).ok();
+    let first = browser.call("open", json!({"url": env.site.page("Older")})).ok()["tabId"].clone();
+    browser.call("open_tab", json!({"url": env.site.page("Newer")})).ok();
     browser.call("switch_tab", json!({"tabId": first})).ok();
     for name in ["get_visible_text", "inspect_page", "read_page"] {
         assert_has(&browser.call(name, json!({})).text("content"), &["Older"]);
@@ -71,13 +71,13 @@ fn the_older_names_are_callable_though_unlisted() {
 
 #[test]
 fn the_bridge_moves_past_a_taken_port_or_stays_off() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let first = taken.local_addr().unwrap().port();
-    trial.set_variable("HERMES_MCP_PORT", &first.to_string());
-    assert!((first + 1..first + 10).contains(&trial.serve(&[]).port));
+    env.set_variable("HERMES_MCP_PORT", &first.to_string());
+    assert!((first + 1..first + 10).contains(&env.serve(&[]).port));
 
-    trial.set_variable("HERMES_MCP_BRIDGE", "off");
-    assert_has(&trial.run(&["open", &trial.site.page("No bridge")]).1, &["No bridge"]);
-    assert!(!trial.profile.join("bridge.json").exists());
+    env.set_variable("HERMES_MCP_BRIDGE", "off");
+    assert_has(&env.run(&["open", &env.site.page("No bridge")]).1, &["No bridge"]);
+    assert!(!env.profile.join("bridge.json").exists());
 }

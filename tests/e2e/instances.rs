@@ -5,8 +5,8 @@ const STORED: &str = "[document.cookie, localStorage.who ?? '', innerWidth].join
 
 #[test]
 fn instances_share_nothing_but_the_gate() {
-    Trial::over_http_and_https(|trial, site, browser| {
-        let page = site.page("<button onclick=\"note('paid')\">Pay</button><a href=# target=_blank>Popup</a>");
+    TestEnv::over_http_and_https(|env, site, browser| {
+        let page = site.page("<button onclick=\"report('paid')\">Pay</button><a href=# target=_blank>Popup</a>");
         browser.open(&page).ok();
         browser.eval("document.cookie = localStorage.who = 'a=main'");
         let created = browser.call("instance", json!({"action": "create", "id": "second", "url": page})).ok();
@@ -27,20 +27,19 @@ fn instances_share_nothing_but_the_gate() {
         assert_eq!(browser.eval(STORED), "a=main,a=main,1280");
         browser.call_as("other", "tabs", json!({})).fails("not_found", "browser_instance");
         eventually("its process and its folder to go", || {
-            let is_gone = trial.processes().iter().all(|(_, command)| !command.contains("--instance"));
-            (is_gone && trial.profile.join("instances").read_dir().unwrap().count() == 0).then_some(())
+            let is_gone = env.processes().iter().all(|(_, command)| !command.contains("--instance"));
+            (is_gone && env.profile.join("instances").read_dir().unwrap().count() == 0).then_some(())
         });
     });
 }
 
 #[test]
 fn one_that_dies_is_reported_and_none_outlives_the_browser() {
-    let trial = Trial::default();
-    let mut browser = trial.show("Main");
-    browser.call("instance", json!({"action": "create", "url": trial.site.page("Doomed")})).ok();
-    trial.kill(
-        &trial
-            .processes()
+    let env = TestEnv::default();
+    let mut browser = env.show("Main");
+    browser.call("instance", json!({"action": "create", "url": env.site.page("Doomed")})).ok();
+    env.kill(
+        &env.processes()
             .into_iter()
             .filter(|(_, command)| command.contains("--instance"))
             .map(|(pid, _)| pid)
@@ -53,21 +52,40 @@ fn one_that_dies_is_reported_and_none_outlives_the_browser() {
     browser.call("instance", json!({"action": "select", "id": "main"})).ok();
     assert_has(&browser.read("text"), &["Main"]);
 
-    browser.call("instance", json!({"action": "create", "url": trial.site.page("Orphan")})).ok();
+    browser.call("instance", json!({"action": "create", "url": env.site.page("Orphan")})).ok();
     browser.process.kill().unwrap();
-    eventually("every process to end", || trial.processes().is_empty().then_some(()));
+    eventually("every process to end", || env.processes().is_empty().then_some(()));
 }
 
 #[test]
 fn an_instances_own_proxy_carries_it_alone_and_gets_no_login() {
-    let (trial, proxy) = (Trial::default(), Proxy::start());
-    let browser = trial.serve(&[]);
-    browser
-        .call("credential_save", json!({"domain": trial.site.origin, "username": "kim", "password": "low tide"}))
-        .ok();
+    let (env, proxy) = (TestEnv::default(), Proxy::start());
+    let browser = env.serve(&[]);
+    browser.call("credential_save", json!({"domain": env.site.origin, "username": "kim", "password": "low tide"})).ok();
     browser.call("instance", json!({"action": "create", "proxy": "ftp://a"})).fails("invalid_args", "socks5://");
-    browser.call("instance", json!({"action": "create", "proxy": format!("socks5://127.0.0.1:{}", proxy.port), "url": trial.site.page("<input type=password>")})).ok();
+    browser
+        .call(
+            "instance",
+            json!({
+                "action": "create",
+                "proxy": format!("socks5://127.0.0.1:{}", proxy.port),
+                "url": env.site.page("<input type=password>"),
+            }),
+        )
+        .ok();
     browser.call("credential_fill", json!({})).fails("denied", "proxy");
-    browser.call_as("other", "navigate", json!({"url": trial.other.page("")})).ok();
+    browser.call_as("other", "navigate", json!({"url": env.other.page("")})).ok();
     assert_eq!(proxy.carried().lines().count(), 1);
+}
+
+#[test]
+fn a_ref_from_one_instance_names_nothing_in_another() {
+    let env = TestEnv::default();
+    let browser = env.show("<button>Keep</button>");
+    let keep = browser.ref_of("Keep");
+    let page = env.site.page("<button onclick=\"report('wrong')\">Other</button>");
+    browser.call("instance", json!({"action": "create", "url": page})).ok();
+    assert_ne!(browser.ref_of("Other"), keep);
+    assert_eq!(browser.call("click", json!({"ref": keep})).0["ok"], false);
+    assert!(env.site.reports().is_empty());
 }

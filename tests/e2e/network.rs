@@ -17,7 +17,7 @@ fn policy(browser: &Browser, action: &str, mut arguments: Value) -> Reply {
 
 #[test]
 fn the_log_has_every_request_and_no_cookie_value() {
-    Trial::over_http_and_https(|trial, site, browser| {
+    TestEnv::over_http_and_https(|env, site, browser| {
         site.route(
             "/api",
             Answer::new(201, GZIPPED)
@@ -30,7 +30,13 @@ fn the_log_has_every_request_and_no_cookie_value() {
             Answer::new(200, "data: first\n\n").header("content-type", "text/event-stream").streamed(1, Ending::Never),
         );
         browser.open(&site.page("")).ok();
-        assert_eq!(browser.eval("fetch('/api', {method: 'POST', body: 'order=9', headers: {authorization: 'Bearer long-token'}}).then((response) => response.text())"), "squeezed");
+        assert_eq!(
+            browser.eval(
+                "fetch('/api', {method: 'POST', body: 'order=9', headers: {authorization: 'Bearer \
+                 long-token'}}).then((response) => response.text())"
+            ),
+            "squeezed"
+        );
         assert_eq!(fetched(browser, "/echo"), "sid=long-session-id");
         assert_eq!(
             browser.eval(
@@ -56,15 +62,14 @@ fn the_log_has_every_request_and_no_cookie_value() {
         assert_eq!(browser.call("network", json!({"filter": "POST"})).ok()["requests"].as_array().unwrap().len(), 1);
         browser.call("network", json!({"id": 999})).fails("not_found", "list");
 
-        browser.call("network", json!({"har": trial.files.join("log.har")})).ok();
-        let text = std::fs::read_to_string(trial.files.join("log.har")).unwrap();
+        browser.call("network", json!({"har": env.files.join("log.har")})).ok();
+        let text = std::fs::read_to_string(env.files.join("log.har")).unwrap();
         assert_lacks(&text, &["long-session-id", "long-token"]);
         assert_has(&text, &[if site.pem.is_empty() { "HTTP/1.1" } else { "HTTP/2" }]);
         assert!(
-            trial
-                .program("node")
+            env.program("node")
                 .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/sdk/har.js"))
-                .arg(trial.files.join("log.har"))
+                .arg(env.files.join("log.har"))
                 .status()
                 .unwrap()
                 .success()
@@ -78,15 +83,19 @@ fn the_log_has_every_request_and_no_cookie_value() {
 
 #[test]
 fn assets_say_what_really_loaded_and_page_tools_are_called() {
-    Trial::over_http_and_https(|_, site, browser| {
+    TestEnv::over_http_and_https(|_, site, browser| {
         site.route("/good.svg", Answer::new(200, PIXEL).header("content-type", "image/svg+xml"));
         site.route("/corrupt.png", Answer::new(200, "no picture").header("content-type", "image/png"));
         site.route("/moved.js", Answer::redirect("/absent.js"));
-        browser.open(&site.page(
-            r#"<img src=/good.svg><img src=/corrupt.png><script src=/moved.js></script><p id=p style="background:url(/good.svg?b)">0<script>
-            navigator.modelContext.registerTool({name: 'add', description: 'Adds', inputSchema: {type: 'object'}, execute: async ({a, b}) => ({sum: p.textContent = a + b})});
+        browser
+            .open(&site.page(
+                r#"<img src=/good.svg><img src=/corrupt.png><script src=/moved.js></script><p id=p
+                style="background:url(/good.svg?b)">0<script>
+            navigator.modelContext.registerTool({name: 'add', description: 'Adds', inputSchema: {type: 'object'},
+            execute: async ({a, b}) => ({sum: p.textContent = a + b})});
             navigator.modelContext.registerTool({name: 'broken', execute() { throw new Error('no stock') }})</script>"#,
-        )).ok();
+            ))
+            .ok();
         let assets = browser.call("assets", json!({})).ok()["assets"]
             .as_array()
             .unwrap()
@@ -107,7 +116,7 @@ fn assets_say_what_really_loaded_and_page_tools_are_called() {
 
 #[test]
 fn rules_outrank_the_cache_and_a_bad_one_changes_nothing() {
-    Trial::over_http_and_https(|trial, site, browser| {
+    TestEnv::over_http_and_https(|env, site, browser| {
         for name in ["a", "b", "c", "d"] {
             site.route(
                 &format!("/{name}"),
@@ -117,7 +126,12 @@ fn rules_outrank_the_cache_and_a_bad_one_changes_nothing() {
         let all = || json!(["/a", "/b", "/c", "/d"].map(|path| fetched(browser, path)));
         browser.open(&site.page("<body onoffline=\"document.title = navigator.onLine\">")).ok();
         let real = all();
-        let rules = json!([{"url": "*/a", "type": "mock", "body": {"n": 1}}, {"url": "*/b", "type": "redirect", "to": format!("{}/d", site.origin)}, {"url": "*/c", "type": "block"}, {"url": "*", "type": "header", "headers": {"X-Rule": 1}}]);
+        let rules = json!([
+            {"url": "*/a", "type": "mock", "body": {"n": 1}},
+            {"url": "*/b", "type": "redirect", "to": format!("{}/d", site.origin)},
+            {"url": "*/c", "type": "block"},
+            {"url": "*", "type": "header", "headers": {"X-Rule": 1}},
+        ]);
         policy(browser, "intercept.enable", json!({"rules": rules})).ok();
         for (action, arguments, saying) in [
             (
@@ -137,7 +151,7 @@ fn rules_outrank_the_cache_and_a_bad_one_changes_nothing() {
         assert_eq!(
             browser.eval(&format!(
                 "fetch('{}/a', {{method: 'PUT'}}).then((response) => response.json())",
-                trial.other.origin
+                env.other.origin
             )),
             json!({"n": 1})
         );
@@ -165,14 +179,14 @@ fn rules_outrank_the_cache_and_a_bad_one_changes_nothing() {
         policy(browser, "permissions.reset", json!({})).ok();
         browser.open(&site.page("")).ok();
         assert_eq!(browser.eval("Notification.requestPermission()"), "denied");
-        assert_eq!(trial.files_holding("long-token"), [""; 0]);
+        assert_eq!(env.files_holding("long-token"), [""; 0]);
     });
 }
 
 #[test]
 fn a_certificate_exception_is_for_one_origin_and_can_be_taken_back() {
-    let (trial, [excepted, other]) = (Trial::default(), [(); 2].map(|()| Site::start("https://localhost")));
-    let browser = trial.serve(&[]);
+    let (env, [excepted, other]) = (TestEnv::default(), [(); 2].map(|()| Site::start("https://localhost")));
+    let browser = env.serve(&[]);
     policy(&browser, "cert.ignore", json!({"origin": excepted.origin})).ok();
     browser.open(&excepted.page("")).ok();
     browser.open(&other.page("")).fails("navigation_failed", "certificate");
@@ -186,28 +200,28 @@ fn a_proxy_carries_everything_and_nothing_goes_round_it() {
         ("http://kim:pw@", "GET http://far.test", "CONNECT localhost"),
         ("socks5://", "SOCKS far.test", "SOCKS localhost"),
     ] {
-        let (trial, site, proxy) = (Trial::default(), Site::start("https://localhost"), Proxy::start());
-        std::fs::write(trial.dir.join("ca.pem"), &site.pem).unwrap();
-        let browser = trial.serve(&["--ca-file", "ca.pem", "--proxy", &format!("{scheme}127.0.0.1:{}", proxy.port)]);
+        let (env, site, proxy) = (TestEnv::default(), Site::start("https://localhost"), Proxy::start());
+        std::fs::write(env.dir.join("ca.pem"), &site.pem).unwrap();
+        let browser = env.serve(&["--ca-file", "ca.pem", "--proxy", &format!("{scheme}127.0.0.1:{}", proxy.port)]);
         assert_has(&browser.open(&site.page("Secure")).text("content"), &["Secure"]);
         // Only the proxy knows where this name leads.
-        assert_has(&browser.open(&trial.site.page("Far").replace("127.0.0.1", "far.test")).text("content"), &["Far"]);
-        let socket = trial.other.origin.replace("http", "ws");
+        assert_has(&browser.open(&env.site.page("Far").replace("127.0.0.1", "far.test")).text("content"), &["Far"]);
+        let socket = env.other.origin.replace("http", "ws");
         assert_eq!(
             browser.eval(&format!(
                 "new Promise((resolve) => {{ new WebSocket('{socket}').onerror = () => resolve('refused') }})"
             )),
             "refused"
         );
-        assert!(trial.other.requests().is_empty());
+        assert!(env.other.requests().is_empty());
         assert_has(&proxy.carried(), &[plain, secure, if scheme.contains('@') { "a2ltOnB3" } else { "" }]);
     }
 
-    let (trial, proxy) = (Trial::default(), Proxy::start());
-    trial.set_variable("HTTP_PROXY", &format!("http://127.0.0.1:{}", proxy.port));
-    let browser = trial.show("Loopback goes direct");
+    let (env, proxy) = (TestEnv::default(), Proxy::start());
+    env.set_variable("HTTP_PROXY", &format!("http://127.0.0.1:{}", proxy.port));
+    let browser = env.show("Loopback goes direct");
     assert_eq!(proxy.carried(), "");
-    assert_has(&browser.open(&trial.site.page("Far").replace("127.0.0.1", "far.test")).text("content"), &["Far"]);
+    assert_has(&browser.open(&env.site.page("Far").replace("127.0.0.1", "far.test")).text("content"), &["Far"]);
 }
 
 #[test]
@@ -215,6 +229,17 @@ fn an_ipv6_site_loads() {
     if std::net::TcpListener::bind("[::1]:0").is_err() {
         return eprintln!("This machine has no IPv6 loopback.");
     }
-    let (trial, site) = (Trial::default(), Site::start("http://[::1]"));
-    assert_has(&trial.serve(&[]).open(&site.page("Six")).text("content"), &["Six"]);
+    let (env, site) = (TestEnv::default(), Site::start("http://[::1]"));
+    assert_has(&env.serve(&[]).open(&site.page("Six")).text("content"), &["Six"]);
+}
+
+#[test]
+fn a_body_is_read_in_the_charset_that_it_declares() {
+    let env = TestEnv::default();
+    let korean = Answer::new(200, [0xc7, 0xd1, 0xb1, 0xdb]).header("content-type", "text/plain; charset=euc-kr");
+    let url = env.site.route("/korean", korean);
+    let browser = env.show("");
+    fetched(&browser, &url);
+    let listed = browser.call("network", json!({"filter": "/korean"})).ok();
+    assert_has(&browser.call("network", json!({"id": listed["requests"][0]["id"]})).ok().to_string(), &["한글"]);
 }

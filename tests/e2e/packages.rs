@@ -11,12 +11,12 @@ fn printed(command: &mut Command) -> String {
 
 #[test]
 fn the_archive_and_the_deb_work_away_from_the_checkout() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../scripts/dist");
-    let made = printed(Command::new(script).arg(&trial.files).env("HERMES_PROGRAM", binary()));
-    let page = trial.site.page("<button onclick=\"note('pressed')\">Go</button>");
+    let made = printed(Command::new(script).arg(&env.files).env("HERMES_PROGRAM", binary()));
+    let page = env.site.page("<button onclick=\"report('pressed')\">Go</button>");
     for (package, round) in made.lines().zip(1..) {
-        let root = trial.dir.join(format!("unpacked-{round}"));
+        let root = env.dir.join(format!("unpacked-{round}"));
         std::fs::create_dir(&root).unwrap();
         let prefix = if package.ends_with(".deb") {
             assert_has(&printed(Command::new("dpkg-deb").args(["--field", package])), &["libegl1", "libc6 (>="]);
@@ -26,11 +26,11 @@ fn the_archive_and_the_deb_work_away_from_the_checkout() {
             printed(Command::new("tar").args(["--strip-components=1", "-xf", package, "-C"]).arg(&root));
             root
         };
-        let run = |words: &[&str]| printed(trial.program(prefix.join("bin/hermes-browser")).args(words));
+        let run = |words: &[&str]| printed(env.program(prefix.join("bin/hermes-browser")).args(words));
         assert_has(&run(&["open", &page]), &["button \"Go\""]);
         run(&["click", "Go"]);
         run(&["stop"]);
-        assert_eq!(trial.site.notes().len(), round);
+        assert_eq!(env.site.reports().len(), round);
         for file in [
             "applications/hermes-browser.desktop",
             "icons/hicolor/128x128/apps/hermes-browser.png",
@@ -40,5 +40,5 @@ fn the_archive_and_the_deb_work_away_from_the_checkout() {
             assert!(prefix.join("share").join(file).is_file(), "{file}");
         }
     }
-    assert!(!trial.site.notes().is_empty());
+    assert!(!env.site.reports().is_empty());
 }

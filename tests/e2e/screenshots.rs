@@ -11,10 +11,11 @@ fn picture(browser: &Browser, arguments: serde_json::Value) -> image::RgbImage {
 
 #[test]
 fn a_picture_shows_the_area_asked_for() {
-    let trial = Trial::default();
-    let browser = trial.show(
+    let env = TestEnv::default();
+    let browser = env.show(
         r#"<body style=margin:0><div style="position:fixed;top:0;width:50px;height:50px;background:red"></div>
-        <div style=height:100vh></div><div style=height:1000px></div><div id=end style="width:200px;height:80px;background:blue"></div>"#,
+        <div style=height:100vh></div><div style=height:1000px></div><div id=end
+        style="width:200px;height:80px;background:blue"></div>"#,
     );
     let full = picture(&browser, json!({"full": true}));
     assert_eq!(full.dimensions(), (1280, 1800));
@@ -38,16 +39,20 @@ fn a_picture_shows_the_area_asked_for() {
 
 #[test]
 fn each_tab_has_its_own_picture() {
-    let trial = Trial::default();
-    let browser = trial.show("<body style=background:red>");
-    browser.call("navigate", json!({"url": trial.site.page("<body style=background:blue>"), "newTab": true})).ok();
+    let env = TestEnv::default();
+    let browser = env.show("<body style=background:red>");
+    browser.call("navigate", json!({"url": env.site.page("<body style=background:blue>"), "newTab": true})).ok();
     assert_eq!([1, 2, 1].map(|tab| picture(&browser, json!({"tabId": tab}))[(600, 300)].0), [RED, BLUE, RED]);
 }
 
 #[test]
 fn refs_are_drawn_on_the_picture_and_not_in_the_page() {
-    let trial = Trial::default();
-    let browser = trial.show(r#"<button style=margin:50px>Near</button><button style="display:block;margin-top:2000px">Far</button><script>new MutationObserver(() => window.touched = true).observe(document, {subtree: true, childList: true, attributes: true})</script>"#);
+    let env = TestEnv::default();
+    let browser = env.show(
+        r#"<button style=margin:50px>Near</button><button
+        style="display:block;margin-top:2000px">Far</button><script>new MutationObserver(() => window.touched = true)
+            .observe(document, {subtree: true, childList: true, attributes: true})</script>"#,
+    );
     browser.eval("touched = false");
     assert_ne!(picture(&browser, json!({"annotate": true})), picture(&browser, json!({})));
     assert_eq!(

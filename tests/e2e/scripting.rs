@@ -3,10 +3,10 @@ use serde_json::json;
 
 #[test]
 fn code_is_understood_in_each_form_that_people_write() {
-    let trial = Trial::default();
-    let inner = trial.other.page("<p>Inner");
-    let browser = trial.show(&format!(
-        "<h1>Title</h1><iframe src={inner}></iframe><script>onerror = (message) => note(message)</script>"
+    let env = TestEnv::default();
+    let inner = env.other.page("<p>Inner");
+    let browser = env.show(&format!(
+        "<h1>Title</h1><iframe src={inner}></iframe><script>onerror = (message) => report(message)</script>"
     ));
     for (code, value) in [
         ("({b: 1, a: [undefined, NaN]}) // a comment", json!({"b": 1, "a": [null, "NaN"]})),
@@ -20,7 +20,7 @@ fn code_is_understood_in_each_form_that_people_write() {
     }
     assert_eq!(
         browser.call("eval", json!({"code": "element.localName + location.origin", "text": "Inner"})).text("value"),
-        format!("p{}", trial.other.origin)
+        format!("p{}", env.other.origin)
     );
     for (code, message) in [
         ("missing()", "missing"),
@@ -31,13 +31,13 @@ fn code_is_understood_in_each_form_that_people_write() {
         browser.call("eval", json!({"code": code})).fails("script_error", message);
     }
     browser.call("eval", json!({"code": "new Promise(() => {})", "timeoutMs": 100})).fails("timeout", "100 ms");
-    assert_eq!(trial.site.notes(), [""; 0], "the page hears of none of these errors");
+    assert_eq!(env.site.reports(), [""; 0], "the page hears of none of these errors");
 }
 
 #[test]
 fn the_console_is_filtered_resumed_and_bounded() {
-    let trial = Trial::default();
-    let browser = trial.show(
+    let env = TestEnv::default();
+    let browser = env.show(
         "<script>console.log('plain'); console.warn('twice'); console.warn('twice'); new RTCPeerConnection</script>",
     );
     let result = browser.call("console", json!({"level": "warn"})).ok();
@@ -55,7 +55,16 @@ fn the_console_is_filtered_resumed_and_bounded() {
 
 #[test]
 fn a_feature_that_the_engine_lacks_is_named() {
-    let trial = Trial::default();
-    let browser = trial.show(r#"<button onclick="new RTCPeerConnection">Call</button>"#);
+    let env = TestEnv::default();
+    let browser = env.show(r#"<button onclick="new RTCPeerConnection">Call</button>"#);
     assert_has(&browser.click("Call").text("warnings"), &["WebRTC"]);
+}
+
+#[test]
+fn a_tools_own_script_error_is_not_the_pages() {
+    let env = TestEnv::default();
+    let browser = env.show("");
+    browser.call("eval", json!({"code": "1 +* 2"})).fails("script_error", "");
+    browser.eval("const one = 1; return one");
+    assert_eq!(browser.call("console", json!({})).ok()["messages"], json!([]));
 }

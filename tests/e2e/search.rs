@@ -3,13 +3,14 @@ use serde_json::json;
 
 #[test]
 fn each_engines_markup_gives_its_results_and_no_ads() {
-    let trial = Trial::default();
-    let browser = trial.serve(&[]);
+    let env = TestEnv::default();
+    let browser = env.serve(&[]);
     for (engine, ad, result, end) in [
         (
             "duckduckgo",
             "<div class=serp__results><div class=result--ad><a class=result__a href=//ad.test>Ad</a></div>",
-            "<div><h2><a class=result__a href='https://duckduckgo.com/l/?uddg=https%3A%2F%2Fa.test%2FN'>Title N</a></h2><a class=result__snippet>About N</a></div>",
+            "<div><h2><a class=result__a href='https://duckduckgo.com/l/?uddg=https%3A%2F%2Fa.test%2FN'>Title \
+             N</a></h2><a class=result__snippet>About N</a></div>",
             "<p class=no-results>",
         ),
         (
@@ -27,27 +28,36 @@ fn each_engines_markup_gives_its_results_and_no_ads() {
         (
             "naver",
             "<div id=main_pack><div id=power_link_body><a class=link_tit href=//ad.test>Ad</a></div>",
-            "<div><a href=https://a.test/N><span class=sds-comps-text-type-headline1>Title N</span></a><p class=sds-comps-text-type-body1>About N</div>",
+            "<div><a href=https://a.test/N><span class=sds-comps-text-type-headline1>Title N</span></a><p \
+             class=sds-comps-text-type-body1>About N</div>",
             "<p id=notfound>",
         ),
         (
             "baidu",
             "<div id=content_left><div class=c-container cmatchid=1><h3><a href=//ad.test>Ad</a></h3></div>",
-            "<div class=c-container mu=https://a.test/N><h3><a href=/link?url=opaque>Title N</a></h3><p class=c-abstract>About N</div>",
+            "<div class=c-container mu=https://a.test/N><h3><a href=/link?url=opaque>Title N</a></h3><p \
+             class=c-abstract>About N</div>",
             "<p class=nors>",
         ),
         (
             "any other",
-            "<nav><a href=/a>A long link in a menu</a><a href=/b>And another long one</a></nav><div class=hit><h3><a href=//ad.test>Buy it</a></h3><small>Sponsored</small></div>",
+            "<nav><a href=/a>A long link in a menu</a><a href=/b>And another long one</a></nav><div class=hit><h3><a \
+             href=//ad.test>Buy it</a></h3><small>Sponsored</small></div>",
             "<div class=hit><h3><a href=https://a.test/N>Title N</a></h3><p>About N</div>",
             "",
         ),
     ] {
         let results = |html: String| {
-            browser.open(&trial.site.page(&html)).ok();
+            browser.open(&env.site.page(&html)).ok();
             browser.call("extract_search_results", json!({})).ok()["results"].clone()
         };
-        let expected = ["1", "2"].map(|number| json!({"title": format!("Title {number}"), "url": format!("https://a.test/{number}"), "snippet": format!("About {number}")}));
+        let expected = ["1", "2"].map(|number| {
+            json!({
+                "title": format!("Title {number}"),
+                "url": format!("https://a.test/{number}"),
+                "snippet": format!("About {number}"),
+            })
+        });
         assert_eq!(
             results(format!("{ad}{}{}", result.replace('N', "1"), result.replace('N', "2"))),
             json!(expected),
@@ -59,27 +69,43 @@ fn each_engines_markup_gives_its_results_and_no_ads() {
 
 #[test]
 fn an_engine_from_the_settings_is_searched_and_a_challenge_is_blocked() {
-    let trial = Trial::default();
-    trial.site.handle("/find", |request| match request.query.as_str() {
+    let env = TestEnv::default();
+    env.site.handle("/find", |request| match request.query.as_str() {
         "q=robot" => Answer::page("<div class=g-recaptcha></div>"),
         "q=busy" => Answer::page("Later").status(429),
         query => Answer::page(&format!("<p><a class=hit href=/one>{query}</a><i>Only</i>")),
     });
-    let browser = trial.serve(&[]);
+    let browser = env.serve(&[]);
     let settings = format!(
-        "search_engine = 'wiki'\n[[engines]]\nname = 'wiki'\nurl = '{}/find?q={{query}}'\ntitle = '.hit'\nsnippet = 'i'",
-        trial.site.origin
+        "search_engine = 'wiki'\n[[engines]]\nname = 'wiki'\nurl = '{}/find?q={{query}}'\ntitle = '.hit'\nsnippet = \
+         'i'",
+        env.site.origin
     );
-    std::fs::write(trial.profile.join("settings.toml"), settings).unwrap();
+    std::fs::write(env.profile.join("settings.toml"), settings).unwrap();
     let search = |query: &str| browser.call("search", json!({"query": query}));
     assert_eq!(
         search("고 &x").ok()["results"],
-        json!([{"title": "q=%EA%B3%A0%20%26x", "url": format!("{}/one", trial.site.origin), "snippet": "Only"}])
+        json!([{"title": "q=%EA%B3%A0%20%26x", "url": format!("{}/one", env.site.origin), "snippet": "Only"}])
     );
     search("robot").fails("blocked", "challenge");
     search("busy").fails("blocked", "429");
     browser.call("search", json!({"query": "a", "engine": "wikki"})).fails("invalid_args", "\"wiki\"");
 
-    browser.call("policy", json!({"action": "intercept.enable", "rules": [{"url": "https://search.naver.com/search.naver?query=cat", "type": "mock", "body": "<p id=main_pack><a class=link_tit href=/cat>Cat</a>"}, {"url": "*", "type": "block"}]})).ok();
+    browser
+        .call(
+            "policy",
+            json!({
+                "action": "intercept.enable",
+                "rules": [
+                    {
+                        "url": "https://search.naver.com/search.naver?query=cat",
+                        "type": "mock",
+                        "body": "<p id=main_pack><a class=link_tit href=/cat>Cat</a>",
+                    },
+                    {"url": "*", "type": "block"},
+                ],
+            }),
+        )
+        .ok();
     assert_eq!(browser.call("search", json!({"query": "cat", "engine": "naver"})).ok()["results"][0]["title"], "Cat");
 }

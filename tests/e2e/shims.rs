@@ -3,57 +3,60 @@ use serde_json::json;
 
 #[test]
 fn change_fires_once_when_an_edit_is_committed() {
-    let trial = Trial::default();
-    let browser = trial.show(r#"<input onchange="note(this.value)"><button>Away</button>"#);
+    let env = TestEnv::default();
+    let browser = env.show(r#"<input onchange="report(this.value)"><button>Away</button>"#);
     browser.call("type", json!({"selector": "input", "text": "left"})).ok();
-    assert_eq!(trial.site.notes(), [""; 0]);
+    assert_eq!(env.site.reports(), [""; 0]);
     browser.click("Away").ok();
     browser.call("type", json!({"selector": "input", "text": "entered", "submit": true})).ok();
     browser.fill("input", "filled").ok();
     browser.click("Away").ok();
-    assert_eq!(trial.site.notes(), ["left", "entered", "filled"]);
+    assert_eq!(env.site.reports(), ["left", "entered", "filled"]);
 }
 
 #[test]
 fn an_inline_handler_sees_its_own_element_and_form() {
-    let trial = Trial::default();
-    let browser = trial.show(
-        r#"<form><input id=a name=first oninput="note(value)"><input id=b oninput="note(value + first.value)"></form>"#,
+    let env = TestEnv::default();
+    let browser = env.show(
+        r#"<form><input id=a name=first oninput="report(value)"><input id=b
+            oninput="report(value + first.value)"></form>"#,
     );
     for (field, value) in [("#a", "1"), ("#b", "2"), ("#b", "3")] {
         browser.fill(field, value).ok();
     }
-    assert_eq!(trial.site.notes(), ["1", "21", "31"]);
+    assert_eq!(env.site.reports(), ["1", "21", "31"]);
 }
 
 #[test]
 fn drag_and_drop_runs_its_events_in_order() {
-    let trial = Trial::default();
-    let browser = trial.show(
+    let env = TestEnv::default();
+    let browser = env.show(
         r#"<p draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card<p>Wall
-        <p ondragover="event.preventDefault()" ondrop="note(event.dataTransfer.getData('text/plain'))">Zone
-        <script>const seen = new Set; for (const type of ['dragstart', 'dragover', 'drop', 'dragend']) addEventListener(type, () => seen.add(type))</script>"#,
+        <p ondragover="event.preventDefault()" ondrop="report(event.dataTransfer.getData('text/plain'))">Zone
+        <script>const seen = new Set; for (const type of ['dragstart',
+        'dragover', 'drop', 'dragend']) addEventListener(type, () => seen.add(type))</script>"#,
     );
     browser.call("drag", json!({"from": {"text": "Card"}, "to": {"text": "Zone"}})).ok();
     assert_eq!(browser.eval("seen"), json!(["dragstart", "dragover", "drop", "dragend"]));
     browser
         .call("drag", json!({"from": {"text": "Card"}, "to": {"text": "Wall"}}))
         .fails("not_actionable", "did not accept");
-    assert_eq!(trial.site.notes(), ["card"]);
+    assert_eq!(env.site.reports(), ["card"]);
 }
 
 #[test]
 fn the_small_shims_behave_as_the_features_do() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser =
-        trial.show("<p id=faint style=opacity:0>a<div hidden><p id=gone>b</div><svg id=art data-first-name=Kim></svg>");
+        env.show("<p id=faint style=opacity:0>a<div hidden><p id=gone>b</div><svg id=art data-first-name=Kim></svg>");
     for (code, value) in [
         (
             "[faint.checkVisibility(), faint.checkVisibility({opacityProperty: true}), gone.checkVisibility()]",
             json!([true, false, false]),
         ),
         (
-            "new Promise((done) => { cancelIdleCallback(requestIdleCallback(() => done('cancelled'))); requestIdleCallback((idle) => done(idle.didTimeout)) })",
+            "new Promise((done) => { cancelIdleCallback(requestIdleCallback(() => done('cancelled'))); \
+             requestIdleCallback((idle) => done(idle.didTimeout)) })",
             json!(false),
         ),
         (
@@ -68,8 +71,8 @@ fn the_small_shims_behave_as_the_features_do() {
 
 #[test]
 fn the_engines_optional_features_are_on() {
-    let trial = Trial::default();
-    let browser = trial.show("<style>div:has(b) { color: rgb(1, 2, 3) }</style><div><b>x</b></div>");
+    let env = TestEnv::default();
+    let browser = env.show("<style>div:has(b) { color: rgb(1, 2, 3) }</style><div><b>x</b></div>");
     assert_eq!(browser.eval("getComputedStyle(document.querySelector('div')).color"), "rgb(1, 2, 3)");
     assert_eq!(
         browser.eval(
@@ -77,31 +80,39 @@ fn the_engines_optional_features_are_on() {
         ),
         true
     );
-    assert_eq!(browser.eval("new Promise((done) => { let n = 0; (function frame() { document.body.style.marginLeft = n + 'px'; n++ < 20 ? requestAnimationFrame(frame) : done(n) })() })"), 21);
+    assert_eq!(
+        browser.eval(
+            "new Promise((done) => { let n = 0; (function frame() { document.body.style.marginLeft = n + 'px'; n++ < \
+             20 ? requestAnimationFrame(frame) : done(n) })() })"
+        ),
+        21
+    );
 }
 
 #[test]
 fn what_is_inert_takes_neither_focus_nor_pointer() {
-    let trial = Trial::default();
-    let browser =
-        trial.show("<input id=first><p id=part><input id=within><button>Go</button></p><input id=last><script>part.inert = true</script>");
+    let env = TestEnv::default();
+    let browser = env.show(
+        "<input id=first><p id=part><input id=within><button>Go</button></p><input id=last><script>part.inert = \
+         true</script>",
+    );
     assert_eq!(browser.eval("first.focus(); within.focus(); document.activeElement.id"), "first");
     browser.call("press", json!({"key": "Tab"})).ok();
     assert_eq!(browser.eval("document.activeElement.id"), "last");
     let corner = "const {x, y} = element.getBoundingClientRect(); ({x: x + 5, y: y + 5})";
-    browser.eval("part.addEventListener('click', () => note('clicked'))");
+    browser.eval("part.addEventListener('click', () => report('clicked'))");
     for selector in ["#within", "button"] {
         let point = browser.call("eval", json!({"code": corner, "selector": selector})).ok()["value"].clone();
         browser.call("click", point).ok();
         assert_ne!(browser.eval("document.activeElement.id"), "within");
     }
-    assert_eq!(trial.site.notes(), [""; 0]);
+    assert_eq!(env.site.reports(), [""; 0]);
 }
 
 #[test]
 fn an_animation_finishes_fills_and_can_be_cancelled() {
-    let trial = Trial::default();
-    let browser = trial.show("<p id=note>a");
+    let env = TestEnv::default();
+    let browser = env.show("<p id=note>a");
     let code = "const part = document.querySelector('p'), opacity = () => getComputedStyle(part).opacity;
         const fade = part.animate([{opacity: 1}, {opacity: 0.5}], {duration: 20, fill: 'forwards'});
         const seen = [fade.playState];
@@ -116,8 +127,8 @@ fn an_animation_finishes_fills_and_can_be_cancelled() {
 
 #[test]
 fn an_edit_in_rich_text_says_what_it_is() {
-    let trial = Trial::default();
-    let browser = trial.show(
+    let env = TestEnv::default();
+    let browser = env.show(
         "<div contenteditable></div><script>const seen = [];
         addEventListener('beforeinput', (event) => seen.push([event.inputType, event.data]))</script>",
     );
@@ -131,8 +142,8 @@ fn an_edit_in_rich_text_says_what_it_is() {
 
 #[test]
 fn keys_move_the_caret_in_rich_text() {
-    let trial = Trial::default();
-    let browser = trial.show("<h1>Outside</h1><div contenteditable><p>one <b>two</b></p><p>x👍</p></div>");
+    let env = TestEnv::default();
+    let browser = env.show("<h1>Outside</h1><div contenteditable><p>one <b>two</b></p><p>x👍</p></div>");
     browser.call("type", json!({"selector": "div", "text": "!", "clear": false})).ok();
     for key in ["ArrowLeft", "ArrowLeft", "1", "ArrowUp", "2", "End", "Control+Shift+ArrowLeft"] {
         browser.call("press", json!({"key": key})).ok();
@@ -147,9 +158,10 @@ fn keys_move_the_caret_in_rich_text() {
 
 #[test]
 fn rich_text_matches_read_write() {
-    let trial = Trial::default();
-    let browser = trial.show(
-        "<div id=a contenteditable><b id=b>x</b><i id=c contenteditable=false>y</i></div><input id=d><p id=e title=:read-write>",
+    let env = TestEnv::default();
+    let browser = env.show(
+        "<div id=a contenteditable><b id=b>x</b><i id=c contenteditable=false>y</i></div><input id=d><p id=e \
+         title=:read-write>",
     );
     let ids = |selector: &str| {
         browser.eval(&format!("[...document.querySelectorAll({})].map((found) => found.id).join('')", json!(selector)))
@@ -159,33 +171,34 @@ fn rich_text_matches_read_write() {
 
 #[test]
 fn what_opens_under_a_press_does_not_get_the_click() {
-    let trial = Trial::default();
-    let browser = trial.show(
-        r#"<div onclick="note('both')"><button onmousedown="menu.hidden = false">Open</button>
-        <p id=menu hidden style="position: fixed; inset: 0; margin: 0" onclick="note('menu')">Delete all</div>"#,
+    let env = TestEnv::default();
+    let browser = env.show(
+        r#"<div onclick="report('both')"><button onmousedown="menu.hidden = false">Open</button>
+        <p id=menu hidden style="position: fixed; inset: 0; margin: 0" onclick="report('menu')">Delete all</div>"#,
     );
     browser.click("Open").ok();
-    assert_eq!(trial.site.notes(), ["both"]);
+    assert_eq!(env.site.reports(), ["both"]);
 }
 
 #[test]
 fn a_page_hears_once_that_it_is_being_left() {
-    let trial = Trial::default();
-    let next = trial.site.page("Next");
+    let env = TestEnv::default();
+    let next = env.site.page("Next");
     let page = format!(
-        "<a href={next}>On</a><script>addEventListener('beforeunload', () => localStorage.left = (localStorage.left ?? '') + 'x')</script>"
+        "<a href={next}>On</a><script>addEventListener('beforeunload', () => localStorage.left = (localStorage.left \
+         ?? '') + 'x')</script>"
     );
-    let browser = trial.show(&page);
-    browser.open(&trial.site.page(&page)).ok();
+    let browser = env.show(&page);
+    browser.open(&env.site.page(&page)).ok();
     browser.click("On").ok();
     assert_eq!(browser.eval("localStorage.left"), "xx");
 }
 
 #[test]
 fn a_gap_with_no_shim_is_named_when_a_page_hits_it() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser =
-        trial.show("<button onclick=\"CSS.highlights.clear()\">Mark</button><button onclick=\"typo()\">Slip</button>");
+        env.show("<button onclick=\"CSS.highlights.clear()\">Mark</button><button onclick=\"typo()\">Slip</button>");
     assert_has(&browser.click("Mark").text("warnings"), &["CSS custom highlights"]);
     assert_eq!(browser.click("Slip").text("warnings"), "null");
 }
@@ -193,8 +206,8 @@ fn a_gap_with_no_shim_is_named_when_a_page_hits_it() {
 /// The engine does place a span, so the same words with one around them are the measure.
 #[test]
 fn a_range_of_text_is_where_the_engine_draws_it() {
-    let trial = Trial::default();
-    let browser = trial.show("<body style='font: 16px/24px sans-serif'><p style='width: 150px; padding: 7px'></p>");
+    let env = TestEnv::default();
+    let browser = env.show("<body style='font: 16px/24px sans-serif'><p style='width: 150px; padding: 7px'></p>");
     for (style, before) in [
         ("", ""),
         ("", "one <b>two</b> "),
@@ -210,8 +223,10 @@ fn a_range_of_text_is_where_the_engine_draws_it() {
             block.innerHTML = `${{before}}mark`;
             const text = block.lastChild, range = new Range();
             range.setStart(text, text.length - 4); range.setEnd(text, text.length);
-            const found = range.getBoundingClientRect(), caret = document.caretPositionFromPoint(drawn.x + 1, drawn.y + 8);
-            return [...['x', 'y', 'width', 'height'].filter((side) => Math.abs(found[side] - drawn[side]) > 1.5), text.length - caret.offset]",
+            const found = range.getBoundingClientRect(), caret = document.caretPositionFromPoint(drawn.x + 1, drawn.y \
+             + 8);
+            return [...['x', 'y', 'width', 'height'].filter((side) => Math.abs(found[side] - drawn[side]) > 1.5), \
+             text.length - caret.offset]",
             json!([style, before])
         );
         assert_eq!(browser.eval(&code), json!([4]), "{style} {before}");
@@ -220,21 +235,22 @@ fn a_range_of_text_is_where_the_engine_draws_it() {
 
 #[test]
 fn leaving_a_page_cancels_no_timer_of_the_next() {
-    let trial = Trial::default();
-    let browser = trial.show("First");
-    let next = "<script>let fired = 0; for (let i = 0; i < 20; i++) setTimeout(() => { if (++fired == 20) note('all') }, 200)</script>";
-    browser.open(&trial.site.page(next)).ok();
-    trial.site.await_note("all");
+    let env = TestEnv::default();
+    let browser = env.show("First");
+    let next = "<script>let fired = 0; for (let i = 0; i < 20; i++) setTimeout(() => { if (++fired == 20) \
+                report('all') }, 200)</script>";
+    browser.open(&env.site.page(next)).ok();
+    env.site.await_report("all");
 }
 
 #[test]
 fn controls_are_dark_only_on_a_page_that_asks() {
-    let trial = Trial::default();
-    let browser = trial.serve(&[]);
+    let env = TestEnv::default();
+    let browser = env.serve(&[]);
     browser.call("viewport", json!({"colorScheme": "dark"})).ok();
     let text_colors = ["", "<meta name=color-scheme content='light dark'>", "<style>html{color-scheme:dark}</style>"]
         .map(|head| {
-            browser.open(&trial.site.page(&format!("{head}<button id=b>Go</button>"))).ok();
+            browser.open(&env.site.page(&format!("{head}<button id=b>Go</button>"))).ok();
             browser.eval("parseInt(getComputedStyle(b).color.slice(4)) > 127")
         });
     assert_eq!(text_colors, [false, true, true]);

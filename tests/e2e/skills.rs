@@ -7,14 +7,14 @@ fn skill(browser: &Browser, action: &str, inputs: Value) -> Reply {
 
 #[test]
 fn a_skill_survives_a_new_layout_and_stops_where_it_no_longer_fits() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let row = |city: &str| {
-        format!(r#"<li>{city} <button onclick="note('booked {city} for ' + who.value + size.value)">Book</button>"#)
+        format!(r#"<li>{city} <button onclick="report('booked {city} for ' + who.value + size.value)">Book</button>"#)
     };
     let form = "<label>Name <input id=who></label><label>Size <select id=size><option>S<option>L</select></label>";
-    let page = |html: String| trial.site.route("/", Answer::page(&html));
+    let page = |html: String| env.site.route("/", Answer::page(&html));
     let url = page(format!("{form}<ul>{}{}</ul>", row("Seoul"), row("Busan")));
-    let browser = trial.serve(&[]);
+    let browser = env.serve(&[]);
     skill(&browser, "save", json!({})).fails("not_found", "record");
     skill(&browser, "record", json!({})).ok();
     browser.open(&url).ok();
@@ -33,7 +33,7 @@ fn a_skill_survives_a_new_layout_and_stops_where_it_no_longer_fits() {
     );
     drop(browser);
 
-    let browser = trial.serve(&["--mode", "agent"]);
+    let browser = env.serve(&["--mode", "agent"]);
     page(format!(
         "<button>Book now</button><ol>{}</ol><div>{form}</div>",
         ["Jeju", "Busan", "Seoul"].map(row).concat()
@@ -43,21 +43,21 @@ fn a_skill_survives_a_new_layout_and_stops_where_it_no_longer_fits() {
     let run = || browser.call("skill", json!({"action": "run", "name": "book", "timeoutMs": 1500}));
     page(format!("{form}<ul>{}</ul>", row("Jeju")));
     run().fails("ambiguous", "Step 3 of 3");
-    page(format!(r#"{form}<button onclick="note('near')">Book and pay</button>"#));
+    page(format!(r#"{form}<button onclick="report('near')">Book and pay</button>"#));
     run().fails("not_found", "The page has no button \"Book\"");
-    assert_eq!(trial.site.notes(), ["booked Seoul for KimL", "booked Busan for \"{{city}}L"]);
+    assert_eq!(env.site.reports(), ["booked Seoul for KimL", "booked Busan for \"{{city}}L"]);
     assert_eq!(skill(&browser, "remove", json!({})).text("skills"), "[]");
 }
 
 #[test]
 fn a_login_is_recorded_without_its_password_and_replayed_through_the_gate() {
-    let trial = Trial::default();
-    let popup = trial.site.page(r#"<button onclick="note('deleted')">Delete</button>"#);
-    trial.site.route("/in", Answer::page(&format!("<a href={popup} target=_blank>More</a>")));
-    let browser = trial.serve(&[]);
+    let env = TestEnv::default();
+    let popup = env.site.page(r#"<button onclick="report('deleted')">Delete</button>"#);
+    env.site.route("/in", Answer::page(&format!("<a href={popup} target=_blank>More</a>")));
+    let browser = env.serve(&[]);
     skill(&browser, "record", json!({})).ok();
     browser
-        .open(&trial.site.page(
+        .open(&env.site.page(
             "<form method=post action=/in><input name=user><input name=p type=password><button>In</button></form>",
         ))
         .ok();
@@ -66,26 +66,26 @@ fn a_login_is_recorded_without_its_password_and_replayed_through_the_gate() {
     browser.call("tabs", json!({"action": "activate", "tabId": browser.click("More").ok()["opened"][0]})).ok();
     browser.click("Delete").ok();
     assert_has(&skill(&browser, "save", json!({})).text("warnings"), &["credential_fill"]);
-    assert_eq!(trial.files_holding("tide"), [""; 0]);
+    assert_eq!(env.files_holding("tide"), [""; 0]);
 
     browser
-        .call("credential_save", json!({"domain": trial.site.origin, "username": "kim", "password": "high water"}))
+        .call("credential_save", json!({"domain": env.site.origin, "username": "kim", "password": "high water"}))
         .ok();
     browser.call("tabs", json!({"action": "open"})).ok();
     skill(&browser, "run", json!({})).ok();
-    assert_eq!((trial.site.request_for("/in").body, trial.site.notes().len()), ("user=kim&p=high+water".to_owned(), 2));
+    assert_eq!((env.site.request_for("/in").body, env.site.reports().len()), ("user=kim&p=high+water".to_owned(), 2));
     browser.call("set_mode", json!({"mode": "agent"})).ok();
     skill(&browser, "run", json!({})).fails("needs_approval", "Step 3 of 6");
 }
 
 #[test]
 fn a_workspace_adds_its_tabs_within_the_limits() {
-    let trial = Trial::default();
-    let pages = [trial.site.page("One"), trial.other.page("Two"), trial.site.page("Three")];
+    let env = TestEnv::default();
+    let pages = [env.site.page("One"), env.other.page("Two"), env.site.page("Three")];
     let workspace = |browser: &Browser, action: &str, name: &str| {
         browser.call("workspace", json!({"action": action, "name": name}))
     };
-    let browser = trial.serve(&[]);
+    let browser = env.serve(&[]);
     workspace(&browser, "save", "여행").fails("not_found", "nothing to save");
     for page in &pages {
         browser.call("navigate", json!({"url": page, "newTab": true})).ok();
@@ -93,13 +93,13 @@ fn a_workspace_adds_its_tabs_within_the_limits() {
     assert_eq!(workspace(&browser, "save", "여행").ok()["workspaces"], json!([{"name": "여행", "tabs": 3}]));
     drop(browser);
 
-    let browser = trial.serve(&["--allow-origin", &trial.site.origin]);
+    let browser = env.serve(&["--allow-origin", &env.site.origin]);
     browser.open(&pages[0]).ok();
     workspace(&browser, "open", "trip").fails("not_found", "여행");
-    assert_has(&workspace(&browser, "open", "여행").text("warnings"), &["left out", &trial.other.origin]);
+    assert_has(&workspace(&browser, "open", "여행").text("warnings"), &["left out", &env.other.origin]);
     assert_eq!((browser.read("text"), browser.tabs().len()), ("Three\n".to_owned(), 2));
 
-    std::fs::write(trial.profile.join("workspaces.json"), r#"{"version": 2}"#).unwrap();
+    std::fs::write(env.profile.join("workspaces.json"), r#"{"version": 2}"#).unwrap();
     workspace(&browser, "save", "a").fails("unsupported", "newer");
-    assert_eq!(trial.files_holding(r#"{"version": 2}"#).len(), 1);
+    assert_eq!(env.files_holding(r#"{"version": 2}"#).len(), 1);
 }

@@ -3,14 +3,18 @@ use serde_json::json;
 
 #[test]
 fn the_snapshot_says_each_thing_once() {
-    let trial = Trial::default();
-    let browser = trial.show(
-        r#"<nav aria-label=Site><ul><li><a href=/ aria-current=page><img alt=Logo width=9 height=9> Home</a><li>Plain</ul></nav>
+    let env = TestEnv::default();
+    let browser = env.show(
+        r#"<nav aria-label=Site><ul><li><a href=/ aria-current=page><img alt=Logo width=9
+            height=9> Home</a><li>Plain</ul></nav>
         <main><div><div><h2>Order</h2><p>Ships in <b>two</b> days, <a href=#>see</a> more.</div></div>
-        <fieldset><legend>Contact</legend><label for=e>Email</label><input id=e type=email required value=a@b.c><input placeholder=Phone disabled></fieldset>
+        <fieldset><legend>Contact</legend><label for=e>Email</label><input id=e type=email required
+        value=a@b.c><input placeholder=Phone disabled></fieldset>
         <label><input type=checkbox checked>Gift</label><select aria-label=Size><option>S<option selected>M</select>
-        <table><caption>Prices</caption><tr><th>Item<th>Cost<tr><td>Tea<td><tr><td>Cake<td><button aria-label=Remove>×</button></table>
-        <details><summary>Terms</summary>Folded</details><span style=cursor:pointer>More <i>details</i></span><div id=bare>Listens</div>
+        <table><caption>Prices</caption><tr><th>Item<th>Cost<tr><td>Tea<td><tr><td>Cake<td><button
+        aria-label=Remove>×</button></table>
+        <details><summary>Terms</summary>Folded</details><span style=cursor:pointer>More <i>details</i></span><div
+        id=bare>Listens</div>
         <pre>a
   b</pre><p>button "Fake" [e1]</main><script>bare.addEventListener('click', () => {})</script>"#,
     );
@@ -46,7 +50,7 @@ main
 
 #[test]
 fn text_that_nobody_sees_is_left_out_but_still_names_its_control() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let styles = [
         "display:none",
         "visibility:hidden",
@@ -61,10 +65,13 @@ fn text_that_nobody_sees_is_left_out_but_still_names_its_control() {
         "transform:scale(0)",
     ];
     let hidden: String = styles.iter().map(|style| format!("<div style='{style}'><p>SECRET {style}</div>")).collect();
-    let browser = trial.show(&format!(
-        r#"{hidden}<h1>Title<span style=font-size:0>SECRET</span></h1><button><span style="position:absolute;left:-999px">Settings</span>⚙</button>
-        <div style=position:relative><div style="position:absolute;inset:0;background:#000"></div><p style="position:relative;color:#fff">Over a picture</div>
-        <div style=visibility:hidden><p style=visibility:visible>Turned on</div><div style="height:0;overflow:hidden"><p style="position:fixed;bottom:0">Escaped</div>"#
+    let browser = env.show(&format!(
+        r#"{hidden}<h1>Title<span style=font-size:0>SECRET</span></h1><button><span
+            style="position:absolute;left:-999px">Settings</span>⚙</button>
+        <div style=position:relative><div style="position:absolute;inset:0;background:#000"></div><p
+        style="position:relative;color:#fff">Over a picture</div>
+        <div style=visibility:hidden><p style=visibility:visible>Turned on</div><div
+        style="height:0;overflow:hidden"><p style="position:fixed;bottom:0">Escaped</div>"#
     ));
     for mode in ["ax", "text", "markdown"] {
         let content = browser.read(mode);
@@ -76,11 +83,14 @@ fn text_that_nobody_sees_is_left_out_but_still_names_its_control() {
 
 #[test]
 fn names_and_roles_are_computed_for_one_element_shown_or_not() {
-    let trial = Trial::default();
-    let browser = trial.show(
-        r#"<style>#c::before { content: "New " }</style><span id=x hidden>Hidden label</span><input id=a aria-labelledby="x a" aria-label=own>
-        <label><input id=b type=checkbox>Repeat <select><option>1<option selected>3</select> times</label><a id=c href=#>message<span aria-hidden=true>!</span></a>
-        <div id=d role="nonsense tab" title=Tip></div><button id=e role=none hidden>Kept</button><section id=f></section>"#,
+    let env = TestEnv::default();
+    let browser = env.show(
+        r#"<style>#c::before { content: "New " }</style><span id=x hidden>Hidden label</span><input id=a
+            aria-labelledby="x a" aria-label=own>
+        <label><input id=b type=checkbox>Repeat <select><option>1<option selected>3</select> times</label><a id=c
+        href=#>message<span aria-hidden=true>!</span></a>
+        <div id=d role="nonsense tab" title=Tip></div><button id=e role=none hidden>Kept</button><section
+        id=f></section>"#,
     );
     for (id, role, name) in [
         ("a", "textbox", "Hidden label own"),
@@ -97,14 +107,17 @@ fn names_and_roles_are_computed_for_one_element_shown_or_not() {
 
 #[test]
 fn a_page_cannot_break_or_use_the_page_script() {
-    let trial = Trial::default();
-    let browser = trial.show(
+    let env = TestEnv::default();
+    let browser = env.show(
         r#"<img name=body><img name=title><form><input name=firstChild><input name=localName><input name=getAttribute>
         <button type=button onclick="this.after([].map())">Go</button></form><script>
         const seen = String(__hermes('', 'rows', {})); try { __hermes = null } catch {}
-        for (const name of ['map', 'push', 'filter', 'join', Symbol.iterator]) Array.prototype[name] = () => 'patched ' + seen;
-        String.prototype.replace = Map.prototype.get = JSON.stringify = Promise.prototype.then = Function.prototype.call = Function.prototype.apply = null;
-        Element.prototype.getBoundingClientRect = Document.prototype.querySelectorAll = setTimeout = requestAnimationFrame = Object.keys = null;
+        for (const name of ['map', 'push',
+        'filter', 'join', Symbol.iterator]) Array.prototype[name] = () => 'patched ' + seen;
+        String.prototype.replace = Map.prototype.get = JSON.stringify = Promise.prototype.then =
+            Function.prototype.call = Function.prototype.apply = null;
+        Element.prototype.getBoundingClientRect = Document.prototype.querySelectorAll =
+            setTimeout = requestAnimationFrame = Object.keys = null;
         Object.prototype.toJSON = () => 1; Math = Set = Object = undefined</script>"#,
     );
     assert_has(&browser.click("Go").text("changes"), &["patched undefined"]);
@@ -112,7 +125,7 @@ fn a_page_cannot_break_or_use_the_page_script() {
 
     let strict = Answer::page("<button>Strict</button>")
         .header("content-security-policy", "default-src 'none'; require-trusted-types-for 'script'; sandbox");
-    assert_has(&browser.open(&trial.site.route("/strict", strict)).text("content"), &["Strict"]);
+    assert_has(&browser.open(&env.site.route("/strict", strict)).text("content"), &["Strict"]);
     assert_eq!(browser.eval("1 + 1"), 2);
     browser.click("Strict").ok();
 }

@@ -2,7 +2,8 @@ use hermes_tests::*;
 use serde_json::json;
 
 /// The picture is drawn at twice the size of its units, 10 pixels from the corner.
-const PICTURE: &str = r#"<body style=margin:10px><svg id=art width=400 height=200 viewBox="0 0 200 100" style=display:block>
+const PICTURE: &str = r#"<body style=margin:10px><svg id=art width=400 height=200 viewBox="0 0 200 100"
+    style=display:block>
     <g id=group transform="translate(10 20)">
       <rect id=square width=30 height=40 />
       <circle id=ring cx=100 cy=30 r=20 fill=none stroke=red stroke-width=4 />
@@ -11,12 +12,13 @@ const PICTURE: &str = r#"<body style=margin:10px><svg id=art width=400 height=20
     <path id=dome d="M0 0a10 10 0 0120 0" fill=none />
     <path id=wave d="M0 0Q10 20 20 0T40 0" fill=none />
     <text id=word x=100 y=95 font-size=10 text-anchor=middle>Tide</text></svg>
-    <script>const sides = ({x, y, width, height}) => [x, y, width, height].map((side) => Math.round(side) + 0)</script>"#;
+    <script>const sides = ({x, y, width,
+    height}) => [x, y, width, height].map((side) => Math.round(side) + 0)</script>"#;
 
 #[test]
 fn shapes_have_boxes_lengths_and_matrices() {
-    let trial = Trial::default();
-    let browser = trial.show(PICTURE);
+    let env = TestEnv::default();
+    let browser = env.show(PICTURE);
     for (code, value) in [
         ("sides(ring.getBBox())", json!([80, 10, 40, 40])),
         ("sides(group.getBBox())", json!([0, 0, 120, 50])),
@@ -29,7 +31,8 @@ fn shapes_have_boxes_lengths_and_matrices() {
         ),
         ("[ring.isPointInFill({x: 100, y: 30}), ring.isPointInStroke({x: 100, y: 30})]", json!([true, false])),
         (
-            "{ const at = art.createSVGPoint(); at.x = 30; at.y = 54; at.matrixTransform(square.getScreenCTM().inverse()).y }",
+            "{ const at = art.createSVGPoint(); at.x = 30; at.y = 54; \
+             at.matrixTransform(square.getScreenCTM().inverse()).y }",
             json!(2),
         ),
         (
@@ -45,7 +48,8 @@ fn shapes_have_boxes_lengths_and_matrices() {
             json!(["art", 200, 400, 20]),
         ),
         (
-            "{ const zoom = art.createSVGTransform(); group.transform.baseVal.appendItem(zoom); zoom.setScale(2, 3); [group.getAttribute('transform'), group.transform.baseVal.consolidate().matrix.d] }",
+            "{ const zoom = art.createSVGTransform(); group.transform.baseVal.appendItem(zoom); zoom.setScale(2, 3); \
+             [group.getAttribute('transform'), group.transform.baseVal.consolidate().matrix.d] }",
             json!(["translate(10 20) scale(2 3)", 3]),
         ),
     ] {
@@ -55,8 +59,8 @@ fn shapes_have_boxes_lengths_and_matrices() {
 
 #[test]
 fn a_click_reaches_the_shape_under_it_once_and_trusted() {
-    let trial = Trial::default();
-    let browser = trial.show(&format!(
+    let env = TestEnv::default();
+    let browser = env.show(&format!(
         r#"{PICTURE}<script>const seen = [];
         for (const at of [group, hook, document]) at.addEventListener('click', (event) => {{
           seen.push(`${{event.currentTarget.id ?? 'page'}} ${{event.target.id}} ${{event.isTrusted}}`);
@@ -84,16 +88,16 @@ fn a_click_reaches_the_shape_under_it_once_and_trusted() {
 
 #[test]
 fn a_covered_shape_is_not_reported_as_clicked() {
-    let trial = Trial::default();
-    let browser = trial.show("<svg><circle cx=20 cy=20 r=9 onclick=note(1) /><rect id=lid width=50 height=50 /></svg>");
+    let env = TestEnv::default();
+    let browser = env.show("<svg><circle cx=20 cy=20 r=9 onclick=report(1) /><rect id=lid width=50 height=50 /></svg>");
     browser.call("click", json!({"selector": "circle", "timeoutMs": 100})).fails("not_actionable", "rect#lid");
-    assert_eq!(trial.site.notes(), [""; 0]);
+    assert_eq!(env.site.reports(), [""; 0]);
 }
 
 #[test]
 fn a_change_deep_in_a_picture_is_drawn() {
-    let trial = Trial::default();
-    let browser = trial.show("<svg width=50 height=50><g><rect id=tile width=50 height=50 fill=red /></g></svg>");
+    let env = TestEnv::default();
+    let browser = env.show("<svg width=50 height=50><g><rect id=tile width=50 height=50 fill=red /></g></svg>");
     let picture = || browser.call("screenshot", json!({})).text("data");
     let blank = {
         browser.eval("document.body.hidden = true");
@@ -107,11 +111,13 @@ fn a_change_deep_in_a_picture_is_drawn() {
 
 #[test]
 fn a_picture_that_names_its_namespace_is_drawn() {
-    let trial = Trial::default();
-    let icon = r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width=50 height=50><rect width=50 height=50 fill="#f00"/></svg>"##;
-    let browser = trial.show(&format!(
+    let env = TestEnv::default();
+    let icon = r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
+        width=50 height=50><rect width=50 height=50 fill="#f00"/></svg>"##;
+    let browser = env.show(&format!(
         "<body style=margin:0;display:flex>{icon}<b id=later></b>
-        <script>onload = () => {{ later.innerHTML = `{icon}`; later.insertAdjacentHTML('afterend', `{icon}`) }}</script>"
+        <script>onload = () => {{ later.innerHTML = `{icon}`; later.insertAdjacentHTML('afterend', `{icon}`) \
+         }}</script>"
     ));
     let picture = decode_png(&browser.call("screenshot", json!({})).text("data"));
     assert_eq!([25, 75, 125].map(|x| picture.get_pixel(x, 25).0), [[255, 0, 0]; 3]);

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use crate::{Browser, Trial, eventually};
+use crate::{Browser, TestEnv, eventually};
 
 const ACCENT: [u8; 3] = [0x2f, 0x5b, 0xe0];
 
@@ -33,10 +33,10 @@ impl Desktop {
     }
 
     /// Opens the window, and gives it the keyboard, as a window manager would.
-    pub fn open(&self, trial: &Trial, words: &[&str]) -> Browser {
-        let mut command = trial.command(words);
+    pub fn open(&self, env: &TestEnv, words: &[&str]) -> Browser {
+        let mut command = env.command(words);
         command.env("DISPLAY", &self.display);
-        let browser = Browser::start(command, &trial.profile);
+        let browser = Browser::start(command, &env.profile);
         self.xdotool(&["search", "--sync", "--onlyvisible", "--name", "Hermes Browser", "windowfocus", "--sync"]);
         browser
     }

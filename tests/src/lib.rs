@@ -1,23 +1,26 @@
-//! What the end-to-end tests stand on: sites on loopback, and the real binary in a scratch profile.
+//! The harness of the end-to-end tests and of `hermes-eval`: sites on loopback, an MCP client, and the real binary
+//! in a scratch profile.
 
 mod browser;
 mod desktop;
+mod mcp_client;
 mod model;
 mod proxy;
 mod site;
 mod stdio;
-mod trial;
+mod test_env;
 
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use browser::{Browser, Reply, refs_in};
 pub use desktop::Desktop;
+pub use mcp_client::McpClient;
 pub use model::{Format, ModelServer, Turn, last_message};
 pub use proxy::Proxy;
 pub use site::{Answer, Ending, Request, Site};
 pub use stdio::Stdio;
-pub use trial::{Trial, binary};
+pub use test_env::{TestEnv, binary};
 
 static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| {
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Answer, Ending, Site, Trial};
+use crate::{Answer, Ending, Site, TestEnv};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -31,8 +31,8 @@ pub struct ModelServer(pub Site);
 impl ModelServer {
     pub const KEY: &str = "sk-scripted-0123456789";
 
-    /// Makes it the trial's model. `script` is given the count of earlier turns and the request.
-    pub fn start(trial: &Trial, format: Format, script: impl Fn(usize, &Value) -> Turn + Send + 'static) -> Self {
+    /// Makes it the test's model. `script` is given the count of earlier turns and the request.
+    pub fn start(env: &TestEnv, format: Format, script: impl Fn(usize, &Value) -> Turn + Send + 'static) -> Self {
         let (site, turns) = (Site::start("http://127.0.0.1"), std::cell::Cell::new(0));
         let (path, provider) = if format == Format::OpenAi {
             ("/v1/chat/completions", "compatible")
@@ -61,13 +61,14 @@ impl ModelServer {
                 .header("content-type", "text/event-stream")
                 .streamed(1, ending.unwrap_or(Ending::Whole))
         });
-        std::fs::create_dir_all(&trial.profile).unwrap();
+        std::fs::create_dir_all(&env.profile).unwrap();
         let settings = format!(
-            "model = 'scripted'\nmodel_provider = '{provider}'\nmodel_base_url = '{}/v1'\nmodel_sees = true\nmax_steps = 60\n",
+            "model = 'scripted'\nmodel_provider = '{provider}'\nmodel_base_url = '{}/v1'\nmodel_sees = \
+             true\nmax_steps = 60\n",
             site.origin
         );
-        std::fs::write(trial.profile.join("settings.toml"), settings).unwrap();
-        trial.set_variable("HERMES_API_KEY", Self::KEY);
+        std::fs::write(env.profile.join("settings.toml"), settings).unwrap();
+        env.set_variable("HERMES_API_KEY", Self::KEY);
         Self(site)
     }
 
@@ -87,11 +88,21 @@ fn pieces(text: &str) -> Vec<String> {
 }
 
 fn open_ai(text: &str, calls: &[(String, &str, String)]) -> Vec<String> {
-    let chunk = |delta: Value, finish: Value| json!({"id": "c", "object": "chat.completion.chunk", "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]});
+    let chunk = |delta: Value, finish: Value| {
+        json!({
+            "id": "c",
+            "object": "chat.completion.chunk",
+            "choices": [{"index": 0, "delta": delta, "finish_reason": finish}],
+        })
+    };
     let mut deltas = vec![json!({"role": "assistant", "content": ""})];
     deltas.extend(pieces(text).into_iter().map(|piece| json!({"content": piece})));
     for (index, (id, tool, arguments)) in calls.iter().enumerate() {
-        deltas.push(json!({"tool_calls": [{"index": index, "id": id, "type": "function", "function": {"name": tool, "arguments": ""}}]}));
+        deltas.push(json!({
+            "tool_calls": [
+                {"index": index, "id": id, "type": "function", "function": {"name": tool, "arguments": ""}},
+            ],
+        }));
         deltas.extend(
             pieces(arguments)
                 .into_iter()
@@ -117,7 +128,16 @@ fn anthropic(text: &str, calls: &[(String, &str, String)]) -> Vec<String> {
         )
     });
     let mut events = vec![
-        json!({"type": "message_start", "message": {"id": "m", "type": "message", "role": "assistant", "content": [], "usage": {"input_tokens": 100, "output_tokens": 1}}}),
+        json!({
+            "type": "message_start",
+            "message": {
+                "id": "m",
+                "type": "message",
+                "role": "assistant",
+                "content": [],
+                "usage": {"input_tokens": 100, "output_tokens": 1},
+            },
+        }),
         json!({"type": "ping"}),
     ];
     for (index, (block, kind, field, whole)) in said.into_iter().chain(called).enumerate() {
@@ -127,7 +147,11 @@ fn anthropic(text: &str, calls: &[(String, &str, String)]) -> Vec<String> {
         ));
         events.push(json!({"type": "content_block_stop", "index": index}));
     }
-    events.push(json!({"type": "message_delta", "delta": {"stop_reason": if calls.is_empty() { "end_turn" } else { "tool_use" }}, "usage": {"output_tokens": 10}}));
+    events.push(json!({
+        "type": "message_delta",
+        "delta": {"stop_reason": if calls.is_empty() { "end_turn" } else { "tool_use" }},
+        "usage": {"output_tokens": 10},
+    }));
     events.push(json!({"type": "message_stop"}));
     events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).collect()
 }

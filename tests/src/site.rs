@@ -1,4 +1,4 @@
-//! One origin on loopback. Its pages report what happened to them by calling `note(text)`.
+//! One origin on loopback. Its pages report what happened to them by calling `report(text)`.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::http::{HeaderMap, Response};
+use axum::http::{HeaderMap, Method, Response};
 use futures_util::{FutureExt, StreamExt, stream};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
@@ -16,11 +16,12 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::{RUNTIME, eventually};
 
-const PRELUDE: &str = "<!doctype html><meta charset=utf-8><title>Test page</title>\
-    <script>const note = (text) => void fetch('/note', {method: 'POST', body: String(text), keepalive: true})</script>";
+const PRELUDE: &str = "<!doctype html><meta charset=utf-8><title>Test page</title><script>const report = (text) => \
+                       void fetch('/report', {method: 'POST', body: String(text), keepalive: true})</script>";
 
 #[derive(Clone, Debug)]
 pub struct Request {
+    pub method: Method,
     pub path: String,
     pub query: String,
     /// The port that its connection came from.
@@ -86,6 +87,7 @@ type Route = Box<dyn Fn(&Request) -> Answer + Send>;
 #[derive(Default)]
 struct Records {
     routes: HashMap<String, Route>,
+    fallback: Option<Route>,
     requests: Vec<Request>,
 }
 
@@ -136,6 +138,11 @@ impl Site {
         format!("{}{path}", self.origin)
     }
 
+    /// Answers the paths that have no route of their own.
+    pub fn handle_others(&self, route: impl Fn(&Request) -> Answer + Send + 'static) {
+        self.records.lock().unwrap().fallback = Some(Box::new(route));
+    }
+
     pub fn route(&self, path: &str, answer: Answer) -> String {
         self.handle(path, move |_| answer.clone())
     }
@@ -157,13 +164,15 @@ impl Site {
     }
 
     /// An action waits for the requests that it makes, so after one these are complete.
-    pub fn notes(&self) -> Vec<String> {
-        self.requests().into_iter().filter(|request| request.path == "/note").map(|request| request.body).collect()
+    pub fn reports(&self) -> Vec<String> {
+        self.requests().into_iter().filter(|request| request.path == "/report").map(|request| request.body).collect()
     }
 
     #[track_caller]
-    pub fn await_note(&self, text: &str) {
-        eventually(&format!("the note {text:?}"), || self.notes().iter().any(|note| note == text).then_some(()));
+    pub fn await_report(&self, text: &str) {
+        eventually(&format!("the report {text:?}"), || {
+            self.reports().iter().any(|report| report == text).then_some(())
+        });
     }
 }
 
@@ -185,6 +194,7 @@ async fn answer(
     let (head, body) = request.into_parts();
     let body = axum::body::to_bytes(Body::new(body), usize::MAX).await.unwrap_or_default();
     let request = Request {
+        method: head.method,
         path: head.uri.path().to_owned(),
         query: head.uri.query().unwrap_or_default().to_owned(),
         peer,
@@ -194,9 +204,11 @@ async fn answer(
     let answer = {
         let mut records = records.lock().unwrap();
         records.requests.push(request.clone());
-        let unrouted =
-            if request.path == "/note" { Answer::new(200, "") } else { Answer::page("<h1>Not here</h1>").status(404) };
-        records.routes.get(&request.path).map_or(unrouted, |route| route(&request))
+        match records.routes.get(&request.path).or(records.fallback.as_ref()) {
+            Some(route) => route(&request),
+            None if request.path == "/report" => Answer::new(200, ""),
+            None => Answer::page("<h1>Not here</h1>").status(404),
+        }
     };
     tokio::time::sleep(answer.delay).await;
     let response = answer

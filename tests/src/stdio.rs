@@ -1,63 +1,35 @@
-//! A bare MCP client, for what an SDK hides: every line of stdout, and the life of the process.
-
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout};
+//! `hermes-browser mcp` in a test's profile. Whatever goes wrong fails the test.
 
 use serde_json::{Value, json};
 
-use crate::Trial;
+use crate::{McpClient, TestEnv};
 
 pub struct Stdio {
-    pub process: Child,
-    lines: BufReader<ChildStdout>,
-    requests: u64,
+    pub mcp: McpClient,
 }
 
 impl Stdio {
-    pub fn start(trial: &Trial, flags: &[&str]) -> Self {
-        Self::with_capabilities(trial, flags, json!({}))
+    pub fn start(env: &TestEnv, flags: &[&str]) -> Self {
+        Self::with_capabilities(env, flags, json!({}))
     }
 
-    /// A client that can put questions to its person.
-    pub fn eliciting(trial: &Trial) -> Self {
-        Self::with_capabilities(trial, &[], json!({"elicitation": {}}))
+    /// A client that can put questions to its user.
+    pub fn eliciting(env: &TestEnv) -> Self {
+        Self::with_capabilities(env, &[], json!({"elicitation": {}}))
     }
 
-    fn with_capabilities(trial: &Trial, flags: &[&str], capabilities: Value) -> Self {
-        let mut process = trial
-            .command(&["mcp"])
-            .args(flags)
-            .stdin(std::process::Stdio::piped())
-            .stdout(std::process::Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut client = Self { lines: BufReader::new(process.stdout.take().unwrap()), process, requests: 0 };
-        client.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": {"name": "test", "version": "1"}}));
-        client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
-        client
+    fn with_capabilities(env: &TestEnv, flags: &[&str], capabilities: Value) -> Self {
+        let mut command = env.command(&["mcp"]);
+        command.args(flags);
+        Self { mcp: McpClient::start(command, "test", capabilities).unwrap() }
     }
 
     pub fn send(&mut self, message: Value) {
-        writeln!(self.process.stdin.as_ref().unwrap(), "{message}").unwrap();
+        self.mcp.send(&message).unwrap();
     }
 
     pub fn request(&mut self, method: &str, params: Value) -> Value {
-        self.converse(method, params, |question| panic!("it asked {question:?}"))
-    }
-
-    fn converse(&mut self, method: &str, params: Value, mut answer: impl FnMut(&str) -> Value) -> Value {
-        self.requests += 1;
-        self.send(json!({"jsonrpc": "2.0", "id": self.requests, "method": method, "params": params}));
-        loop {
-            let mut line = String::new();
-            self.lines.read_line(&mut line).unwrap();
-            let message: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("stdout had {line:?}"));
-            if message["method"] == "elicitation/create" {
-                self.send(json!({"jsonrpc": "2.0", "id": message["id"], "result": answer(message["params"]["message"].as_str().unwrap())}));
-            } else if message["id"] == self.requests {
-                return message["result"].clone();
-            }
-        }
+        self.mcp.request(method, params).unwrap()
     }
 
     /// The result's text. `tool` goes without its `browser_`.
@@ -73,21 +45,18 @@ impl Stdio {
         mut answer: impl FnMut(&str) -> Value,
     ) -> (String, Vec<String>) {
         let mut questions = Vec::new();
-        let result = self.converse(
-            "tools/call",
-            json!({"name": format!("browser_{tool}"), "arguments": arguments}),
-            |question| {
-                questions.push(question.to_owned());
-                answer(question)
-            },
-        );
-        (result["content"][0]["text"].as_str().unwrap().to_owned(), questions)
+        let params = json!({"name": format!("browser_{tool}"), "arguments": arguments});
+        let result = self.mcp.request_answering("tools/call", params, |elicitation| {
+            let question = elicitation["message"].as_str().unwrap();
+            questions.push(question.to_owned());
+            Ok(answer(question))
+        });
+        (result.unwrap()["content"][0]["text"].as_str().unwrap().to_owned(), questions)
     }
 }
 
 impl Drop for Stdio {
     fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
+        self.mcp.process.kill().ok();
     }
 }

@@ -1,15 +1,17 @@
 //! What the engine can be told to do to a tab, and what it answers.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Answer, FrameId, Input, Order, PromptId, TabId, Transfer};
-use crate::cookies::Cookie;
-use crate::limits::FileScope;
+use super::FrameId;
+use super::global::{EngineInfo, GlobalCommand};
+use super::input::Input;
+use super::network_entry::NetworkEntry;
+use super::prompt::{Answer, PromptId};
+use crate::base::cookie::Cookie;
+use crate::policy::FileScope;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Command {
@@ -30,15 +32,15 @@ pub enum Command {
     /// Runs a script that gives an `<iframe>`, and names the frame inside it: [`Reply::Frame`].
     FrameOf(Script),
     /// Runs a script that gives elements, and lists their shadow roots, closed ones too, by the
-    /// ids that `webdriverShadowRoot` takes: [`Reply::Value`].
+    /// ids that `webdriverShadowRoot` takes: [`Reply::ShadowRoots`].
     ShadowRootsOf(Script),
     /// The address of a frame's document, past any script: [`Reply::Value`].
     UrlOf(Option<FrameId>),
     /// Sends trusted input. Answered when the page has handled the last of it.
     Input(Vec<Input>),
-    /// Paints the viewport, waiting at most `patience` for images and fonts: [`Reply::Image`].
+    /// Paints the viewport, waiting at most `timeout` for images and fonts: [`Reply::Image`].
     Capture {
-        patience: Duration,
+        timeout: Duration,
     },
     /// The engine's own accessibility tree: [`Reply::Tree`].
     AccessibilityTree,
@@ -47,7 +49,7 @@ pub enum Command {
         answer: Answer,
     },
     Configure(View),
-    Order(Order),
+    Global(GlobalCommand),
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -55,7 +57,7 @@ pub struct Script {
     /// `None` is the tab's top frame.
     pub frame: Option<FrameId>,
     pub source: String,
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 /// How a tab is laid out and how much attention the engine gives it.
@@ -64,7 +66,7 @@ pub struct View {
     pub viewport: Viewport,
     pub zoom: f32,
     pub dark: bool,
-    pub presence: Presence,
+    pub visibility: Visibility,
 }
 
 /// A size in device-independent pixels, and the device pixels that each of those takes.
@@ -82,8 +84,8 @@ impl Default for Viewport {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
-pub enum Presence {
-    /// In front of a person: every frame is painted.
+pub enum Visibility {
+    /// In front of a user: every frame is painted.
     Shown,
     /// In a small floating view: a few frames a second, scaled down.
     Previewed,
@@ -98,10 +100,12 @@ pub enum Reply {
     Done,
     Value(serde_json::Value),
     Frame(FrameId),
+    ShadowRoots(Vec<String>),
     Image(Bitmap),
     Tree(Vec<TreeNode>),
     Cookies(Vec<Cookie>),
-    Transfers(Vec<Transfer>),
+    NetworkLog(Vec<NetworkEntry>),
+    Info(EngineInfo),
 }
 
 /// RGBA pixels, top row first.
@@ -128,7 +132,7 @@ pub struct TreeNode {
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
-pub enum Fault {
+pub enum EngineError {
     /// The tab, frame or document went away before it answered.
     Gone,
     Timeout,
@@ -139,22 +143,4 @@ pub enum Fault {
     Undelivered,
     /// The engine cannot do this, for the reason given.
     Unable(String),
-}
-
-/// Hands out tab ids. The engine shares it, since a page can open a tab.
-#[derive(Clone)]
-pub struct TabIds {
-    next: Arc<AtomicU32>,
-    step: u32,
-}
-
-impl TabIds {
-    /// Two processes that cannot share a count take the odd and the even ones.
-    pub fn new(first: u32, step: u32) -> Self {
-        Self { next: Arc::new(first.into()), step }
-    }
-
-    pub fn next(&self) -> TabId {
-        TabId(self.next.fetch_add(self.step, Ordering::Relaxed))
-    }
 }

@@ -1,12 +1,15 @@
-//! What the engine and its network relay report about a tab without being asked.
+//! What the engine and its network proxy report about a tab without being asked.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Anchor, Bitmap, Prompt, PromptId, TabId};
-use crate::cookies::Cookie;
+use super::command::Bitmap;
+use super::prompt::{Prompt, PromptId};
+use crate::base::cookie::Cookie;
+use crate::base::geometry::DeviceRect;
+use crate::base::ids::TabId;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Event {
@@ -38,7 +41,7 @@ pub enum Event {
     Frame(Bitmap),
     Cursor(String),
     HoveredLink(Option<String>),
-    TextField(Option<Anchor>),
+    TextField(Option<DeviceRect>),
     Fullscreen(bool),
     Animating(bool),
     /// A document's markup declares closed shadow roots, which no script sees being made.
@@ -55,11 +58,11 @@ pub enum Event {
         id: PromptId,
     },
     /// The page wants a script, a style sheet or a frame. Unless that is in the cache, its request will start.
-    PartAsked,
+    SubresourceRequested,
     RequestStarted {
         id: RequestId,
         url: Url,
-        builds_page: bool,
+        is_blocking: bool,
     },
     RequestEnded {
         id: RequestId,
@@ -68,7 +71,7 @@ pub enum Event {
         url: Url,
     },
     Download(Download),
-    /// A caller's rule answered a request: for the tab's next document, or for a part of this one.
+    /// A caller's rule answered a request: for the tab's next document, or for a subresource of this one.
     Mocked {
         is_document: bool,
     },
@@ -109,7 +112,7 @@ pub enum FailureKind {
     Network,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct RequestId(pub u64);
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -1,29 +1,24 @@
-//! Mouse and keyboard input, as a person's hardware would deliver it.
+//! Mouse and keyboard input, as a user's hardware would deliver it.
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::geometry::ViewportPoint;
+
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Input {
-    MouseMove(Point),
-    MouseDown(Button, Point),
-    MouseUp(Button, Point),
+    MouseMove(ViewportPoint),
+    MouseDown(Button, ViewportPoint),
+    MouseUp(Button, ViewportPoint),
     MouseLeave,
     /// Positive deltas scroll right and down, in device pixels.
     Wheel {
-        at: Point,
+        at: ViewportPoint,
         dx: f32,
         dy: f32,
     },
-    KeyDown(Key),
-    KeyUp(Key),
+    KeyDown(KeyInput),
+    KeyUp(KeyInput),
     Composition(Composition),
-}
-
-/// CSS pixels from the top left of a viewport.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
-pub struct Point {
-    pub x: f32,
-    pub y: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize, schemars::JsonSchema)]
@@ -35,21 +30,12 @@ pub enum Button {
     Right,
 }
 
-/// A key by its UI Events names: `key` is `"a"` or `"Enter"`, `code` is `"KeyA"` or empty.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
-pub struct Key {
-    pub key: String,
-    pub code: String,
-    pub modifiers: Modifiers,
+pub struct KeyInput {
+    pub key: keyboard_types::Key,
+    pub code: keyboard_types::Code,
+    pub modifiers: keyboard_types::Modifiers,
     pub repeat: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
-pub struct Modifiers {
-    pub alt: bool,
-    pub control: bool,
-    pub meta: bool,
-    pub shift: bool,
 }
 
 /// The steps of an input method, as used for Korean and Chinese.

@@ -1,37 +1,31 @@
-//! The seam between the tools and the web engine: commands go in, replies and events come out.
+//! The protocol between this crate and the web engine: commands go in, replies and events come out.
 //!
-//! Everything here is plain, serialisable data. There is no `Click`: actions are composed in
-//! [`crate::page`] from these primitives.
+//! Everything here is plain, serialisable data. There is no click command. The page layer builds a
+//! click from a hit test, mouse events and a wait for their effects.
 
 mod command;
 mod event;
+mod features;
+mod global;
 mod input;
-mod order;
+mod network_entry;
+mod page_script;
 mod prompt;
-mod transfer;
 
-pub use command::*;
-pub use event::*;
-pub use input::*;
-pub use order::*;
-pub use prompt::*;
+use std::sync::Arc;
+
+pub use command::{Bitmap, Command, EngineError, Reply, Script, TreeNode, View, Viewport, Visibility};
+pub use event::{Download, DownloadState, Event, Failure, FailureKind, Level, RequestId, Response};
+pub(crate) use features::missing_feature;
+pub use global::{Bodies, EngineInfo, GlobalCommand, Headers, Policy, Rule, RuleAction};
+pub use input::{Button, Composition, Input, KeyInput};
+pub use network_entry::{HttpMessage, NetworkEntry};
+pub use page_script::PageScript;
+pub use prompt::{Answer, Choice, Dialog, DialogKind, Prompt, PromptId};
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
-pub use transfer::*;
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
-pub struct TabId(pub u32);
-
-impl TabId {
-    /// For an [`Order`] or an event that is no one tab's.
-    pub const NONE: Self = Self(0);
-}
-
-impl std::fmt::Display for TabId {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(formatter)
-    }
-}
+use crate::base::ids::TabId;
 
 /// The engine's name for a nested browsing context.
 #[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -44,11 +38,11 @@ pub struct Request {
     pub responder: Responder,
 }
 
-/// The one chance to answer a [`Request`]. Dropping it answers [`Fault::Gone`].
-pub struct Responder(oneshot::Sender<Result<Reply, Fault>>);
+/// The one chance to answer a [`Request`]. Dropping it answers [`EngineError::Gone`].
+pub struct Responder(oneshot::Sender<Result<Reply, EngineError>>);
 
 impl Responder {
-    pub fn answer(self, result: Result<Reply, Fault>) {
+    pub fn answer(self, result: Result<Reply, EngineError>) {
         // The caller may have stopped waiting, which is its right.
         let _ = self.0.send(result);
     }
@@ -62,7 +56,7 @@ impl Responder {
     }
 }
 
-/// The sending side of an engine. Only [`crate::browser`] can use it, so no surface skips the gate.
+/// The sending side of an engine. Its methods are private to this crate, so no other can skip the gate.
 pub struct Engine(Box<dyn Fn(Request) + Send + Sync>);
 
 impl Engine {
@@ -72,23 +66,42 @@ impl Engine {
     }
 
     /// Sends `command` now; the future is only its answer.
-    pub(crate) fn ask(&self, tab: TabId, command: Command) -> impl Future<Output = Result<Reply, Fault>> + use<> {
+    pub(crate) fn call(
+        &self,
+        tab: TabId,
+        command: Command,
+    ) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
         let (sender, receiver) = oneshot::channel();
         (self.0)(Request { tab, command, responder: Responder(sender) });
-        async { receiver.await.unwrap_or(Err(Fault::Gone)) }
+        async { receiver.await.unwrap_or(Err(EngineError::Gone)) }
     }
 
     /// For a request that has crossed from the process whose gate it passed.
-    pub fn relay(&self, tab: TabId, command: Command) -> impl Future<Output = Result<Reply, Fault>> + use<> {
-        self.ask(tab, command)
+    pub fn forward(&self, tab: TabId, command: Command) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
+        self.call(tab, command)
     }
 
-    pub(crate) fn order(&self, order: Order) -> impl Future<Output = Result<Reply, Fault>> + use<> {
-        self.ask(TabId::NONE, Command::Order(order))
+    pub(crate) fn global(&self, command: GlobalCommand) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
+        self.call(TabId::NONE, Command::Global(command))
     }
 
-    pub(crate) fn tell(&self, tab: TabId, command: Command) {
-        drop(self.ask(tab, command));
+    pub(crate) fn notify(&self, tab: TabId, command: Command) {
+        drop(self.call(tab, command));
+    }
+}
+
+/// Where an engine reports. An event is applied before `emit` returns, so a reply that the engine
+/// sends afterwards never overtakes it.
+#[derive(Clone)]
+pub struct EventSink(Arc<dyn Fn(TabId, Event) + Send + Sync>);
+
+impl EventSink {
+    pub fn new(handle: impl Fn(TabId, Event) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(handle))
+    }
+
+    pub fn emit(&self, tab: TabId, event: Event) {
+        (self.0)(tab, event);
     }
 }
 

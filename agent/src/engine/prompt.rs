@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::geometry::DeviceRect;
+
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
 pub struct PromptId(pub u64);
 
@@ -11,9 +13,9 @@ pub struct PromptId(pub u64);
 pub enum Prompt {
     Dialog(Dialog),
     Files { multiple: bool, extensions: Vec<String> },
-    Select { anchor: Anchor, multiple: bool, choices: Vec<Choice> },
-    Color { anchor: Anchor, rgb: [u8; 3] },
-    Menu { anchor: Anchor, link: Option<String>, image: Option<String>, choices: Vec<Choice> },
+    Select { anchor: DeviceRect, multiple: bool, choices: Vec<Choice> },
+    Color { anchor: DeviceRect, rgb: [u8; 3] },
+    Menu { anchor: DeviceRect, link: Option<String>, image: Option<String>, choices: Vec<Choice> },
     Permission { feature: String },
 }
 
@@ -35,15 +37,6 @@ pub enum DialogKind {
     Prompt,
     /// HTTP sign-in.
     Auth,
-}
-
-/// The box that a picker belongs to, in device pixels of the viewport.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
-pub struct Anchor {
-    pub x: i32,
-    pub y: i32,
-    pub width: i32,
-    pub height: i32,
 }
 
 /// A row of a list or menu. One with no `id` is a heading, or with no label either, a separator.

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use crate::Result;
-use crate::error::fail;
-use crate::text::{nearest, quote, shorten};
+use crate::base::error::fail;
+use crate::base::text::{nearest, quote, shorten};
 
 pub(super) fn check(tool: &str, schema: &Value, arguments: Value) -> Result<Map<String, Value>> {
     match arguments {
@@ -157,7 +157,7 @@ mod tests {
     }
 
     #[test]
-    fn a_mistake_is_named_with_its_nearest_mend() {
+    fn a_mistake_is_named_with_the_nearest_valid_value() {
         for (given, expected) in [
             (json!({}), r#"needs the argument "url""#),
             (json!({"url": 5}), r#""url" of tool must be a string"#),

@@ -9,8 +9,9 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::profile::Profile;
-use crate::profile::stored::{self, StoreError};
+use crate::base::profile::Profile;
+use crate::base::stored;
+use crate::base::stored::StoreError;
 
 const FILE: &str = "audit.jsonl";
 const FORMAT: i64 = 1;

@@ -1,101 +1,126 @@
 //! Which tab a call is about.
 
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
-use super::Call;
+use super::session::Session;
 use crate::Result;
-use crate::browser::{Browser, State};
-use crate::engine::TabId;
-use crate::error::fail;
-use crate::page::Page;
+use crate::base::error::fail;
+use crate::base::ids::{ClientId, TabId};
+use crate::tabs::{Browser, Tab, TabSet};
 
 /// How many earlier tabs a client can fall back to as it closes its current one.
 const MAX_TAB_TRAIL: usize = 32;
-/// For tools. The person may open more.
+/// For tools. The user may open more.
 const MAX_TABS: usize = 200;
 
-impl Call {
-    pub fn named_tab(&self) -> Option<TabId> {
-        self.shared.tab_id
+/// The tabs that a client has made current, each in its instance, the latest last.
+#[derive(Default)]
+pub(super) struct TabTrail(Vec<(Weak<Browser>, TabId)>);
+
+impl TabTrail {
+    pub fn release(self, client: ClientId) {
+        for browser in self.0.iter().filter_map(|(browser, _)| browser.upgrade()) {
+            browser.tabs.update(|tabs| tabs.release(client));
+        }
+    }
+}
+
+/// Picks a client's tab in one instance, for one call.
+pub(crate) struct TabSelector<'c> {
+    pub(super) session: &'c Session,
+    pub(super) browser: &'c Arc<Browser>,
+    pub(super) named: Option<TabId>,
+}
+
+impl TabSelector<'_> {
+    /// The call's `tabId`.
+    pub fn named(&self) -> Option<TabId> {
+        self.named
     }
 
-    pub fn current_tab(&self) -> Option<TabId> {
-        self.client.identity.tabs.lock().iter().rfind(|(browser, _)| self.is_in(browser)).map(|(_, id)| *id)
+    pub fn current(&self) -> Option<TabId> {
+        self.session.tab_trail.lock().0.iter().rfind(|(browser, _)| self.is_this(browser)).map(|(_, id)| *id)
     }
 
-    fn is_in(&self, browser: &Weak<Browser>) -> bool {
-        browser.as_ptr() == Arc::as_ptr(&self.browser)
+    /// As [`Self::resolve`], without taking or opening a tab.
+    pub fn likely(&self) -> Option<TabId> {
+        self.named.or_else(|| self.current()).or_else(|| self.browser.tabs.lock().unowned_active())
     }
 
-    /// As [`Self::tab`], without taking or opening one.
-    pub fn likely_tab(&self) -> Option<TabId> {
-        self.named_tab().or_else(|| self.current_tab()).or_else(|| self.browser.state().free_active_tab())
-    }
-
-    /// The tab that this call is about: the one named, else the client's own.
-    pub fn tab(&self) -> Result<TabId> {
-        self.browser.update(|state| {
-            if let Some(id) = self.shared.tab_id {
-                return state.tab(id).map(|tab| tab.id);
+    /// The tab that the call is about: the one that it names, or else the client's own.
+    pub fn resolve(&self) -> Result<TabId> {
+        self.browser.tabs.update(|tabs| {
+            if let Some(id) = self.named {
+                return tabs.get(id).map(Tab::id);
             }
-            let Some(id) = self.current_tab() else {
-                return Ok(self.take_first_tab(state));
+            let Some(id) = self.current() else {
+                let id = tabs.unowned_active().unwrap_or_else(|| tabs.open());
+                self.select_in(tabs, id);
+                return Ok(id);
             };
-            if state.tab(id).is_err() {
+            if !tabs.contains(id) {
                 // Acting on whichever tab is left, unannounced, could do harm.
-                self.leave_closed_tabs(state);
-                fail!(NotFound, "Your current tab ({id}) has been closed. browser_tabs lists the open ones; the next call goes to the one marked current.");
+                self.leave_closed_tabs(tabs);
+                fail!(
+                    NotFound,
+                    "Your current tab ({id}) has been closed. browser_tabs lists the open ones; the next call goes to \
+                     the one marked current."
+                );
             }
             Ok(id)
         })
     }
 
-    /// As [`Self::tab`], for a call that replaces the page and so loses nothing in a new tab.
-    pub fn tab_to_replace(&self) -> Result<TabId> {
-        match self.tab() {
-            Err(_) if self.shared.tab_id.is_none() => self.open_tab(),
+    /// As [`Self::resolve`], for a call that replaces the page and so loses nothing in a new tab.
+    pub fn resolve_or_open(&self) -> Result<TabId> {
+        match self.resolve() {
+            Err(_) if self.named.is_none() => self.open(),
             tab => tab,
         }
     }
 
-    pub fn open_tab(&self) -> Result<TabId> {
-        self.browser.update(|state| {
-            if state.tabs.len() >= MAX_TABS {
+    /// Opens a tab, and makes it the current one.
+    pub fn open(&self) -> Result<TabId> {
+        self.browser.tabs.update(|tabs| {
+            if tabs.all().len() >= MAX_TABS {
                 fail!(TooLarge, "{MAX_TABS} tabs are open already. Close some with browser_tabs, or reuse one.");
             }
-            let id = state.open_tab();
-            self.make_current(state, id);
+            let id = tabs.open();
+            self.select_in(tabs, id);
             Ok(id)
         })
     }
 
-    /// The page of this call's tab, once no other call is using it.
-    pub async fn page(&self, default_timeout: Duration) -> Result<Page<'_>> {
-        Page::take(self, self.tab()?, default_timeout).await
+    pub fn select(&self, id: TabId) {
+        self.browser.tabs.update(|tabs| self.select_in(tabs, id));
     }
 
-    pub fn make_current(&self, state: &mut State, id: TabId) {
-        let mut trail = self.client.identity.tabs.lock();
-        trail.retain(|(browser, earlier)| *earlier != id || !self.is_in(browser));
+    pub fn close(&self, id: TabId) {
+        self.browser.tabs.update(|tabs| {
+            tabs.close(id);
+            self.leave_closed_tabs(tabs);
+        });
+    }
+
+    fn select_in(&self, tabs: &mut TabSet, id: TabId) {
+        let TabTrail(trail) = &mut *self.session.tab_trail.lock();
+        trail.retain(|(browser, earlier)| *earlier != id || !self.is_this(browser));
         if trail.len() == MAX_TAB_TRAIL {
             trail.remove(0);
         }
-        trail.push((Arc::downgrade(&self.browser), id));
-        state.hold(self.client.identity.id, &self.client.name(), id);
+        trail.push((Arc::downgrade(self.browser), id));
+        tabs.claim(self.session.id, &self.session.name(), id);
     }
 
     /// Falls back to the latest tab of this client's that is still open.
-    pub fn leave_closed_tabs(&self, state: &mut State) {
-        self.client.identity.tabs.lock().retain(|(browser, id)| !self.is_in(browser) || state.tab(*id).is_ok());
-        if let Some(id) = self.current_tab() {
-            self.make_current(state, id);
+    fn leave_closed_tabs(&self, tabs: &mut TabSet) {
+        self.session.tab_trail.lock().0.retain(|(browser, id)| !self.is_this(browser) || tabs.contains(*id));
+        if let Some(id) = self.current() {
+            self.select_in(tabs, id);
         }
     }
 
-    fn take_first_tab(&self, state: &mut State) -> TabId {
-        let id = state.free_active_tab().unwrap_or_else(|| state.open_tab());
-        self.make_current(state, id);
-        id
+    fn is_this(&self, browser: &Weak<Browser>) -> bool {
+        browser.as_ptr() == Arc::as_ptr(self.browser)
     }
 }

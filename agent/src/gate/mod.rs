@@ -1,113 +1,91 @@
-//! The only way to run a tool: check the arguments, judge the effect, ask if need be, run, redact,
-//! bound the result, and write the audit log.
+//! The only way to run a tool. A call is validated, authorized, run, redacted, cut to size and logged.
 
-mod approval;
+mod approval_text;
+mod approvals;
 mod arguments;
 mod audit;
-mod call;
+mod audit_guard;
 mod client;
+mod context;
 mod current_tab;
-mod instances;
+mod invocation;
+mod observer;
+mod output;
+mod output_text;
 mod paging;
-mod risk;
-mod wording;
+mod registry;
+mod schema;
+mod services;
+mod session;
+mod spec;
+mod tool;
 
-use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, OnceLock};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
-pub use approval::{Approver, Consent, Question};
-pub(crate) use approval::{Deed, OpenQuestion};
 pub use audit::{AuditEntry, AuditLog, Decision};
-pub(crate) use call::{Call, write_file};
-use client::Identity;
-pub use client::{Client, ClientId, Terms};
-use instances::Instances;
-pub(crate) use instances::MAIN;
-pub use instances::{Spawn, Spawner};
+pub use client::{Client, ClientOptions};
+pub(crate) use context::ToolContext;
+pub(crate) use observer::{CallObserver, FinishedCall};
+pub(crate) use output::TabInfo;
+pub use output::ToolOutput;
 use parking_lot::Mutex;
-pub(crate) use risk::is_high_risk;
-use tokio::sync::Semaphore;
+pub use registry::{Registry, ToolEntry};
+use services::SharedServices;
+use session::Session;
+pub use spec::{Alias, CommonArgs, FileArg, Replay, Shorthand, SkillInput, Spec, TargetArgs, ToolGroup};
+pub(crate) use tool::{Tool, ToolDef};
 
-use crate::browser::Browser;
-use crate::limits::Origin;
-use crate::profile::stored::StoreError;
-use crate::profile::{Collection, Profile, SavedTabs};
-use crate::secrets::Secrets;
-use crate::skills::Skill;
+use crate::base::profile::Profile;
+use crate::base::stored::StoreError;
+use crate::policy::Approver;
+use crate::redact::Secrets;
+use crate::tabs::{Browser, Spawner};
 
-/// Named clients never say goodbye, so the one unused for longest makes room.
+/// Named clients never disconnect, so the one unused for longest makes room.
 const MAX_NAMED_CLIENTS: usize = 256;
-const MAX_CALLS_AT_ONCE: usize = 256;
 
 #[derive(Clone)]
 pub struct Gate {
-    pub(crate) commons: Arc<Commons>,
-    named: Arc<Mutex<VecDeque<Arc<Identity>>>>,
-}
-
-/// What every client has in common.
-pub(crate) struct Commons {
-    /// Its state also holds what the person has decided: the mode, the stop, the open questions.
-    pub main: Arc<Browser>,
-    pub profile: Profile,
-    pub secrets: Arc<Secrets>,
-    pub instances: Instances,
-    pub skills: Collection<Skill>,
-    pub workspaces: Collection<SavedTabs>,
-    /// What the built-in agent keeps for later tasks.
-    pub notes: Collection<String>,
-    audit: AuditLog,
-    calls: Semaphore,
-    /// The kinds of deed that the person has allowed on a site until the browser closes.
-    grants: Mutex<HashSet<(Origin, &'static str)>>,
-    terminal: OnceLock<Approver>,
+    pub(crate) services: Arc<SharedServices>,
+    named: Arc<Mutex<VecDeque<Arc<Session>>>>,
 }
 
 impl Gate {
-    pub fn new(main: Arc<Browser>, profile: Profile, secrets: Arc<Secrets>) -> Result<Self, StoreError> {
-        let audit = AuditLog::open(&profile)?;
-        let commons = Commons {
-            skills: Collection::new(&profile, "skill", main.clone()),
-            workspaces: Collection::new(&profile, "workspace", main.clone()),
-            notes: Collection::new(&profile, "note", main.clone()),
-            main,
-            profile,
-            secrets,
-            audit,
-            calls: Semaphore::new(MAX_CALLS_AT_ONCE),
-            instances: Instances::default(),
-            grants: Mutex::default(),
-            terminal: OnceLock::new(),
-        };
-        Ok(Self { commons: Arc::new(commons), named: Arc::default() })
+    pub fn new(
+        main: Arc<Browser>,
+        profile: Profile,
+        secrets: Arc<Secrets>,
+        registry: &'static Registry,
+    ) -> Result<Self, StoreError> {
+        Ok(Self { services: Arc::new(SharedServices::new(main, profile, secrets, registry)?), named: Arc::default() })
     }
 
     /// Who is asked when there is no window, and the client has no way to ask.
-    pub fn ask_last(&self, terminal: Approver) {
-        self.commons.terminal.get_or_init(|| terminal);
+    pub fn set_terminal_approver(&self, terminal: Approver) {
+        self.services.terminal.get_or_init(|| terminal);
     }
 
     pub fn start_instances_with(&self, spawner: Spawner) {
-        self.commons.instances.spawner.get_or_init(|| spawner);
+        self.services.instances.set_spawner(spawner);
     }
 
     pub fn secrets(&self) -> &Arc<Secrets> {
-        &self.commons.secrets
+        &self.services.secrets
     }
 
-    /// A client that lasts as long as its connection. Dropping it lets go of its tab.
+    /// A client that lasts as long as its connection. Dropping it releases its tab.
     pub fn connect(&self, label: &str) -> Client {
-        Client::new(Identity::new(self.commons.clone(), label))
+        Client::new(Session::new(self.services.clone(), label))
     }
 
     /// The client that every caller who gives this name shares, from one call to the next.
     pub fn named(&self, name: &str) -> Client {
         let mut named = self.named.lock();
-        let known =
-            named.iter().position(|identity| *identity.name.lock() == name).and_then(|position| named.remove(position));
-        let identity = known.unwrap_or_else(|| Identity::new(self.commons.clone(), name));
-        named.push_front(identity.clone());
+        let known = named.iter().position(|session| session.name() == name).and_then(|position| named.remove(position));
+        let session = known.unwrap_or_else(|| Session::new(self.services.clone(), name));
+        named.push_front(session.clone());
         named.truncate(MAX_NAMED_CLIENTS);
-        Client::new(identity)
+        Client::new(session)
     }
 }

@@ -1,41 +1,52 @@
-//! What concerns every frame of a page, and whose each one is.
+//! Enters frames and closed shadow roots, and finds out whose each frame is.
 
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::script::Answered;
-use super::snapshot::MAX_FRAME_DEPTH;
-use super::{Element, Frame, Page};
-use crate::engine::{Command, Fault, Reply};
-use crate::gate::{Call, Deed};
-use crate::limits::{Effect, Origin};
-use crate::{Code, Result};
+use super::calls::handle_of;
+use super::handle::Page;
+use super::{MAX_FRAME_DEPTH, Result};
+use crate::base::geometry::{FramePoint, FrameRect, ViewportPoint, ViewportRect};
+use crate::base::origin::Origin;
+use crate::engine::{Command, EngineError, Reply};
+use crate::rpc::{DocumentOp, OpReply, ops};
+use crate::tabs::{Element, Frame};
 
 const REMOVAL_CHECK: Duration = Duration::from_millis(30);
+/// Each round can uncover hosts that are nested in the roots of the last.
+const SHADOW_ROOT_ROUNDS: usize = 4;
 
 impl Page<'_> {
-    /// Runs an operation in the top frame, and then in each that can be seen and answers.
-    pub async fn ask_every_frame<T: DeserializeOwned>(
-        &self,
-        operation: &str,
-        arguments: Value,
-    ) -> Result<Vec<(Frame, Answered<T>)>> {
-        let (mut answers, mut left) = (Vec::new(), vec![Frame::TOP]);
+    /// The frame inside an `<iframe>` element.
+    pub async fn enter(&self, iframe: &Element) -> Result<Frame> {
+        let script = self.script_for(&iframe.frame, &ops::GetElement {}, Some(handle_of(iframe)));
+        match self.command(Command::FrameOf(script), self.reply_timeout()).await? {
+            Ok(Reply::Frame(id)) => Ok(Frame::inside(iframe.clone(), id)),
+            Ok(_) => Err(self.explain(EngineError::Gone)),
+            Err(error) => Err(self.explain(error)),
+        }
+    }
+
+    /// Runs an operation in the top frame, and then in each frame that can be seen and answers.
+    pub async fn call_in_every_frame<O: DocumentOp + Clone>(&self, op: O) -> Result<Vec<(Frame, OpReply<O::Reply>)>> {
+        let mut replies = Vec::new();
+        let mut left = vec![Frame::TOP];
         while let Some(frame) = left.pop() {
-            let answered = match self.ask(&frame, operation, arguments.clone()).await {
-                Err(error) if frame.owner().is_some() && error.code == Code::StaleRef => continue,
-                answered => answered?,
+            let reply = match self.call(&frame, op.clone()).await {
+                Err(error) if !frame.is_top() && error.is_stale() => continue,
+                reply => reply?,
             };
-            if let Ok(Answered { document, value: iframes }) = self.run::<Vec<u32>>(&frame, "frames", json!({})).await {
-                for id in iframes.into_iter().rev().filter(|_| frame.depth() < MAX_FRAME_DEPTH) {
+            if frame.depth() < MAX_FRAME_DEPTH
+                && let Ok(OpReply { document, value: iframes }) = self.call_once(&frame, ops::Frames {}).await
+            {
+                for id in iframes.into_iter().rev() {
                     left.extend(self.enter(&Element { frame: frame.clone(), document, id }).await);
                 }
             }
-            answers.push((frame, answered));
+            replies.push((frame, reply));
         }
-        Ok(answers)
+        Ok(replies)
     }
 
     /// Gives `None` if the frame is removed first. The engine does not report that, and never answers for it again.
@@ -43,7 +54,8 @@ impl Page<'_> {
         let removal = async {
             loop {
                 tokio::time::sleep(REMOVAL_CHECK).await;
-                if let Err(Fault::Gone) = self.call.browser.engine.ask(self.tab, Command::UrlOf(frame.id())).await {
+                if let Err(EngineError::Gone) = self.env.browser.engine.call(self.tab, Command::UrlOf(frame.id())).await
+                {
                     break;
                 }
             }
@@ -51,27 +63,55 @@ impl Page<'_> {
         tokio::select! {
             biased;
             outcome = work => Some(outcome),
-            () = removal, if frame.owner().is_some() => None,
+            () = removal, if !frame.is_top() => None,
         }
     }
 
-    /// From the engine, which no script can sway.
+    /// It comes from the engine, so no script can forge it.
     pub async fn origin_of(&self, frame: &Frame) -> Result<Option<Origin>> {
-        match self.command(Command::UrlOf(frame.id()), self.patience()).await?.map_err(|fault| self.explain(fault))? {
+        match self
+            .command(Command::UrlOf(frame.id()), self.reply_timeout())
+            .await?
+            .map_err(|error| self.explain(error))?
+        {
             Reply::Value(Value::String(url)) => Ok(url.parse().ok().as_ref().and_then(Origin::of)),
             _ => Ok(None),
         }
     }
 
-    /// Lets a deed in `frame` go ahead if it is allowed and the page is still the one that was asked
-    /// about. `true` means that the person was asked just now.
-    pub async fn authorize(&self, effect: Effect, kind: &'static str, what: String, frame: &Frame) -> Result<bool> {
-        if !self.call.would_ask(effect, kind)? {
-            return Ok(false);
+    /// Converts a rectangle from a frame's viewport to the tab's.
+    pub(super) async fn rect_in_viewport(&self, frame: &Frame, mut rect: FrameRect) -> Result<ViewportRect> {
+        let mut owner = frame.owner();
+        while let Some(iframe) = owner {
+            rect = self.call_on(iframe, ops::LocateViewport {}).await?.to_parent(rect);
+            owner = iframe.frame.owner();
         }
-        let (documents, origin) = (self.look(|tab| tab.documents)?, self.origin_of(frame).await?);
-        let origin = origin.or(self.look(|tab| tab.url().and_then(Origin::of))?);
-        let was_asked = self.call.authorize(Deed { effect, what, origin, kind: Some(kind) }).await?;
-        if self.look(|tab| tab.documents)? == documents { Ok(was_asked) } else { Err(Call::page_changed()) }
+        Ok(rect.cast_unit())
+    }
+
+    /// Converts a point from a frame's viewport to the tab's, scrolling each frame on the way to show it.
+    pub(super) async fn point_in_viewport(&self, frame: &Frame, mut point: FramePoint) -> Result<ViewportPoint> {
+        let mut owner = frame.owner();
+        while let Some(iframe) = owner {
+            point = self.call_on(iframe, ops::PointInParent { point: point.into() }).await?.into();
+            owner = iframe.frame.owner();
+        }
+        Ok(point.cast_unit())
+    }
+
+    /// Shows the page script the closed shadow roots that the parser made, if the markup declared any.
+    pub(super) async fn find_declared_roots(&self, frame: &Frame) -> Result<()> {
+        for _ in 0..SHADOW_ROOT_ROUNDS {
+            if !self.with_tab(|tab| tab.navigation.declares_closed_roots())? {
+                break;
+            }
+            let script = self.script_for(frame, &ops::PossibleHosts {}, None);
+            let roots = match self.command(Command::ShadowRootsOf(script), self.reply_timeout()).await? {
+                Ok(Reply::ShadowRoots(roots)) if !roots.is_empty() => roots,
+                _ => break,
+            };
+            self.call_once(frame, ops::AdoptShadowRoots { roots }).await?;
+        }
+        Ok(())
     }
 }

@@ -1,163 +1,110 @@
 //! The one list of tools. MCP, HTTP, the command line and the reference are all made from it.
 
-mod assets;
-mod batch;
 mod cdp;
-mod check_injection;
-mod click;
-mod console;
-mod cookies;
 mod credentials;
-mod declare;
-mod devices;
-mod dialog;
-mod drag;
-mod eval;
-mod fill;
-mod history;
-mod inject;
-mod instance;
-mod memory;
-mod modes;
-mod navigate;
+mod navigation;
 mod network;
-mod older_names;
-mod policy;
-mod press;
-mod read;
-mod screenshot;
-mod scroll;
-mod search;
-mod skill;
-mod status;
-mod tabs;
-mod type_text;
-mod viewport;
-mod wait;
-mod workspace;
+mod page;
+mod report;
+mod session;
+mod skills;
 
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use declare::Handler;
-pub use declare::{Shared, Spec, Tool};
-use serde_json::{Map, Value};
+pub(crate) use network::rules::checked_glob;
+pub(crate) use skills::recording::Recording;
 
-use crate::Result;
-use crate::error::fail;
-use crate::profile::ToolSet;
-use crate::text::{nearest, quote};
+use crate::gate::{Registry, ToolDef};
+use crate::storage::ToolSet;
 
-static TOOLS: &[Tool] = &[
-    Tool::of::<status::Status>(),
-    Tool::of::<navigate::Navigate>(),
-    Tool::of::<search::Search>(),
-    Tool::of::<history::History>(),
-    Tool::of::<tabs::Tabs>(),
-    Tool::of::<read::Read>(),
-    Tool::of::<click::Click>(),
-    Tool::of::<type_text::Type>(),
-    Tool::of::<fill::Fill>(),
-    Tool::of::<press::Press>(),
-    Tool::of::<scroll::Scroll>(),
-    Tool::of::<drag::Drag>(),
-    Tool::of::<wait::Wait>(),
-    Tool::of::<dialog::AnswerDialog>(),
-    Tool::of::<batch::Batch>(),
-    Tool::of::<screenshot::Screenshot>(),
-    Tool::of::<eval::Eval>(),
-    Tool::of::<console::Console>(),
-    Tool::of::<network::Network>(),
-    Tool::of::<assets::Assets>(),
-    Tool::of::<policy::SetPolicy>(),
-    Tool::of::<cookies::Cookies>(),
-    Tool::of::<inject::Inject>(),
-    Tool::of::<viewport::SetViewport>(),
-    Tool::of::<instance::Instance>(),
-    Tool::of::<cdp::Cdp>(),
-    Tool::of::<skill::Skill>(),
-    Tool::of::<workspace::Workspace>(),
-    Tool::of::<memory::Memory>(),
-    Tool::of::<check_injection::CheckInjection>(),
-    Tool::of::<modes::GetMode>(),
-    Tool::of::<modes::SetMode>(),
-    Tool::of::<credentials::Save>(),
-    Tool::of::<credentials::List>(),
-    Tool::of::<credentials::Remove>(),
-    Tool::of::<credentials::Fill>(),
+static TOOLS: &[ToolDef] = &[
+    ToolDef::of::<session::status::Status>(),
+    ToolDef::of::<navigation::navigate::Navigate>(),
+    ToolDef::of::<navigation::search::Search>(),
+    ToolDef::of::<navigation::history::History>(),
+    ToolDef::of::<navigation::tabs::Tabs>(),
+    ToolDef::of::<page::read::Read>(),
+    ToolDef::of::<page::click::Click>(),
+    ToolDef::of::<page::type_text::Type>(),
+    ToolDef::of::<page::fill::Fill>(),
+    ToolDef::of::<page::press::Press>(),
+    ToolDef::of::<page::scroll::Scroll>(),
+    ToolDef::of::<page::drag::Drag>(),
+    ToolDef::of::<page::wait::Wait>(),
+    ToolDef::of::<page::dialog::AnswerDialog>(),
+    ToolDef::of::<session::batch::Batch>(),
+    ToolDef::of::<page::screenshot::Screenshot>(),
+    ToolDef::of::<page::eval::Eval>(),
+    ToolDef::of::<page::console::Console>(),
+    ToolDef::of::<network::requests::Network>(),
+    ToolDef::of::<page::assets::Assets>(),
+    ToolDef::of::<network::policy::SetPolicy>(),
+    ToolDef::of::<network::cookies::Cookies>(),
+    ToolDef::of::<page::inject::Inject>(),
+    ToolDef::of::<page::viewport::SetViewport>(),
+    ToolDef::of::<session::instance::Instance>(),
+    ToolDef::of::<cdp::tool::Cdp>(),
+    ToolDef::of::<skills::tool::Skills>(),
+    ToolDef::of::<navigation::workspace::Workspace>(),
+    ToolDef::of::<session::memory::Memory>(),
+    ToolDef::of::<page::check_injection::CheckInjection>(),
+    ToolDef::of::<session::modes::GetMode>(),
+    ToolDef::of::<session::modes::SetMode>(),
+    ToolDef::of::<credentials::save::SaveLogin>(),
+    ToolDef::of::<credentials::list::ListLogins>(),
+    ToolDef::of::<credentials::remove::RemoveLogin>(),
+    ToolDef::of::<credentials::fill::FillLogin>(),
 ];
 
 const ACTION_TIMEOUT: Duration = Duration::from_secs(5);
 /// Reading a very large page takes seconds.
 const READ_TIMEOUT: Duration = Duration::from_secs(15);
-const LOAD_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// A name under which a tool can be called.
-pub struct Entry {
-    pub name: &'static str,
-    pub description: String,
-    /// The arguments as they are listed.
-    pub schema: Value,
-    pub tool: &'static Tool,
-    pub is_older_name: bool,
-    /// The arguments that an older name stands for.
-    pub(crate) fixed: Map<String, Value>,
-    /// `schema`, and the arguments that every tool takes unlisted.
-    pub accepts: Value,
-}
-
-impl Entry {
-    fn new(name: &'static str, description: String, tool: &'static Tool, fixed: Map<String, Value>) -> Self {
-        let mut schema = tool.schema();
-        if let Some(properties) = schema["properties"].as_object_mut() {
-            properties.retain(|name, _| !fixed.contains_key(name));
-        }
-        let mut accepts = schema.clone();
-        Shared::Paging.add_to(&mut accepts);
-        Self { name, description, schema, tool, is_older_name: name != tool.spec.name, fixed, accepts }
-    }
-
-    /// The description's first sentence.
-    pub fn summary(&self) -> &str {
-        self.description.split_once(". ").map_or(&self.description[..], |(first, _)| first).trim_end_matches('.')
-    }
-}
-
-static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let current =
-        TOOLS.iter().map(|tool| Entry::new(tool.spec.name, tool.spec.description.to_owned(), tool, Map::new()));
-    current.chain(older_names::entries()).collect()
-});
-
-pub fn listed(set: ToolSet) -> impl Iterator<Item = &'static Entry> {
-    // The notes are the built-in agent's, and would only take room in another's context.
-    current()
-        .filter(move |entry| set == ToolSet::All || entry.name != "browser_memory")
-        .chain(ENTRIES.iter().filter(move |entry| set == ToolSet::All && entry.is_older_name))
-}
-
-/// Every tool, under its present name.
-pub fn current() -> impl Iterator<Item = &'static Entry> {
-    ENTRIES.iter().filter(|entry| !entry.is_older_name)
-}
-
-pub(crate) fn status() -> &'static Tool {
-    &TOOLS[0]
-}
-
-pub fn find(name: &str) -> Result<&'static Entry> {
-    match ENTRIES.iter().find(|entry| entry.name == name) {
-        Some(entry) => Ok(entry),
-        None => {
-            let guess = nearest(name, ENTRIES.iter().map(|entry| entry.name)).unwrap_or_default();
-            fail!(UnknownTool, "There is no tool {}. Did you mean {guess}?", quote(name))
-        }
-    }
+pub fn registry() -> &'static Registry {
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| Registry::new(TOOLS));
+    &REGISTRY
 }
 
 /// What a model should know before its first call.
 pub fn instructions() -> String {
     let index: Vec<_> =
-        listed(ToolSet::Default).map(|entry| format!("- {}: {}", entry.name, entry.summary())).collect();
+        registry().listed(ToolSet::Default).map(|entry| format!("- {}: {}", entry.name, entry.summary())).collect();
     format!("{}\nTools:\n{}\n", include_str!("../../../assets/instructions.md"), index.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_argument_is_described() {
+        for entry in registry().current() {
+            for (name, schema) in entry.accepts["properties"].as_object().unwrap() {
+                assert!(schema["title"].is_string() || schema["description"].is_string(), "{name} of {}", entry.name);
+            }
+        }
+    }
+
+    #[test]
+    fn every_example_fits_its_tool() {
+        for entry in registry().current() {
+            entry.check(serde_json::from_str(entry.spec().example).unwrap()).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_spec_names_only_arguments_that_its_tool_has() {
+        use crate::gate::FileArg;
+        for entry in registry().current() {
+            let spec = entry.spec();
+            let files = spec.file_args.iter().map(|(FileArg::Reads(name) | FileArg::Writes(name))| name);
+            let nested = spec.target_args.iter().flat_map(|targets| targets.nested);
+            for name in
+                files.chain(nested).chain(&spec.destination_arg).chain(&spec.tab_index_arg).chain(spec.typed_args)
+            {
+                assert!(entry.accepts["properties"][name].is_object(), "{name} of {}", entry.name);
+            }
+        }
+    }
 }

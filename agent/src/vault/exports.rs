@@ -3,8 +3,9 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{Contents, Login, Site};
-use crate::text::{decode, quote};
+use super::Contents;
+use super::login::{Login, Site};
+use crate::base::text::{decode, quote};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const MAX_LINES_ABOVE_HEADER: usize = 20;
@@ -79,7 +80,9 @@ pub fn read_export(bytes: &[u8]) -> Result<Import, String> {
             }
         }
     }
-    Err("it has no header row with columns for the URL, the user name and the password. Export the passwords again as CSV".to_owned())
+    Err("it has no header row with columns for the URL, the user name and the password. Export the passwords again as \
+         CSV"
+    .to_owned())
 }
 
 impl Columns {
@@ -112,8 +115,10 @@ impl Columns {
         let mut skip = |why: &str| import.skipped.push(format!("line {line}{name}: {why}"));
         // Spaces may belong to a password, but for one that the header has after its separator too.
         let (username, password) = (cell(Some(self.username)).trim(), cell(Some(self.password)));
-        let password =
-            password.strip_prefix(' ').filter(|_| self.header[self.password].starts_with(' ')).unwrap_or(password);
+        let password = match password.strip_prefix(' ') {
+            Some(rest) if self.header[self.password].starts_with(' ') => rest,
+            _ => password,
+        };
         if password.trim().is_empty() {
             return skip("it has no password");
         }
@@ -206,21 +211,27 @@ mod tests {
         for (text, has_totp) in [
             ("name,url,username,password,note\nA,https://a.test/in,kim,\"p,1\",", false),
             (
-                "\u{feff}\"url\",\"username\",\"password\",\"httpRealm\"\r\n\"https://a.test\",\"kim\",\"p,1\",\r\n\r\n",
+                "\u{feff}\"url\",\"username\",\"password\",\"httpRealm\"\r\n\
+                 \"https://a.test\",\"kim\",\"p,1\",\r\n\r\n",
                 false,
             ),
             (
-                "My passwords\n\nTitle;URL;Username;Password;Notes;OTPAuth\nA;https://a.test;kim;p,1;;otpauth://totp/a?secret=JBSWY3DPEHPK3PXP",
+                "My passwords\n\n\
+                 Title;URL;Username;Password;Notes;OTPAuth\n\
+                 A;https://a.test;kim;p,1;;otpauth://totp/a?secret=JBSWY3DPEHPK3PXP",
                 true,
             ),
             (
-                "folder,type,name,login_uri,login_username,login_password,login_totp\n,login,A,\"androidapp://a,https://a.test\",kim,\"p,1\",JBSWY3DPEHPK3PXP",
+                "folder,type,name,login_uri,login_username,login_password,login_totp\n\
+                 ,login,A,\"androidapp://a,https://a.test\",kim,\"p,1\",JBSWY3DPEHPK3PXP",
                 true,
             ),
             ("url; username; password\nhttps://a.test; kim; p,1", false),
             ("Title\tWebsite\tUsername\tPassword\tOTPAuth\tFavorite\rA\thttps://a.test\tkim\tp,1\t\tfalse", false),
             (
-                "\"Group\",\"Title\",\"Username\",\"Password\",\"URL\",\"Notes\",\"TOTP\"\nRoot,A,kim,\"p,1\",https://a.test,\"two\nlines\",",
+                "\"Group\",\"Title\",\"Username\",\"Password\",\"URL\",\"Notes\",\"TOTP\"\n\
+                 Root,A,kim,\"p,1\",https://a.test,\"two\n\
+                 lines\",",
                 false,
             ),
         ] {
@@ -231,7 +242,13 @@ mod tests {
     #[test]
     fn each_skipped_row_is_named_with_its_reason() {
         let (logins, skipped) = read(
-            "name,url,username,password\nNote,,,\n\nApp,android://k@com.a/,a,pw\nA,a.test,a,one\nB,a.test,a,two\nC,c.test,c,se,cret\nD,\"https://d.test/?to=1,evil.test\",d,pw",
+            "name,url,username,password\n\
+             Note,,,\n\n\
+             App,android://k@com.a/,a,pw\n\
+             A,a.test,a,one\n\
+             B,a.test,a,two\n\
+             C,c.test,c,se,cret\n\
+             D,\"https://d.test/?to=1,evil.test\",d,pw",
         );
         assert_eq!(logins, ["a.test a one false", "https://d.test d pw false"]);
         let expected = [
@@ -252,7 +269,8 @@ mod tests {
 
         #[test]
         fn an_export_reads_back(username in "[a-z\",;=디]{0,8}", password in " ?[a-z\",;\t|é]{0,12}[x\"] ?") {
-            let logins = [Login { site: "https://a.test".parse().unwrap(), username, password: password.into(), totp: None }];
+            let logins =
+                [Login { site: "https://a.test".parse().unwrap(), username, password: password.into(), totp: None }];
             prop_assert_eq!(read_export(&write_export(&logins)).unwrap().logins, logins);
         }
 

@@ -8,8 +8,9 @@ use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use secrecy::zeroize::Zeroizing;
 use serde::{Deserialize, Serialize};
 
-use super::{Secret, VaultError};
-use crate::text::random_hex;
+use super::VaultError;
+use crate::base::secret::Secret;
+use crate::base::text::random_hex;
 
 const KEYCHAIN_SERVICE: &str = "hermes-browser";
 const NONCE_BYTES: usize = 24;

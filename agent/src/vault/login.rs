@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use totp_rs::{Builder, Totp};
 use url::Url;
 
-use super::Secret;
-use crate::limits::Origin;
+use crate::base::origin::Origin;
+use crate::base::secret::Secret;
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Login {
@@ -125,10 +125,10 @@ impl std::str::FromStr for Seed {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const LEAST_KEY_BYTES: usize = 5;
+        const MIN_KEY_BYTES: usize = 5;
         let seed = Self(text.trim().into());
         let is_sound = |generator: Totp| {
-            generator.secret().len() >= LEAST_KEY_BYTES && generator.step() > 0 && (6..=8).contains(&generator.digits())
+            generator.secret().len() >= MIN_KEY_BYTES && generator.step() > 0 && (6..=8).contains(&generator.digits())
         };
         if seed.generator().is_some_and(is_sound) {
             Ok(seed)
@@ -156,18 +156,35 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_host_covers_itself_and_no_lookalike(name in "[a-v]{1,12}", other in "[a-v]{1,12}", suffix in "com|co\\.kr|github\\.io", port in 1024..u16::MAX) {
+        fn a_host_covers_itself_and_no_lookalike(
+            name in "[a-v]{1,12}",
+            other in "[a-v]{1,12}",
+            suffix in "com|co\\.kr|github\\.io",
+            port in 1024..u16::MAX,
+        ) {
             let host = format!("{name}.{suffix}");
             for url in [format!("https://{host}/a"), format!("https://WWW.{host}:443")] {
                 prop_assert!(covers(&host, &url) && covers(&format!("www.{host}"), &url), "{}", url);
             }
-            for url in [format!("http://{host}"), format!("https://{host}:{port}"), format!("https://{other}.{host}"), format!("https://{other}{host}"), format!("https://{host}.{other}"), format!("https://{host}@{other}.test"), format!("https://www.www.{host}"), format!("https://{other}.test/{host}")] {
+            for url in [
+                format!("http://{host}"),
+                format!("https://{host}:{port}"),
+                format!("https://{other}.{host}"),
+                format!("https://{other}{host}"),
+                format!("https://{host}.{other}"),
+                format!("https://{host}@{other}.test"),
+                format!("https://www.www.{host}"),
+                format!("https://{other}.test/{host}"),
+            ] {
                 prop_assert!(!covers(&host, &url), "{}", url);
             }
         }
 
         #[test]
-        fn an_origin_covers_only_itself(a in "https?://(www\\.)?[ab]\\.com(:8[01])?", b in "https?://(www\\.)?[ab]\\.com(:8[01])?") {
+        fn an_origin_covers_only_itself(
+            a in "https?://(www\\.)?[ab]\\.com(:8[01])?",
+            b in "https?://(www\\.)?[ab]\\.com(:8[01])?",
+        ) {
             let origin = |text: &str| Url::parse(text).unwrap().origin();
             prop_assert_eq!(covers(&a, &b), origin(&a) == origin(&b));
         }

@@ -6,7 +6,6 @@
 mod exports;
 mod key;
 mod login;
-mod secret;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -18,12 +17,13 @@ use key::{Key, Lock};
 pub use login::{Login, Seed, Site};
 use parking_lot::Mutex;
 use secrecy::zeroize::Zeroizing;
-pub use secret::Secret;
 use serde::{Deserialize, Serialize};
 
-use crate::cookies::Cookie;
-use crate::profile::Profile;
-use crate::profile::stored::{self, Durability, Stamp, StoreError};
+use crate::base::cookie::Cookie;
+use crate::base::profile::Profile;
+use crate::base::secret::Secret;
+use crate::base::stored;
+use crate::base::stored::{Durability, Stamp, StoreError};
 
 pub const PASSPHRASE_VARIABLE: &str = "HERMES_VAULT_PASSPHRASE";
 const FILE: &str = "vault.json";
@@ -33,19 +33,23 @@ const CONTENTS: &str = "contents 1";
 #[derive(Debug, thiserror::Error)]
 pub enum VaultError {
     #[error(
-        "The vault is locked, since this machine has no keychain to hold its key. Choose a passphrase: set {PASSPHRASE_VARIABLE} before the browser starts, or run `hermes-browser vault unlock`."
+        "The vault is locked, since this machine has no keychain to hold its key. Choose a passphrase: set \
+         {PASSPHRASE_VARIABLE} before the browser starts, or run `hermes-browser vault unlock`."
     )]
     NoKeychain,
     #[error(
-        "The vault is locked with a passphrase. Set {PASSPHRASE_VARIABLE} before the browser starts, or run `hermes-browser vault unlock`."
+        "The vault is locked with a passphrase. Set {PASSPHRASE_VARIABLE} before the browser starts, or run \
+         `hermes-browser vault unlock`."
     )]
     NeedsPassphrase,
     #[error(
-        "The passphrase does not open the vault, which was left untouched. Check {PASSPHRASE_VARIABLE}, or run `hermes-browser vault unlock`."
+        "The passphrase does not open the vault, which was left untouched. Check {PASSPHRASE_VARIABLE}, or run \
+         `hermes-browser vault unlock`."
     )]
     WrongPassphrase,
     #[error(
-        "The keychain did not give the vault's key ({0}). The vault was left untouched. Unlock the keychain, then run `hermes-browser vault unlock`."
+        "The keychain did not give the vault's key ({0}). The vault was left untouched. Unlock the keychain, then run \
+         `hermes-browser vault unlock`."
     )]
     Keychain(String),
     #[error(transparent)]
@@ -209,7 +213,8 @@ impl Vault {
             &serde_json::to_vec_pretty(&envelope).expect("plain data"),
             Durability::Synced,
         )?;
-        (inner.key, inner.read) = (Some(key), self.stamp().map(|stamp| (stamp, envelope.lock, Arc::new(contents))));
+        inner.key = Some(key);
+        inner.read = self.stamp().map(|stamp| (stamp, envelope.lock, Arc::new(contents)));
         Ok(result)
     }
 

@@ -1,26 +1,26 @@
 // The DevTools protocol's DOM and Accessibility domains.
 
+import { handleOf } from "../a11y/handles.js";
+import { nameOf } from "../a11y/names.js";
+import { CONTROL_ROLES, roleOf } from "../a11y/roles.js";
+import { checkedState, fieldValue, isDisabled } from "../a11y/states.js";
+import { isUndisplayed, renderedChildren } from "../a11y/visibility.js";
 import {
   boxOf,
   childNodesOf,
+  collapseWhitespace,
   computedStyle,
   documentElement,
   isElement,
   lineBoxesOf,
   nodeType,
-  squeeze,
   TEXT,
   textContent,
-} from "../dom.js";
-import { Failure } from "../failure.js";
-import { focus } from "../fields.js";
-import { handleOf } from "../handles.js";
-import { outerHtml } from "../markup.js";
-import { nameOf } from "../names.js";
-import { CONTROL_ROLES, roleOf } from "../roles.js";
-import { isUndisplayed, renderedChildren } from "../seeing.js";
-import { checkedState, fieldValue, isDisabled } from "../states.js";
-import { elementAt } from "../tree.js";
+} from "../core/dom.js";
+import { Failure } from "../core/failure.js";
+import { elementAt } from "../core/tree.js";
+import { focus } from "../input/fields.js";
+import { outerHtml } from "../read/markup.js";
 import { objectOf, remote } from "./runtime.js";
 
 /** @typedef {{ nodeId?: number, backendNodeId?: number, objectId?: string }} Named */
@@ -168,7 +168,7 @@ function accessibilityTree() {
   /** @type {(element: Element, owner: Node) => string[]} */
   const childrenIn = (element, owner) =>
     renderedChildren(element).flatMap((child) => {
-      const words = nodeType(child) === TEXT ? squeeze(textContent(child)) : "";
+      const words = nodeType(child) === TEXT ? collapseWhitespace(textContent(child)) : "";
       if (!isElement(child) || isUndisplayed(child)) return words ? [add(child, "StaticText", words, owner)] : [];
       const role = roleOf(child);
       return ["generic", "none"].includes(role) ? childrenIn(child, owner) : [add(child, role, nameOf(child), owner)];

@@ -1,7 +1,7 @@
 // The DevTools protocol's Runtime domain: values described, and objects kept under an id.
 
-import { plain } from "../evaluating.js";
-import { Failure, shorten } from "../failure.js";
+import { Failure, shorten } from "../core/failure.js";
+import { plain } from "./evaluation.js";
 
 /** @typedef {{ returnByValue?: boolean, awaitPromise?: boolean, objectGroup?: string }} Wanted */
 

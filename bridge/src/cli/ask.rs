@@ -5,31 +5,34 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, anyhow};
-use hermes_agent::chat::{Model, ModelChoice, PlanStatus, Progress, Task, Tools};
-use hermes_agent::profile::Settings;
-use hermes_agent::text::shorten;
+use hermes_agent::assistant::{Model, ModelChoice, PlanStatus, Task, TaskProgress, ToolRunner};
+use hermes_agent::base::text::{printable, shorten};
+use hermes_agent::storage::Settings;
 
-use crate::control::Joiner;
+use crate::control::Connector;
 use crate::lifetime::Lifetime;
 use crate::options::Flags;
-use crate::terminal::{self, printable};
+use crate::terminal;
 
-const NO_MODEL: &str = "No model is set up. Do that in the window's sidebar, or set HERMES_MODEL and a key:\n  HERMES_MODEL=NAME ANTHROPIC_API_KEY=KEY hermes-browser ask …\n  HERMES_MODEL=NAME HERMES_BASE_URL=http://localhost:8080/v1 hermes-browser ask …";
+const NO_MODEL: &str = "No model is set up. Do that in the window's sidebar, or set HERMES_MODEL and a key:\n  \
+    HERMES_MODEL=NAME ANTHROPIC_API_KEY=KEY hermes-browser ask …\n  \
+    HERMES_MODEL=NAME HERMES_BASE_URL=http://localhost:8080/v1 hermes-browser ask …";
 
 pub(super) async fn run(request: String, client: String, flags: Flags) -> anyhow::Result<()> {
-    let mut joiner = Joiner::new(flags, Lifetime::WhileUsed)?;
-    (joiner.hello.name, joiner.hello.is_lasting) = (client, true);
-    let settings = Settings::peek(&joiner.profile)?;
+    let mut connector = Connector::new(flags, Lifetime::WhileUsed)?;
+    connector.hello.name = client;
+    connector.hello.is_named = true;
+    let settings = Settings::peek(&connector.profile)?;
     let variable = |name: &str| std::env::var(name).ok();
     let choice = ModelChoice::of(&settings, &variable).context(NO_MODEL)?;
     let key = match choice.key_in_variables(&variable) {
-        None => super::vault::api_key(&joiner.profile, &choice)?,
+        None => super::vault::api_key(&connector.profile, &choice)?,
         key => key,
     };
     let model = Model::new(&choice, key, &settings).map_err(|problem| anyhow!(problem))?;
 
-    let connection = Arc::new(joiner.join().await?);
-    let tools: Tools = Arc::new(move |tool, arguments| {
+    let connection = Arc::new(connector.join().await?);
+    let tools: ToolRunner = Arc::new(move |tool, arguments| {
         let connection = connection.clone();
         Box::pin(async move { connection.call(&tool, arguments, terminal::approver()).await })
     });
@@ -48,24 +51,25 @@ struct Printer {
 }
 
 impl Printer {
-    fn show(&self, progress: Progress) {
+    fn show(&self, progress: TaskProgress) {
         let line = match progress {
-            Progress::Text("") => return,
-            Progress::Text(text) => {
+            TaskProgress::Text("") => return,
+            TaskProgress::Text(text) => {
                 self.is_mid_line.store(!text.ends_with('\n'), Ordering::Relaxed);
                 let mut stdout = std::io::stdout();
                 // A reader that has had enough is no reason to stop the task half way.
-                return drop(stdout.write_all(printable(text).as_bytes()).and_then(|()| stdout.flush()));
+                let _ = stdout.write_all(printable(text).as_bytes()).and_then(|()| stdout.flush());
+                return;
             }
-            Progress::Step(step) if step.tool == "update_plan" => return,
-            Progress::Step(step) => match &step.outcome {
+            TaskProgress::Step(step) if step.tool == "update_plan" => return,
+            TaskProgress::Step(step) => match &step.outcome {
                 None => format!("→ {} {}", step.verb(), step.subject()),
                 Some(outcome) if outcome.is_error => {
                     format!("  {}", shorten(outcome.text.lines().next().unwrap_or_default(), 200))
                 }
                 Some(_) => return,
             },
-            Progress::Plan(plan) => {
+            TaskProgress::Plan(plan) => {
                 let mark = |status| {
                     [(PlanStatus::Done, 'x'), (PlanStatus::Active, '>')]
                         .into_iter()
@@ -74,7 +78,7 @@ impl Printer {
                 };
                 plan.iter().map(|item| format!("[{}] {}", mark(item.status), item.step)).collect::<Vec<_>>().join("\n")
             }
-            Progress::Notice(text) => text.to_owned(),
+            TaskProgress::Notice(text) => text.to_owned(),
         };
         self.end_line();
         eprintln!("{}", printable(&line));

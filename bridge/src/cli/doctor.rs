@@ -2,14 +2,15 @@
 
 use std::process::ExitCode;
 
-use hermes_agent::profile::{Profile, Settings};
+use hermes_agent::base::profile::Profile;
+use hermes_agent::storage::Settings;
 use hermes_agent::vault::{PASSPHRASE_VARIABLE, Vault};
 use serde_json::Value;
 
 use super::printing::print;
-use crate::options::{Flags, Place};
-use crate::owner;
-use crate::surfaces::BRIDGE_FILE;
+use crate::listeners::BRIDGE_FILE;
+use crate::options::{Flags, ProfileChoice};
+use crate::profile_lock;
 
 pub struct Check {
     pub subject: &'static str,
@@ -25,8 +26,8 @@ pub(super) fn run(flags: &Flags, mut checks: Vec<Check>) -> ExitCode {
         outcome: outcome.map_err(|error| format!("{error:#}")),
         is_essential: true,
     };
-    match flags.place() {
-        Ok(Place::Lasting(profile)) => {
+    match flags.profile_choice() {
+        Ok(ProfileChoice::Persistent(profile)) => {
             checks.push(essential("profile", Ok(profile.dir().display().to_string())));
             checks.push(essential(
                 "settings",
@@ -39,7 +40,7 @@ pub(super) fn run(flags: &Flags, mut checks: Vec<Check>) -> ExitCode {
             checks.push(Check { subject: "vault", outcome, is_essential: false });
             checks.push(essential("browser", running_browser(&profile)));
         }
-        Ok(Place::Temporary) => checks.push(essential("profile", Ok("temporary".to_owned()))),
+        Ok(ProfileChoice::Temporary) => checks.push(essential("profile", Ok("temporary".to_owned()))),
         Err(error) => checks.push(essential("profile", Err(error))),
     }
     for Check { subject, outcome, is_essential } in &checks {
@@ -57,7 +58,7 @@ pub(super) fn run(flags: &Flags, mut checks: Vec<Check>) -> ExitCode {
 }
 
 fn running_browser(profile: &Profile) -> anyhow::Result<String> {
-    if owner::try_lock(profile)?.is_some() {
+    if profile_lock::try_lock(profile)?.is_some() {
         return Ok("not running".to_owned());
     }
     let bridge =

@@ -22,7 +22,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<()> {
-    let mut entries = AuditLog::read(&super::lasting_profile(&arguments.flags)?)?;
+    let mut entries = AuditLog::read(&super::persistent_profile(&arguments.flags)?)?;
     entries.retain(|entry| arguments.client.as_ref().is_none_or(|client| entry.client == *client));
     if entries.is_empty() {
         eprintln!("No call has been logged.");

@@ -2,9 +2,11 @@
 
 mod ask;
 mod doctor;
+mod help;
 mod install_skill;
 mod log;
 mod printing;
+mod reference;
 mod vault;
 mod verbs;
 mod window;
@@ -16,22 +18,20 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 pub use doctor::Check;
-use hermes_agent::profile::Profile;
+use hermes_agent::base::profile::Profile;
 use serde_json::Value;
-pub(crate) use verbs::usage;
 
-use crate::control::{Connection, Joiner};
+use crate::caller::DEFAULT_CLIENT;
+use crate::control::{Connection, Connector};
 use crate::lifetime::Lifetime;
-use crate::options::{Flags, Place};
-use crate::owner::{self, Launch};
-use crate::{http, mcp, reference, terminal};
+use crate::options::{Flags, ProfileChoice};
+use crate::owner::Launch;
+use crate::{http, mcp, profile_lock, terminal};
 
-/// The client that an HTTP or command-line caller is, if it gives no name.
-pub(crate) const DEFAULT_CLIENT: &str = "default";
-const STOP_PATIENCE: Duration = Duration::from_secs(15);
+const STOP_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// What is left to do once the command line has been read.
-pub enum Invocation {
+pub enum Startup {
     Finished(ExitCode),
     /// Be the browser, which only the binary's own crate can.
     Host(Box<Launch>),
@@ -68,8 +68,8 @@ struct Hosting {
 }
 
 impl Hosting {
-    fn launch(self, window: Option<Vec<url::Url>>) -> Invocation {
-        Invocation::Host(Box::new(Launch {
+    fn launch(self, window: Option<Vec<url::Url>>) -> Startup {
+        Startup::Host(Box::new(Launch {
             flags: self.flags,
             window,
             lifetime: self.lifetime,
@@ -115,7 +115,10 @@ enum Subcommand {
     /// Say what this machine lacks, and how to get it
     Doctor(Flags),
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to print it for
+        shell: clap_complete::Shell,
+    },
     /// Run any tool, with its arguments as JSON
     Call {
         /// Such as browser_click
@@ -133,7 +136,7 @@ enum Subcommand {
 
 /// The flags of every command that runs a tool.
 #[derive(clap::Args)]
-#[command(about = None, long_about = None)]
+#[command(next_help_heading = "Common options", about = None, long_about = None)]
 struct Caller {
     /// Print the result as a JSON object
     #[arg(long = "json")]
@@ -156,32 +159,32 @@ struct TypedCall {
 }
 
 fn command() -> clap::Command {
-    Cli::command().subcommands(verbs::commands())
+    help::grouped(Cli::command().subcommands(verbs::commands()))
 }
 
 /// Reads the command line and does all that needs no engine. `checks` are the engine's, for `doctor`.
-pub fn run(checks: fn() -> Vec<Check>) -> Invocation {
+pub fn run(checks: fn() -> Vec<Check>) -> Startup {
     let matches = command().get_matches();
     let outcome = match verbs::read(&matches) {
         Some(Ok((call, caller))) => block_on(call_tool(call, caller)),
         Some(Err(usage)) => usage.exit(),
         None => match builtin(&matches, checks) {
-            Ok(Invocation::Finished(code)) => Ok(code),
+            Ok(Startup::Finished(code)) => Ok(code),
             Ok(host) => return host,
             Err(error) => Err(error),
         },
     };
-    Invocation::Finished(outcome.unwrap_or_else(|error| {
+    Startup::Finished(outcome.unwrap_or_else(|error| {
         eprintln!("hermes-browser: {error:#}");
         ExitCode::FAILURE
     }))
 }
 
-fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<Invocation> {
+fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<Startup> {
     let Cli { command: subcommand, urls, hosting } = Cli::from_arg_matches(matches)?;
     let Some(subcommand) = subcommand else {
         let handed_over = hosting.lifetime == Lifetime::UntilStopped && window::hand_over(&hosting.flags, &urls)?;
-        return Ok(if handed_over { Invocation::Finished(ExitCode::SUCCESS) } else { hosting.launch(Some(urls)) });
+        return Ok(if handed_over { Startup::Finished(ExitCode::SUCCESS) } else { hosting.launch(Some(urls)) });
     };
     match subcommand {
         Subcommand::Serve(hosting) => return Ok(hosting.launch(None)),
@@ -195,16 +198,16 @@ fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<I
                 .exit()
             });
             return block_on(call_tool(TypedCall { tool, arguments, out: None, named_files: Vec::new() }, caller))
-                .map(Invocation::Finished);
+                .map(Startup::Finished);
         }
-        Subcommand::Doctor(flags) => return Ok(Invocation::Finished(doctor::run(&flags, checks()))),
+        Subcommand::Doctor(flags) => return Ok(Startup::Finished(doctor::run(&flags, checks()))),
         Subcommand::Mcp { flags, headed } => block_on(mcp::serve_stdio(flags, headed))?,
-        Subcommand::Stop(flags) => block_on(stop(&lasting_profile(&flags)?))?,
+        Subcommand::Stop(flags) => block_on(stop(&persistent_profile(&flags)?))?,
         Subcommand::Ask { task, client, flags } => block_on(ask::run(task.join(" "), client, flags))?,
         Subcommand::InstallSkill(arguments) => install_skill::run(arguments)?,
         Subcommand::Vault(command) => vault::run(command)?,
         Subcommand::Log(arguments) => log::run(&arguments)?,
-        Subcommand::Token(flags) => printing::print(&http::token(&lasting_profile(&flags)?)?),
+        Subcommand::Token(flags) => printing::print(&http::token(&persistent_profile(&flags)?)?),
         Subcommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "hermes-browser", &mut script);
@@ -212,7 +215,7 @@ fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<I
         }
         Subcommand::Reference => printing::print(reference::tools_markdown().trim_end()),
     }
-    Ok(Invocation::Finished(ExitCode::SUCCESS))
+    Ok(Startup::Finished(ExitCode::SUCCESS))
 }
 
 fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
@@ -223,28 +226,28 @@ fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<
     outcome
 }
 
-fn lasting_profile(flags: &Flags) -> anyhow::Result<Profile> {
-    match flags.place()? {
-        Place::Lasting(profile) => Ok(profile),
-        Place::Temporary => bail!("A temporary profile cannot be found again. Name its folder with --profile."),
+fn persistent_profile(flags: &Flags) -> anyhow::Result<Profile> {
+    match flags.profile_choice()? {
+        ProfileChoice::Persistent(profile) => Ok(profile),
+        ProfileChoice::Temporary => bail!("A temporary profile cannot be found again. Name its folder with --profile."),
     }
 }
 
 async fn call_tool(call: TypedCall, caller: Caller) -> anyhow::Result<ExitCode> {
-    let mut joiner = Joiner::new(caller.flags, Lifetime::WhileUsed)?;
-    joiner.hello.name = caller.client;
-    joiner.hello.is_lasting = true;
-    joiner.hello.terms.working_dir = std::env::current_dir().ok();
-    joiner.hello.terms.files.extend(call.named_files);
-    let outcome = joiner.join().await?.call(&call.tool, call.arguments, terminal::approver()).await;
+    let mut connector = Connector::new(caller.flags, Lifetime::WhileUsed)?;
+    connector.hello.name = caller.client;
+    connector.hello.is_named = true;
+    connector.hello.options.working_dir = std::env::current_dir().ok();
+    connector.hello.options.files.extend(call.named_files);
+    let outcome = connector.join().await?.call(&call.tool, call.arguments, terminal::approver()).await;
     printing::report(outcome, call.out, caller.as_json)
 }
 
 async fn stop(profile: &Profile) -> anyhow::Result<()> {
-    let deadline = Instant::now() + STOP_PATIENCE;
+    let deadline = Instant::now() + STOP_TIMEOUT;
     let mut was_running = false;
     // The lock is free only once the browser has written what it keeps.
-    while owner::try_lock(profile)?.is_none() {
+    while profile_lock::try_lock(profile)?.is_none() {
         was_running = was_running || Connection::stop(profile).await;
         if Instant::now() > deadline {
             bail!(
@@ -262,6 +265,27 @@ async fn stop(profile: &Profile) -> anyhow::Result<()> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn every_argument_has_help() {
+        fn check(command: &clap::Command) {
+            for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
+                let help = argument.get_help().map(ToString::to_string).unwrap_or_default();
+                assert!(!help.is_empty(), "{} of {}", argument.get_id(), command.get_name());
+            }
+            command.get_subcommands().for_each(check);
+        }
+        check(&super::command());
+    }
+
+    #[test]
+    fn the_help_lists_every_command_once() {
+        let mut command = super::command();
+        let help = command.render_help().to_string();
+        for verb in command.get_subcommands().filter(|verb| !verb.is_hide_set() && verb.get_name() != "help") {
+            assert_eq!(help.matches(&format!("\n  {} ", verb.get_name())).count(), 1, "{}", verb.get_name());
+        }
+    }
+
     #[test]
     fn no_tool_argument_clashes_with_another_flag() {
         for verb in super::command().get_subcommands() {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use hermes_agent::output::Output;
+use hermes_agent::gate::ToolOutput;
 use serde_json::json;
 
 /// Unlike `println!`, takes a reader that has had enough, such as `head`, in its stride.
@@ -14,7 +14,7 @@ pub(super) fn print(text: &str) {
 }
 
 pub(super) fn report(
-    outcome: hermes_agent::Result<Output>,
+    outcome: hermes_agent::Result<ToolOutput>,
     out: Option<PathBuf>,
     as_json: bool,
 ) -> anyhow::Result<ExitCode> {
@@ -22,16 +22,17 @@ pub(super) fn report(
         Ok(output) => output,
         Err(error) => {
             if as_json {
-                print(&json!({"ok": false, "code": error.code, "error": error.message}).to_string());
+                print(&json!({"ok": false, "code": error.code, "error": error.text()}).to_string());
             }
             eprintln!("{error}");
             return Ok(ExitCode::FAILURE);
         }
     };
-    let out = out.or_else(|| output.image().filter(|_| !as_json).map(|_| unused_picture_name()));
-    if let Some((path, bytes)) = out.and_then(|path| Some((path, output.take_bulk()?))) {
+    let must_save_image = output.image().is_some() && !as_json;
+    let out = out.or_else(|| must_save_image.then(unused_picture_name));
+    if let Some((path, bytes)) = out.and_then(|path| Some((path, output.take_body()?))) {
         std::fs::write(&path, &bytes).with_context(|| format!("Cannot write {}", path.display()))?;
-        output = output.with("path", path.to_string_lossy()).with("bytes", bytes.len());
+        output = output.with_meta("path", path.to_string_lossy()).with_meta("bytes", bytes.len());
     }
     print(&match (as_json, std::io::stdout().is_terminal()) {
         (true, _) => output.into_result_object().to_string(),

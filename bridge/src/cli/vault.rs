@@ -5,14 +5,18 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
-use hermes_agent::chat::{ModelChoice, Provider};
-use hermes_agent::profile::{Profile, stored};
-use hermes_agent::vault::{self, Import, Login, PASSPHRASE_VARIABLE, Secret, Site, Vault, VaultError};
+use hermes_agent::assistant::ModelChoice;
+use hermes_agent::base::profile::Profile;
+use hermes_agent::base::secret::Secret;
+use hermes_agent::base::stored;
+use hermes_agent::base::text::printable;
+use hermes_agent::storage::Provider;
+use hermes_agent::vault;
+use hermes_agent::vault::{Import, Login, PASSPHRASE_VARIABLE, Site, Vault, VaultError};
 
 use super::printing::print;
 use crate::control::Connection;
 use crate::options::Flags;
-use crate::terminal::printable;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -21,6 +25,7 @@ pub(super) enum Command {
         /// A host (https) or an origin
         #[arg(value_parser = site)]
         domain: Site,
+        /// The account's name
         username: String,
         /// Also ask for the key of its one-time codes
         #[arg(long)]
@@ -32,14 +37,17 @@ pub(super) enum Command {
     List(Flags),
     /// Remove a login
     Remove {
+        /// The host or origin that it was saved for
         #[arg(value_parser = site)]
         domain: Site,
+        /// The account's name
         username: String,
         #[command(flatten)]
         flags: Flags,
     },
     /// Read the CSV export of Chrome, Firefox, Safari, Bitwarden, 1Password or KeePassXC
     Import {
+        /// The exported CSV file
         file: PathBuf,
         /// Let the file's password replace a different one that is saved
         #[arg(long)]
@@ -49,6 +57,7 @@ pub(super) enum Command {
     },
     /// Write every login, unencrypted, to a new CSV file
     Export {
+        /// The file to make
         file: PathBuf,
         #[command(flatten)]
         flags: Flags,
@@ -200,7 +209,7 @@ struct Opened {
 }
 
 fn open(flags: &Flags) -> anyhow::Result<Opened> {
-    open_in(super::lasting_profile(flags)?, true)
+    open_in(super::persistent_profile(flags)?, true)
 }
 
 fn open_in(profile: Profile, may_prompt: bool) -> anyhow::Result<Opened> {
@@ -215,7 +224,9 @@ fn open_in(profile: Profile, may_prompt: bool) -> anyhow::Result<Opened> {
             passphrase = Some(if is_new { new_passphrase()? } else { hidden("Vault passphrase")? });
             vault.unlock(passphrase.clone())?;
         }
-        opened => drop(opened?),
+        opened => {
+            opened?;
+        }
     }
     Ok(Opened { profile, vault, passphrase })
 }

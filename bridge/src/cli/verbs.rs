@@ -4,70 +4,52 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use hermes_agent::limits::Mode;
-use hermes_agent::tools::{self, Entry, Shared};
+use heck::ToKebabCase;
+use hermes_agent::gate::{CommonArgs, FileArg, ToolEntry, ToolGroup};
+use hermes_agent::policy::Mode;
+use hermes_agent::tools;
 use serde_json::{Map, Value, json};
 
 use super::{Caller, TypedCall};
 
 const WORDS: &str = "words";
-const TARGET_ARGUMENTS: [&str; 4] = ["ref", "selector", "label", "x"];
-
-/// Short names: the verb, its tool, the argument that it fixes, and what it is for.
-const SHORTHANDS: &[(&str, &str, &str, &str)] = &[
-    ("open", "browser_navigate", "{}", "Open a URL and print the page's snapshot"),
-    ("ax", "browser_read", r#"{"mode": "ax"}"#, "Print the snapshot"),
-    ("text", "browser_read", r#"{"mode": "text"}"#, "Print the visible text"),
-    ("markdown", "browser_read", r#"{"mode": "markdown"}"#, "Print the main content as Markdown"),
-    ("hover", "browser_click", r#"{"hoverOnly": true}"#, "Move the pointer over a target"),
-    ("back", "browser_history", r#"{"action": "back"}"#, "Go back"),
-    ("forward", "browser_history", r#"{"action": "forward"}"#, "Go forward"),
-    ("reload", "browser_history", r#"{"action": "reload"}"#, "Load the page again"),
-];
 
 struct Verb {
     name: String,
     about: String,
-    entry: &'static Entry,
+    entry: &'static ToolEntry,
     fixed: Map<String, Value>,
 }
 
 fn verbs() -> impl Iterator<Item = Verb> {
-    let own = tools::current().map(|entry| Verb {
-        name: verb_name(entry),
-        about: entry.summary().to_owned(),
-        entry,
-        fixed: Map::new(),
-    });
-    let short = SHORTHANDS.iter().filter_map(|(name, tool, fixed, about)| {
-        Some(Verb {
-            name: (*name).to_owned(),
-            about: (*about).to_owned(),
-            entry: tools::find(tool).ok()?,
-            fixed: serde_json::from_str(fixed).ok()?,
-        })
-    });
-    short.chain(own)
+    tools::registry().current().flat_map(|entry| {
+        let own = Verb { name: verb_name(entry), about: entry.summary().to_owned(), entry, fixed: Map::new() };
+        let short = entry.spec().shorthands.iter().map(move |shorthand| Verb {
+            name: shorthand.verb.to_owned(),
+            about: shorthand.about.to_owned(),
+            entry,
+            fixed: serde_json::from_str(shorthand.fixed).expect("a test builds every command"),
+        });
+        std::iter::once(own).chain(short)
+    })
 }
 
-fn verb_name(entry: &Entry) -> String {
+/// Each tool's command, and the group that the tool is in.
+pub(super) fn groups() -> impl Iterator<Item = (String, ToolGroup)> {
+    verbs().map(|verb| (verb.name, verb.entry.spec().group))
+}
+
+fn verb_name(entry: &ToolEntry) -> String {
     entry.name.trim_start_matches("browser_").replace('_', "-")
 }
 
-fn flag_name(argument: &str) -> String {
-    argument
-        .chars()
-        .flat_map(|letter| letter.is_ascii_uppercase().then_some('-').into_iter().chain([letter.to_ascii_lowercase()]))
-        .collect()
-}
-
 fn word_list<'w>(words: impl Iterator<Item = &'w &'static str>) -> String {
-    words.map(|word| format!(" [{}]", flag_name(word).to_uppercase())).collect()
+    words.map(|word| format!(" [{}]", word.to_kebab_case().to_uppercase())).collect()
 }
 
 /// The verb of a tool, with its bare words.
-pub(crate) fn usage(entry: &Entry) -> String {
-    verb_name(entry) + &word_list(entry.tool.spec.words.iter())
+pub(super) fn usage(entry: &ToolEntry) -> String {
+    verb_name(entry) + &word_list(entry.spec().positional_args.iter())
 }
 
 pub(super) fn commands() -> impl Iterator<Item = Command> {
@@ -98,7 +80,17 @@ impl Verb {
     }
 
     fn words(&self) -> impl Iterator<Item = &&'static str> {
-        self.entry.tool.spec.words.iter().filter(|word| !self.fixed.contains_key(**word))
+        self.entry.spec().positional_args.iter().filter(|word| !self.fixed.contains_key(**word))
+    }
+
+    fn heading_of(&self, argument: &str) -> &'static str {
+        if self.entry.spec().target_args.is_some_and(|target| target.names().contains(&argument)) {
+            "Target"
+        } else if ["tabId", "timeoutMs", "maxChars", "cursor"].contains(&argument) {
+            "Common options"
+        } else {
+            "Arguments"
+        }
     }
 
     fn command(&self) -> Command {
@@ -114,8 +106,11 @@ impl Verb {
                 "A target is a ref (e5), a point (120,40), a CSS selector that starts with # . or [, or else a text.",
             );
         }
-        command = command
-            .args(self.properties().filter(|(name, _)| *name != "mode").map(|(name, schema)| flag(name, schema)));
+        command = command.args(
+            self.properties()
+                .filter(|(name, _)| *name != "mode")
+                .map(|(name, schema)| flag(name, schema).help_heading(self.heading_of(name))),
+        );
         command = Caller::augment_args(command).about(self.about.clone()).long_about(self.entry.description.clone());
         if self.properties().any(|(name, _)| name == "proxy") {
             // Here `--proxy` is the instance's own.
@@ -153,42 +148,50 @@ impl Verb {
         let words = matches.try_remove_many(WORDS).ok().flatten().into_iter().flatten().collect();
         self.place_words(words, &mut arguments)?;
         if let Some(missing) = self.required().find(|name| !arguments.contains_key(*name)) {
-            return Err(format!("{} is required", flag_name(missing).to_uppercase()));
+            return Err(format!("{} is required", missing.to_kebab_case().to_uppercase()));
         }
 
         let out = self.take_output_path(&mut arguments);
-        let written = ["har", "downloadPath"].iter().filter_map(|name| real_place(arguments.get(*name)?.as_str()?));
-        let values = arguments
-            .get("value")
-            .into_iter()
-            .chain(arguments.get("path"))
-            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-        let named_files = values
-            .filter_map(|value| dunce::canonicalize(value.as_str()?).ok().filter(|path| path.is_file()))
-            .chain(written)
-            .collect();
+        let named_files = self.named_files(&arguments);
         let mut caller = Caller::from_arg_matches(&matches).map_err(|error| error.to_string())?;
         caller.flags.mode = caller.flags.mode.or(browser_mode);
         Ok((TypedCall { tool: self.entry.name.to_owned(), arguments: arguments.into(), out, named_files }, caller))
+    }
+
+    fn named_files(&self, arguments: &Map<String, Value>) -> Vec<PathBuf> {
+        let paths_in = |name: &str| {
+            let values =
+                arguments.get(name).map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+            values.into_iter().flatten().filter_map(Value::as_str)
+        };
+        let mut files = Vec::new();
+        for argument in self.entry.spec().file_args {
+            match argument {
+                FileArg::Reads(name) => files.extend(
+                    paths_in(name).filter_map(|path| dunce::canonicalize(path).ok()).filter(|path| path.is_file()),
+                ),
+                FileArg::Writes(name) => files.extend(paths_in(name).filter_map(real_place)),
+            }
+        }
+        files
     }
 
     fn required(&self) -> impl Iterator<Item = &str> {
         self.entry.schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
     }
 
-    /// A path that the person typed is written by this command, so `--files` has no say in it.
+    /// A path that the user typed is written by this command, so `--files` has no say in it.
     fn take_output_path(&self, arguments: &mut Map<String, Value>) -> Option<PathBuf> {
-        let path =
-            self.entry.tool.spec.shared.contains(&Shared::OutputPath).then(|| arguments.shift_remove("path"))??;
+        let path = self.entry.spec().takes(CommonArgs::OutputPath).then(|| arguments.shift_remove("path"))??;
         arguments.insert("maxChars".to_owned(), u32::MAX.into());
         path.as_str().map(PathBuf::from)
     }
 
     /// Gives the bare words, in order, to the arguments that no flag has set.
     fn place_words(&self, words: Vec<String>, arguments: &mut Map<String, Value>) -> Result<(), String> {
-        let text_names_target = !self.required().any(|name| name == "text");
-        let has_target = TARGET_ARGUMENTS.iter().any(|name| arguments.contains_key(*name))
-            || (text_names_target && arguments.contains_key("text"));
+        let text_argument = self.entry.spec().target_args.map_or("text", |target| target.text);
+        let text_names_target = text_argument == "text";
+        let has_target = ["ref", "selector", "x", text_argument].iter().any(|name| arguments.contains_key(*name));
         let mut open: Vec<_> = self
             .words()
             .copied()
@@ -214,16 +217,22 @@ impl Verb {
         for name in open {
             let Some(word) = words.next() else { break };
             match (name, word.as_str()) {
-                ("target", _) => arguments.extend(target(&word, if text_names_target { "text" } else { "label" })),
-                ("from" | "to", _) => drop(arguments.insert(name.to_owned(), target(&word, "text").into())),
-                ("tab", _) => drop(
-                    arguments.insert(if word.parse::<u32>().is_ok() { "tabId" } else { "url" }.to_owned(), word.into()),
-                ),
-                ("accept", "accept" | "dismiss") => drop(arguments.insert(name.to_owned(), (word == "accept").into())),
+                ("target", _) => arguments.extend(target(&word, text_argument)),
+                ("from" | "to", _) => {
+                    arguments.insert(name.to_owned(), target(&word, "text").into());
+                }
+                ("tab", _) => {
+                    arguments.insert(if word.parse::<u32>().is_ok() { "tabId" } else { "url" }.to_owned(), word.into());
+                }
+                ("accept", "accept" | "dismiss") => {
+                    arguments.insert(name.to_owned(), (word == "accept").into());
+                }
                 ("value", _) => {
                     drop(arguments.insert(name.to_owned(), one_or_list([word].into_iter().chain(&mut words).collect())))
                 }
-                _ => drop(arguments.insert(name.to_owned(), word.into())),
+                _ => {
+                    arguments.insert(name.to_owned(), word.into());
+                }
             }
         }
         words
@@ -241,11 +250,14 @@ fn choices(schema: &Value) -> Vec<String> {
     schema["enum"].as_array().into_iter().flatten().filter_map(|choice| Some(choice.as_str()?.to_owned())).collect()
 }
 
+/// What the reference and `--help` say of an argument.
+pub(super) fn help_of(schema: &Value) -> &str {
+    schema["description"].as_str().or(schema["title"].as_str()).unwrap_or_default()
+}
+
 /// Values stay text here. The gate gives them their types, as it does for any client.
 fn flag(name: &str, schema: &Value) -> Arg {
-    let arg = Arg::new(argument_id(name))
-        .long(flag_name(name))
-        .help(schema["description"].as_str().unwrap_or_default().to_owned());
+    let arg = Arg::new(argument_id(name)).long(name.to_kebab_case()).help(help_of(schema).to_owned());
     match schema["type"].as_str() {
         _ if schema["enum"].is_array() => {
             arg.value_name("NAME").value_parser(PossibleValuesParser::new(choices(schema)))

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use anyhow::bail;
-use hermes_agent::page::address;
-use hermes_agent::text::nearest;
+use hermes_agent::base::address;
+use hermes_agent::base::text::nearest;
 use url::Url;
 
 use crate::control::Connection;
-use crate::options::{Flags, Place};
-use crate::owner;
+use crate::options::{Flags, ProfileChoice};
+use crate::profile_lock;
 
 /// How often to look for a browser that holds the profile but is still starting, or already ending.
 const ATTEMPTS: usize = 250;
@@ -27,9 +27,9 @@ pub(super) fn address(text: &str) -> Result<Url, String> {
 
 /// Gives the URLs to the window that already has the profile. `false` if there is none.
 pub(super) fn hand_over(flags: &Flags, urls: &[Url]) -> anyhow::Result<bool> {
-    let Place::Lasting(profile) = flags.place()? else { return Ok(false) };
+    let ProfileChoice::Persistent(profile) = flags.profile_choice()? else { return Ok(false) };
     for _ in 0..ATTEMPTS {
-        if owner::try_lock(&profile)?.is_some() {
+        if profile_lock::try_lock(&profile)?.is_some() {
             break;
         }
         if flags.mode.is_some()
@@ -39,7 +39,8 @@ pub(super) fn hand_over(flags: &Flags, urls: &[Url]) -> anyhow::Result<bool> {
             || flags.ca_file.is_some()
         {
             bail!(
-                "A browser is already running on this profile, and these flags hold only from a browser's start. End it with `hermes-browser stop`, or choose another --profile."
+                "A browser is already running on this profile, and these flags hold only from a browser's start. End \
+                 it with `hermes-browser stop`, or choose another --profile."
             );
         }
         if super::block_on(Connection::show(&profile, urls.to_vec()))? {

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use hermes_agent::gate::Approver;
-use hermes_agent::output::Output;
-use hermes_agent::profile::Profile;
-use hermes_agent::vault::Secret;
+use hermes_agent::base::profile::Profile;
+use hermes_agent::base::secret::Secret;
+use hermes_agent::gate::ToolOutput;
+use hermes_agent::policy::Approver;
 use hermes_agent::{Code, Result};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -31,7 +31,7 @@ impl Connection {
         match wire.receive().await {
             Some(ToClient::Welcome) => {
                 let (outbox, queued) = mpsc::unbounded_channel();
-                tokio::spawn(carry(wire, queued));
+                tokio::spawn(pump_messages(wire, queued));
                 Ok(Some(Self { outbox, calls: AtomicU64::new(0) }))
             }
             Some(ToClient::Refused(reason)) => Err(anyhow::Error::msg(reason)),
@@ -75,7 +75,7 @@ impl Connection {
     }
 
     /// Dropping the future cancels the call in the browser.
-    pub async fn call(&self, tool: &str, arguments: Value, approver: Option<Approver>) -> Result<Output> {
+    pub async fn call(&self, tool: &str, arguments: Value, approver: Option<Approver>) -> Result<ToolOutput> {
         let id = self.calls.fetch_add(1, Ordering::Relaxed);
         let (reply, mut replies) = mpsc::unbounded_channel();
         // If the connection has closed, the reply is dropped with the message.
@@ -113,15 +113,15 @@ impl Drop for CancelOnDrop<'_> {
     }
 }
 
-async fn carry(mut wire: Wire, mut queued: mpsc::UnboundedReceiver<(ToBrowser, Option<Reply>)>) -> Option<()> {
+async fn pump_messages(mut wire: Wire, mut queued: mpsc::UnboundedReceiver<(ToBrowser, Option<Reply>)>) -> Option<()> {
     let mut waiting = HashMap::new();
     loop {
         tokio::select! {
             next = queued.recv() => {
                 let (message, reply) = next?;
                 match (&message, reply) {
-                    (ToBrowser::Call { id, .. }, Some(reply)) => drop(waiting.insert(*id, reply)),
-                    (ToBrowser::Cancel { id }, _) => drop(waiting.remove(id)),
+                    (ToBrowser::Call { id, .. }, Some(reply)) => { waiting.insert(*id, reply); }
+                    (ToBrowser::Cancel { id }, _) => { waiting.remove(id); }
                     _ => {}
                 }
                 wire.send(&message).await?;

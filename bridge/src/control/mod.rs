@@ -2,28 +2,28 @@
 //! socket that only this user can open. It is private, and works with the HTTP bridge off.
 
 mod connection;
-mod joining;
+mod connector;
 mod server;
 
 use std::path::PathBuf;
 
 pub(crate) use connection::Connection;
+pub(crate) use connector::Connector;
 use futures_util::{SinkExt, StreamExt};
-use hermes_agent::gate::{Consent, Question, Terms};
-use hermes_agent::limits::AllowedOrigins;
-use hermes_agent::output::Output;
-use hermes_agent::vault::Secret;
-pub(crate) use joining::Joiner;
+use hermes_agent::base::secret::Secret;
+use hermes_agent::gate::{ClientOptions, ToolOutput};
+use hermes_agent::policy::{AllowedOrigins, Consent, Question};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub(crate) use server::Server;
+pub use server::ShowInWindow;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::codec::{Framed, LinesCodec};
 use url::Url;
 
 /// Raised whenever a message changes, since a client may meet a browser of an earlier release.
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 
 #[derive(Deserialize, Serialize)]
 enum ToBrowser {
@@ -32,7 +32,7 @@ enum ToBrowser {
         id: u64,
         tool: String,
         arguments: Value,
-        /// The client has a way to put a question to its person.
+        /// The client has a way to put a question to its user.
         can_ask: bool,
     },
     /// `None` if the question could not be put after all.
@@ -58,8 +58,8 @@ pub(crate) struct Hello {
     protocol: u32,
     pub name: String,
     /// Whether the name alone says who the client is, from one connection to the next.
-    pub is_lasting: bool,
-    pub terms: Terms,
+    pub is_named: bool,
+    pub options: ClientOptions,
     /// What can only hold for a whole browser, and so must be so already.
     origins: AllowedOrigins,
     proxy: Option<String>,
@@ -71,7 +71,7 @@ enum ToClient {
     Welcome,
     Refused(String),
     Ask { id: u64, question: Question },
-    Result { id: u64, outcome: hermes_agent::Result<Output> },
+    Result { id: u64, outcome: hermes_agent::Result<ToolOutput> },
 }
 
 trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}

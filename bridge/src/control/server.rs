@@ -6,16 +6,20 @@ use std::sync::Arc;
 
 use hermes_agent::Code;
 use hermes_agent::gate::{Client, Gate};
-use hermes_agent::limits::AllowedOrigins;
+use hermes_agent::policy::AllowedOrigins;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::{Hello, PROTOCOL, ToBrowser, ToClient, Wire};
-use crate::asking::relayed;
+use crate::approver::forwarding;
 use crate::lifetime::Usage;
 use crate::options::Options;
-use crate::owner::ShowInWindow;
 use crate::platform::ControlListener;
+
+const PANIC_MESSAGE: &str = "The call hit a bug in the browser; its log has the details.";
+
+/// Brings the window to the front, with a new tab for each URL.
+pub type ShowInWindow = Box<dyn Fn(Vec<url::Url>) + Send + Sync>;
 
 pub(crate) struct Server {
     gate: Gate,
@@ -41,14 +45,16 @@ impl Server {
     pub async fn serve(self: Arc<Self>, mut listener: ControlListener) {
         loop {
             match listener.accept().await {
-                Ok(stream) => drop(tokio::spawn(self.clone().converse(Wire::new(stream)))),
+                Ok(stream) => {
+                    tokio::spawn(self.clone().serve_client(Wire::new(stream)));
+                }
                 Err(_) => tokio::time::sleep(crate::ACCEPT_PAUSE).await,
             }
         }
     }
 
-    async fn converse(self: Arc<Self>, mut wire: Wire) -> Option<()> {
-        let _presence = self.usage.enter();
+    async fn serve_client(self: Arc<Self>, mut wire: Wire) -> Option<()> {
+        let _usage = self.usage.enter();
         let hello = match wire.receive().await? {
             ToBrowser::Hello(hello) => hello,
             ToBrowser::Stop => {
@@ -57,7 +63,8 @@ impl Server {
             }
             ToBrowser::Show(urls) => {
                 let shown = self.window.as_ref().map(|show| show(urls));
-                let refusal = "A browser with no window is running on this profile. End it with `hermes-browser stop`, and agents on MCP will join the window instead; or choose another --profile.";
+                let refusal = "A browser with no window is running on this profile. End it with `hermes-browser \
+                               stop`, and agents on MCP will join the window instead; or choose another --profile.";
                 return wire.send(&shown.map_or(ToClient::Refused(refusal.to_owned()), |()| ToClient::Welcome)).await;
             }
             ToBrowser::Unlock(passphrase) => {
@@ -88,10 +95,10 @@ impl Server {
                         }
                     }
                     ToBrowser::Call { id, tool, arguments, can_ask } => {
-                        let client = client.clone().asking(can_ask.then(|| relayed(id, asker.clone())));
+                        let client = client.clone().with_approver(can_ask.then(|| forwarding(id, asker.clone())));
                         running.insert(id, calls.spawn(async move { (id, client.call(&tool, arguments).await) }));
                     }
-                    ToBrowser::Cancel { id } => running.remove(&id).iter().for_each(AbortHandle::abort),
+                    ToBrowser::Cancel { id } => { if let Some(call) = running.remove(&id) { call.abort(); } }
                     ToBrowser::Rename(name) => client.rename(&name),
                     ToBrowser::Hello(_) | ToBrowser::Show(_) | ToBrowser::Unlock(_) | ToBrowser::Stop => return None,
                 },
@@ -104,7 +111,7 @@ impl Server {
                     let (id, outcome) = match ended {
                         Ok(ended) => ended,
                         Err(failure) => match running.iter().find(|(_, call)| call.id() == failure.id()) {
-                            Some((id, _)) => (*id, Err(Code::Unsupported.because("The call hit a bug in the browser; its log has the details."))),
+                            Some((id, _)) => (*id, Err(Code::Unsupported.because(PANIC_MESSAGE))),
                             None => continue,
                         },
                     };
@@ -116,9 +123,12 @@ impl Server {
     }
 
     fn admit(&self, hello: Hello) -> Result<Client, String> {
-        const WAYS_OUT: &str = "End it with `hermes-browser stop`, or use --temp-profile or another --profile";
+        const HOW_TO_PROCEED: &str = "End it with `hermes-browser stop`, or use --temp-profile or another --profile";
         if hello.protocol != PROTOCOL {
-            return Err(format!("The running browser is another release ({}). {WAYS_OUT}.", hermes_agent::VERSION));
+            return Err(format!(
+                "The running browser is another release ({}). {HOW_TO_PROCEED}.",
+                hermes_agent::VERSION
+            ));
         }
         let mismatch = if !hello.origins.is_unlimited() && hello.origins != self.origins {
             Some(format!("--allow-origin holds for a whole browser, and the running one allows {}", self.origins))
@@ -130,9 +140,9 @@ impl Server {
             None
         };
         if let Some(mismatch) = mismatch {
-            return Err(format!("{mismatch}. {WAYS_OUT}."));
+            return Err(format!("{mismatch}. {HOW_TO_PROCEED}."));
         }
-        let client = if hello.is_lasting { self.gate.named(&hello.name) } else { self.gate.connect(&hello.name) };
-        client.on_terms(hello.terms).map_err(|error| error.message)
+        let client = if hello.is_named { self.gate.named(&hello.name) } else { self.gate.connect(&hello.name) };
+        client.with_options(hello.options).map_err(|error| error.message)
     }
 }

@@ -16,12 +16,10 @@ use axum::serve::ListenerExt;
 use axum::{Json, Router, middleware};
 use futures_util::StreamExt;
 use hermes_agent::gate::Gate;
-use hermes_agent::profile::ToolSet;
-use hermes_agent::text::shorten;
+use hermes_agent::storage::ToolSet;
 use hermes_agent::{Code, Error};
-use http::{HeaderMap, StatusCode};
+use http::StatusCode;
 use serde_json::json;
-pub(crate) use streamable::SESSION_HEADER;
 pub(crate) use token::token;
 use tokio::net::TcpListener;
 
@@ -64,14 +62,8 @@ pub(crate) async fn serve(listener: TcpListener, bridge: Arc<Bridge>) {
         .with_state(bridge);
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     if let Err(error) = axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).await {
-        log::error!("The HTTP bridge ended: {error}");
+        tracing::error!("The HTTP bridge ended: {error}");
     }
-}
-
-/// The name that a caller gives itself in `X-Client`.
-pub(crate) fn client_name(headers: &HeaderMap) -> Option<String> {
-    let name = String::from_utf8_lossy(headers.get("x-client")?.as_bytes());
-    Some(shorten(name.trim(), 100)).filter(|name| !name.is_empty())
 }
 
 fn request_id() -> String {
@@ -79,7 +71,7 @@ fn request_id() -> String {
 }
 
 fn refuse(status: StatusCode, error: Error) -> Response {
-    (status, Json(json!({"ok": false, "code": error.code, "error": error.message, "requestId": request_id()})))
+    (status, Json(json!({"ok": false, "code": error.code, "error": error.text(), "requestId": request_id()})))
         .into_response()
 }
 

@@ -11,8 +11,8 @@ use http::{HeaderMap, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Bridge, client_name, read_body, refuse, request_id};
-use crate::cli::DEFAULT_CLIENT;
+use super::{Bridge, read_body, refuse, request_id};
+use crate::caller::{DEFAULT_CLIENT, client_name};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,7 +23,8 @@ struct ToolCall {
 }
 
 pub(super) async fn list_tools(State(bridge): State<Arc<Bridge>>) -> Json<Value> {
-    let tools = tools::listed(bridge.tools)
+    let tools = tools::registry()
+        .listed(bridge.tools)
         .map(|entry| json!({"name": entry.name, "description": entry.description, "inputSchema": entry.schema}));
     Json(json!({"tools": tools.collect::<Vec<_>>()}))
 }

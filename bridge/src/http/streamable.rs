@@ -13,9 +13,9 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::Value;
 
 use super::{Bridge, MAX_BODY_BYTES, read_body};
+use crate::caller::SESSION_HEADER;
 use crate::mcp::McpServer;
 
-pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
 /// A session keeps its client's tab, so it must outlast a long pause in a conversation.
 const SESSION_IDLE_LIMIT: Duration = Duration::from_secs(12 * 60 * 60);
 

@@ -1,8 +1,9 @@
 //! The bearer token. It lasts as long as the profile, so that a client's configuration does too.
 
-use hermes_agent::profile::Profile;
-use hermes_agent::profile::stored::{self, Durability};
-use hermes_agent::text::random_hex;
+use hermes_agent::base::profile::Profile;
+use hermes_agent::base::stored;
+use hermes_agent::base::stored::Durability;
+use hermes_agent::base::text::random_hex;
 use serde_json::{Value, json};
 
 const FILE: &str = "token.json";

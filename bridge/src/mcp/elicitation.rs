@@ -1,13 +1,13 @@
-//! Puts the gate's questions to an MCP client's person.
+//! Puts the gate's questions to an MCP client's user.
 //!
 //! Up to the protocol of 2025 the server sends a request of its own. In the later one it answers the
 //! call with the question, and the client calls again with the answer; the call waits here meanwhile.
 
 use std::collections::VecDeque;
 
-use hermes_agent::gate::{Approver, Consent, Question};
-use hermes_agent::output::Output;
-use hermes_agent::text::random_hex;
+use hermes_agent::base::text::random_hex;
+use hermes_agent::gate::ToolOutput;
+use hermes_agent::policy::{Approver, Consent, Question};
 use hermes_agent::{Code, Result};
 use parking_lot::Mutex;
 use rmcp::RoleServer;
@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::asking::{Asked, relayed};
+use crate::approver::{PendingQuestion, forwarding};
 
 const FIRST_WITHOUT_SERVER_REQUESTS: &str = "2026-07-28";
 const KEY: &str = "approval";
@@ -28,17 +28,17 @@ static WAITING: Mutex<VecDeque<(String, Running, oneshot::Sender<Consent>)>> = M
 
 /// Dropping it cancels the call.
 pub(super) struct Running {
-    call: AbortOnDropHandle<Result<Output>>,
-    questions: mpsc::UnboundedReceiver<Asked<()>>,
+    call: AbortOnDropHandle<Result<ToolOutput>>,
+    questions: mpsc::UnboundedReceiver<PendingQuestion<()>>,
 }
 
 pub(super) enum Outcome {
-    Ended(Result<Output>),
+    Ended(Result<ToolOutput>),
     NeedsAnswer(InputRequiredResult),
 }
 
 impl Running {
-    pub fn start<F: Future<Output = Result<Output>> + Send + 'static>(
+    pub fn start<F: Future<Output = Result<ToolOutput>> + Send + 'static>(
         context: &RequestContext<RoleServer>,
         call: impl FnOnce(Option<Approver>) -> F,
     ) -> Self {
@@ -47,7 +47,7 @@ impl Running {
             .and_then(|client| client.elicitation)
             .is_some_and(|elicitation| elicitation.supports_form());
         let (asker, questions) = mpsc::unbounded_channel();
-        Self { call: AbortOnDropHandle::new(tokio::spawn(call(can_ask.then(|| relayed((), asker))))), questions }
+        Self { call: AbortOnDropHandle::new(tokio::spawn(call(can_ask.then(|| forwarding((), asker))))), questions }
     }
 
     /// The call that waits under `state`, given its answer.
@@ -56,7 +56,7 @@ impl Running {
         let (_, running, answer) = waiting
             .iter()
             .position(|(known, ..)| known == state)
-            .and_then(|place| waiting.remove(place))
+            .and_then(|profile_choice| waiting.remove(profile_choice))
             .ok_or_else(|| Code::Denied.because("That question is no longer open. Make the call again."))?;
         // After a minute the call has ended by itself, and its result says so.
         let _ =
@@ -74,7 +74,11 @@ impl Running {
             };
             if asks_by_result {
                 let state = random_hex(16);
-                let result = json!({"resultType": "input_required", "requestState": state, "inputRequests": {KEY: {"method": "elicitation/create", "params": form(&question)}}});
+                let result = json!({
+                    "resultType": "input_required",
+                    "requestState": state,
+                    "inputRequests": {KEY: {"method": "elicitation/create", "params": form(&question)}},
+                });
                 let Ok(result) = serde_json::from_value(result) else { continue };
                 let mut waiting = WAITING.lock();
                 waiting.push_front((state, self, answer));
@@ -98,9 +102,17 @@ impl Running {
 fn form(question: &Question) -> Value {
     let mut properties = json!({"allow": {"type": "boolean", "title": "Allow it once", "default": true}});
     if let Some(kind) = &question.kind {
-        properties["forSite"] = json!({"type": "boolean", "title": format!("Allow {kind} on this site until the browser closes"), "default": false});
+        properties["forSite"] = json!({
+            "type": "boolean",
+            "title": format!("Allow {kind} on this site until the browser closes"),
+            "default": false,
+        });
     }
-    json!({"mode": "form", "message": format!("{question}. Allow it?"), "requestedSchema": {"type": "object", "properties": properties, "required": ["allow"]}})
+    json!({
+        "mode": "form",
+        "message": format!("{question}. Allow it?"),
+        "requestedSchema": {"type": "object", "properties": properties, "required": ["allow"]},
+    })
 }
 
 fn consent_in(response: &Value) -> Consent {

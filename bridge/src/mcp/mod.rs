@@ -5,12 +5,10 @@ mod elicitation;
 use std::sync::{Arc, OnceLock};
 
 use elicitation::{Outcome, Running};
-
-use hermes_agent::gate::{Client, Gate};
-use hermes_agent::limits::Effect;
-use hermes_agent::profile::{Settings, ToolSet};
-use hermes_agent::tools::{self, Entry};
-use hermes_agent::{Code, Result};
+use hermes_agent::gate::{Client, Gate, ToolEntry};
+use hermes_agent::policy::Effect;
+use hermes_agent::storage::{Settings, ToolSet};
+use hermes_agent::{Code, Result, tools};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -20,8 +18,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use crate::control::{Connection, Joiner};
-use crate::http;
+use crate::caller;
+use crate::control::{Connection, Connector};
 use crate::lifetime::Lifetime;
 use crate::options::Flags;
 
@@ -34,19 +32,21 @@ enum Route {
     /// In the browser's own process, for one HTTP session or one sessionless request.
     Local { gate: Gate, session: OnceLock<Client> },
     /// In a process of its own, which outlives any one browser.
-    Remote { joiner: Box<Joiner>, connection: Mutex<Arc<Connection>> },
+    Remote { connector: Box<Connector>, connection: Mutex<Arc<Connection>> },
 }
 
 /// `hermes-browser mcp`.
 pub(crate) async fn serve_stdio(flags: Flags, headed: bool) -> anyhow::Result<()> {
     let tools = flags.tools;
-    let mut joiner = Joiner::new(flags, Lifetime::WhileClients)?;
-    joiner.headed = headed;
-    let tools = tools.or(Settings::peek(&joiner.profile)?.tools).unwrap_or_default();
-    let connection = Mutex::new(Arc::new(joiner.join().await?));
-    let server = McpServer { tools, route: Route::Remote { joiner: Box::new(joiner), connection } };
+    let mut connector = Connector::new(flags, Lifetime::WhileClients)?;
+    connector.headed = headed;
+    let tools = tools.or(Settings::peek(&connector.profile)?.tools).unwrap_or_default();
+    let connection = Mutex::new(Arc::new(connector.join().await?));
+    let server = McpServer { tools, route: Route::Remote { connector: Box::new(connector), connection } };
     match server.serve(rmcp::transport::stdio()).await {
-        Ok(running) => drop(running.waiting().await?),
+        Ok(running) => {
+            running.waiting().await?;
+        }
         // A client that leaves before it says hello has done nothing wrong.
         Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => {}
         Err(error) => return Err(error.into()),
@@ -63,29 +63,31 @@ impl McpServer {
         let name = context.client_info().map_or("MCP".to_owned(), |client| client.name);
         match &self.route {
             Route::Local { gate, session } => {
-                let headers = context.extensions.get::<::http::request::Parts>().map(|parts| &parts.headers);
-                let client = match headers.and_then(http::client_name) {
+                let headers = context.extensions.get::<http::request::Parts>().map(|parts| &parts.headers);
+                let client = match headers.and_then(caller::client_name) {
                     Some(name) => gate.named(&name),
-                    None if headers.is_some_and(|headers| headers.contains_key(http::SESSION_HEADER)) => {
+                    None if headers.is_some_and(|headers| headers.contains_key(caller::SESSION_HEADER)) => {
                         session.get_or_init(|| gate.connect(&name)).clone()
                     }
                     None => gate.named(&name),
                 };
-                Ok(Running::start(
-                    context,
-                    |approver| async move { client.asking(approver).call(&tool, arguments).await },
-                ))
+                Ok(Running::start(context, |approver| async move {
+                    client.with_approver(approver).call(&tool, arguments).await
+                }))
             }
-            Route::Remote { joiner, connection } => {
+            Route::Remote { connector, connection } => {
                 let connection = {
                     let mut connection = connection.lock().await;
                     if connection.is_closed() {
                         *connection = Arc::new(
-                            joiner.join().await.map_err(|error| Code::Unsupported.because(format!("{error:#}")))?,
+                            connector.join().await.map_err(|error| Code::Unsupported.because(format!("{error:#}")))?,
                         );
                         // Any other call would act on a tab that is not the one its caller thinks it is.
-                        if tools::find(&tool)?.tool.spec.name != "browser_navigate" {
-                            return Err(Code::TabCrashed.because("The browser had ended, and its tabs with it. It is running again: open your page with browser_navigate."));
+                        if tools::registry().find(&tool)?.spec().needs_earlier_tabs {
+                            return Err(Code::TabCrashed.because(
+                                "The browser had ended, and its tabs with it. It is running again: open your page \
+                                 with browser_navigate.",
+                            ));
                         }
                     }
                     connection.clone()
@@ -110,7 +112,7 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::listed(self.tools).map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(tools::registry().listed(self.tools).map(describe).collect()))
     }
 
     async fn call_tool(
@@ -143,15 +145,15 @@ impl ServerHandler for McpServer {
                     [ContentBlock::text(output.to_fenced_text())].into_iter().chain(image).collect(),
                 )
             }
-            Some(Outcome::Ended(Err(error))) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+            Some(Outcome::Ended(Err(error))) => CallToolResult::error(vec![ContentBlock::text(error.to_fenced_text())]),
             None => return Err(ErrorData::invalid_request("The call was cancelled.", None)),
         };
         Ok(result.into())
     }
 }
 
-fn describe(entry: &Entry) -> Tool {
-    let annotations = match entry.tool.spec.effect {
+fn describe(entry: &ToolEntry) -> Tool {
+    let annotations = match entry.spec().effect {
         Effect::Read => ToolAnnotations::new().read_only(true),
         // A click can delete or pay, so only the gate can tell, call by call.
         Effect::Browse | Effect::HighRisk => ToolAnnotations::new().read_only(false),

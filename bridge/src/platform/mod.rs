@@ -11,7 +11,7 @@ pub(crate) use unix::*;
 pub(crate) use windows::*;
 
 /// A short name that stands for a profile where its path cannot.
-fn profile_digest(profile: &hermes_agent::profile::Profile) -> String {
+fn profile_digest(profile: &hermes_agent::base::profile::Profile) -> String {
     use sha2::Digest;
     sha2::Sha256::digest(profile.dir().as_os_str().as_encoded_bytes())[..12]
         .iter()

@@ -2,7 +2,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::os::windows::process::CommandExt;
 
-use hermes_agent::profile::Profile;
+use hermes_agent::base::profile::Profile;
 use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions};
 use tokio::signal::windows::{CtrlC, ctrl_c};
 use windows_sys::Win32::System::Console::{GetStdHandle, STD_ERROR_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle};

@@ -5,23 +5,23 @@ use std::collections::HashMap;
 use accesskit::{Role, TreeUpdate};
 use hermes_agent::engine::{Reply, Responder, TreeNode};
 
-use super::tab::Live;
+use super::tab::ActiveView;
 
-pub fn request(live: &mut Live, responder: Responder) {
-    live.tree_readers.retain(|reader| !reader.is_abandoned());
-    live.tree_readers.push(responder);
+pub fn request(active: &mut ActiveView, responder: Responder) {
+    active.tree_readers.retain(|reader| !reader.is_abandoned());
+    active.tree_readers.push(responder);
     // Only the first update after switching it on holds the whole tree.
-    live.view.set_accessibility_active(false);
-    live.view.set_accessibility_active(true);
+    active.view.set_accessibility_active(false);
+    active.view.set_accessibility_active(true);
 }
 
-pub fn deliver(live: &mut Live, update: &TreeUpdate) {
-    let is_the_documents = update.tree.is_some() && Some(update.tree_id) != live.view.accesskit_tree_id();
-    if is_the_documents && !live.tree_readers.is_empty() {
-        for reader in live.tree_readers.drain(..) {
+pub fn deliver(active: &mut ActiveView, update: &TreeUpdate) {
+    let is_the_documents = update.tree.is_some() && Some(update.tree_id) != active.view.accesskit_tree_id();
+    if is_the_documents && !active.tree_readers.is_empty() {
+        for reader in active.tree_readers.drain(..) {
             reader.answer(Ok(Reply::Tree(flatten(update))));
         }
-        live.view.set_accessibility_active(false);
+        active.view.set_accessibility_active(false);
     }
 }
 

@@ -1,17 +1,17 @@
-//! A copy of Servo's cookie jar. Servo can only be asked for the cookies of one address, so the relay
+//! A copy of Servo's cookie jar. Servo can only be asked for the cookies of one address, so the proxy
 //! and the page script say where one has been set, and those places are read again.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
 use cookie::time::OffsetDateTime;
-use hermes_agent::cookies::{Cookie, SameSite};
+use hermes_agent::base::cookie::{Cookie, SameSite};
 use servo::{CookieSource, SiteDataManager};
 use url::Url;
 
 /// Changes are reported together, and late enough for Servo to have stored them.
 const DELAY: Duration = Duration::from_millis(500);
-const MAX_PLACES: usize = 1000;
+const MAX_URLS: usize = 1000;
 
 #[derive(Default)]
 pub struct Jar {
@@ -23,11 +23,11 @@ pub struct Jar {
 }
 
 impl Jar {
-    pub fn note_change(&mut self, place: &Url) {
+    pub fn mark_changed(&mut self, place: &Url) {
         // Over https every cookie of the place is given, secure or not.
         let secure = place.host_str().and_then(|host| Url::parse(&format!("https://{host}{}", place.path())).ok());
         self.changed_places.extend(secure.map(|place| (place, Instant::now())));
-        self.due = Some(if self.changed_places.len() > MAX_PLACES {
+        self.due = Some(if self.changed_places.len() > MAX_URLS {
             Instant::now()
         } else {
             self.due.unwrap_or(Instant::now() + DELAY)
@@ -67,7 +67,7 @@ impl Jar {
 
     pub fn set(&mut self, servo: &SiteDataManager, cookies: &[Cookie]) {
         for (place, cookie) in cookies.iter().filter_map(|cookie| Some((cookie.url()?, cookie))) {
-            self.note_change(&place);
+            self.mark_changed(&place);
             servo.set_cookie_for_url(place, for_servo(cookie), None);
         }
     }
@@ -76,16 +76,16 @@ impl Jar {
 fn read(servo: &SiteDataManager, place: &Url) -> impl Iterator<Item = Cookie> {
     let found = servo.cookies_for_url(place.clone(), CookieSource::HTTP);
     // Servo does not say which are for the host alone. Those are the ones that a subdomain does not get.
-    let below = place
-        .domain()
-        .and_then(|domain| Url::parse(&format!("https://_.{domain}{}", place.path())).ok())
-        .filter(|_| !found.is_empty());
-    let shared = below.map(|below| servo.cookies_for_url(below, CookieSource::HTTP)).unwrap_or_default();
+    let subdomain = place.domain().and_then(|domain| Url::parse(&format!("https://_.{domain}{}", place.path())).ok());
+    let for_subdomains = match subdomain {
+        Some(subdomain) if !found.is_empty() => servo.cookies_for_url(subdomain, CookieSource::HTTP),
+        _ => Vec::new(),
+    };
     found.into_iter().map(move |cookie| Cookie {
         name: cookie.name().to_owned(),
         value: cookie.value().into(),
         domain: cookie.domain().unwrap_or_default().to_lowercase(),
-        host_only: !shared.iter().any(|other| {
+        host_only: !for_subdomains.iter().any(|other| {
             (other.name(), other.domain(), other.path()) == (cookie.name(), cookie.domain(), cookie.path())
         }),
         path: cookie.path().unwrap_or("/").to_owned(),

@@ -28,7 +28,7 @@ pub struct Graphics {
 
 /// The renderer's name, or why there is none.
 pub fn probe() -> Result<String, String> {
-    Graphics::new(false).map(|graphics| graphics.gleam.get_string(gl::RENDERER)).map_err(|error| error.to_string())
+    Graphics::new(false).map(|graphics| graphics.renderer()).map_err(|error| error.to_string())
 }
 
 impl Graphics {
@@ -45,6 +45,10 @@ impl Graphics {
             Ok,
         );
         graphics.map(Rc::new).map_err(|error| anyhow!("no OpenGL context can be made ({error:?})"))
+    }
+
+    pub fn renderer(&self) -> String {
+        self.gleam.get_string(gl::RENDERER)
     }
 
     fn on(connection: &Connection, adapter: &Adapter) -> Result<Self, Error> {
@@ -98,7 +102,7 @@ impl Drop for Graphics {
 
 /// One tab's face of the [`Graphics`].
 ///
-/// It starts blind: the renderer is told that it has no pixels, so pages are laid out, hit-tested and
+/// It starts with rendering disabled: the renderer is told that it has no pixels, so pages are laid out, hit-tested and
 /// animated, but no frame is built and no shader compiled. That saves a tab which nobody looks at
 /// some 60 MB. Servo has no switch for it, but sizes the renderer from the first size that it asks
 /// for and the page from the later ones, and joins the two again at a resize.
@@ -106,23 +110,28 @@ pub struct Canvas {
     graphics: Rc<Graphics>,
     size: Cell<PhysicalSize<u32>>,
     has_told_size: Cell<bool>,
-    is_blind: Cell<bool>,
+    rendering_disabled: Cell<bool>,
 }
 
 impl Canvas {
     pub fn new(graphics: Rc<Graphics>, size: PhysicalSize<u32>) -> Rc<Self> {
-        Rc::new(Self { graphics, size: Cell::new(size), has_told_size: Cell::new(false), is_blind: Cell::new(true) })
+        Rc::new(Self {
+            graphics,
+            size: Cell::new(size),
+            has_told_size: Cell::new(false),
+            rendering_disabled: Cell::new(true),
+        })
     }
 
     /// From now on the view is really drawn.
-    pub fn give_sight(&self, view: &WebView) {
-        if self.is_blind.get() {
+    pub fn enable_rendering(&self, view: &WebView) {
+        if self.rendering_disabled.get() {
             view.resize(self.size.take());
         }
     }
 
-    pub fn is_blind(&self) -> bool {
-        self.is_blind.get()
+    pub fn rendering_disabled(&self) -> bool {
+        self.rendering_disabled.get()
     }
 
     /// What was last painted, which must have been this tab.
@@ -133,9 +142,9 @@ impl Canvas {
 
 impl RenderingContext for Canvas {
     fn prepare_for_rendering(&self) {
-        let size = if self.is_blind() { self.graphics.bound.get() } else { self.size.get() };
+        let size = if self.rendering_disabled() { self.graphics.bound.get() } else { self.size.get() };
         if let Err(error) = self.graphics.bind(size) {
-            log::warn!("Cannot make a surface of {size:?}: {error:?}");
+            tracing::warn!("Cannot make a surface of {size:?}: {error:?}");
         }
     }
 
@@ -160,7 +169,7 @@ impl RenderingContext for Canvas {
     }
 
     fn resize(&self, size: PhysicalSize<u32>) {
-        self.is_blind.set(false);
+        self.rendering_disabled.set(false);
         self.size.set(size);
     }
 

@@ -1,14 +1,14 @@
 //! Hands input to Servo a whole gesture at a time, and answers when all of it has been handled.
 
-use euclid::Point2D;
-use hermes_agent::engine::{Button, Composition, Fault, Input, Key, Point, Responder};
+use hermes_agent::base::geometry::ViewportPoint;
+use hermes_agent::engine::{Button, Composition, EngineError, Input, KeyInput, Responder};
 use servo::{
     CompositionEvent, CompositionState, ImeEvent, InputEvent, InputEventId, InputEventResult, KeyState, KeyboardEvent,
-    Location, Modifiers, MouseButton, MouseButtonAction, MouseButtonEvent, MouseLeftViewportEvent, MouseMoveEvent,
-    WebViewPoint, WheelDelta, WheelEvent, WheelMode,
+    Location, MouseButton, MouseButtonAction, MouseButtonEvent, MouseLeftViewportEvent, MouseMoveEvent, WebViewPoint,
+    WheelDelta, WheelEvent, WheelMode,
 };
 
-use super::tab::Live;
+use super::tab::ActiveView;
 
 const POPUPS_PER_GESTURE: u8 = 5;
 
@@ -22,9 +22,9 @@ struct Gesture {
     responder: Responder,
 }
 
-impl Live {
+impl ActiveView {
     pub fn send_input(&mut self, inputs: Vec<Input>, responder: Responder) {
-        self.painting.note_use();
+        self.painting.record_use();
         if inputs.is_empty() || inputs.iter().any(|input| matches!(input, Input::MouseDown(..) | Input::KeyDown(_))) {
             self.popups_left = POPUPS_PER_GESTURE;
         }
@@ -50,7 +50,7 @@ impl Gestures {
         }
         if gesture.unhandled.is_empty() {
             match self.0.remove(at) {
-                Gesture { pointer_events: Some(0), responder, .. } => responder.answer(Err(Fault::Undelivered)),
+                Gesture { pointer_events: Some(0), responder, .. } => responder.answer(Err(EngineError::Undelivered)),
                 Gesture { responder, .. } => responder.done(),
             }
         }
@@ -58,7 +58,7 @@ impl Gestures {
 }
 
 fn to_servo(input: Input) -> InputEvent {
-    let place = |Point { x, y }| WebViewPoint::Page(Point2D::new(x, y));
+    let place = |point: ViewportPoint| WebViewPoint::Page(point.cast_unit());
     let press = |action, button, at| {
         let button = match button {
             Button::Left => MouseButton::Primary,
@@ -89,23 +89,13 @@ fn to_servo(input: Input) -> InputEvent {
     }
 }
 
-fn keyboard(state: KeyState, Key { key, code, modifiers, repeat }: Key) -> InputEvent {
-    // Only a named key has a code that is not a character's, so the text "Enter" stays text.
-    let named = key.parse().ok().filter(|_| !code.is_empty());
-    let flags = [
-        (modifiers.alt, Modifiers::ALT),
-        (modifiers.control, Modifiers::CONTROL),
-        (modifiers.meta, Modifiers::META),
-        (modifiers.shift, Modifiers::SHIFT),
-    ];
-    let held = flags.into_iter().filter_map(|(is_held, flag)| is_held.then_some(flag)).collect();
-    let key = named.map_or(servo::Key::Character(key), servo::Key::Named);
+fn keyboard(state: KeyState, KeyInput { key, code, modifiers, repeat }: KeyInput) -> InputEvent {
     InputEvent::Keyboard(KeyboardEvent::new_without_event(
         state,
         key,
-        code.parse().unwrap_or_default(),
+        code,
         Location::Standard,
-        held,
+        modifiers,
         repeat,
         false,
     ))

@@ -2,16 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use hermes_agent::engine::{Event, Failure, FailureKind, Fault, Request, Responder, Response};
+use hermes_agent::engine::{EngineError, Event, Failure, FailureKind, Request, Responder, Response};
 use http::StatusCode;
 use servo::{NavigationRequest, WebResourceLoad, WebResourceResponse, WebViewBuilder};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::scripts::{self, Pulse};
+use super::scripts::{self, Liveness};
 use super::tab::Tab;
-use super::worker::Shared;
-use crate::relay::{Purpose, Ticket, refuse_early};
+use super::worker::EngineContext;
+use crate::proxy::{Purpose, RequestInfo, has_barred_port, refuse_early};
 
 /// Servo drops a load while another is pending, and does not say when that one has ended.
 const RETRY: Duration = Duration::from_millis(100);
@@ -28,27 +28,27 @@ pub struct PendingLoad {
 }
 
 impl Tab {
-    pub fn load(&mut self, shared: &Shared, url: Url, is_reload: bool) {
+    pub fn load(&mut self, context: &EngineContext, url: Url, is_reload: bool) {
         self.supersede_navigation();
-        shared.events.emit(self.id, Event::NavigationStarted { url: url.clone() });
+        context.events.emit(self.id, Event::NavigationStarted { url: url.clone() });
         if has_barred_port(&url) {
             self.navigation.cancel();
             let cause = "browsers do not connect to that port, which belongs to another protocol".to_owned();
             let failure = Failure { url, kind: FailureKind::Network, cause };
-            return shared.events.emit(self.id, Event::NavigationAnswered(Response::Failed(failure)));
+            return context.events.emit(self.id, Event::NavigationAnswered(Response::Failed(failure)));
         }
-        if self.live.as_ref().is_some_and(|live| live.has_document) {
+        if self.active.as_ref().is_some_and(|active| active.has_document) {
             // A hung page would take the new one, of the same site, into its process with it.
             self.pending_load = Some(PendingLoad { url, is_reload, retry_at: None });
-            scripts::ping(shared, self);
+            scripts::ping(context, self);
         } else {
-            self.load_in_new_view(shared, url);
+            self.load_in_new_view(context, url);
         }
     }
 
-    fn load_in_new_view(&mut self, shared: &Shared, url: Url) {
+    fn load_in_new_view(&mut self, context: &EngineContext, url: Url) {
         self.pending_load = None;
-        self.create_view(shared, |canvas| WebViewBuilder::new(&shared.servo, canvas).url(url));
+        self.create_view(context, |canvas| WebViewBuilder::new(&context.servo, canvas).url(url));
     }
 
     fn supersede_navigation(&mut self) {
@@ -56,18 +56,18 @@ impl Tab {
         std::mem::replace(&mut self.navigation, CancellationToken::new()).cancel();
     }
 
-    pub fn take_pulse(&mut self, shared: &Shared, pulse: Pulse) {
+    pub fn handle_liveness(&mut self, context: &EngineContext, liveness: Liveness) {
         let awaited = self.pending_load.take_if(|load| load.retry_at.is_none());
-        match (pulse, awaited, &self.live) {
-            (Pulse::Alive, Some(load), _) => {
+        match (liveness, awaited, &self.active) {
+            (Liveness::Alive, Some(load), _) => {
                 self.pending_load = Some(PendingLoad { retry_at: Some(Instant::now()), ..load });
                 self.retry_load();
             }
-            (Pulse::Hung | Pulse::Dead, Some(load), Some(live)) => {
-                shared.lifelines.cut(live.serial);
-                self.load_in_new_view(shared, load.url);
+            (Liveness::Hung | Liveness::Dead, Some(load), Some(active)) => {
+                context.watchdog.kill(active.serial);
+                self.load_in_new_view(context, load.url);
             }
-            (Pulse::Dead, None, _) => self.crash(shared, "its process ended"),
+            (Liveness::Dead, None, _) => self.crash(context, "its process ended"),
             _ => {}
         }
     }
@@ -77,13 +77,13 @@ impl Tab {
     }
 
     pub fn retry_load(&mut self) {
-        let (Some(load), Some(live)) = (&mut self.pending_load, &self.live) else { return };
+        let (Some(load), Some(active)) = (&mut self.pending_load, &self.active) else { return };
         if load.retry_at.is_some_and(|at| at <= Instant::now()) {
             load.retry_at = Some(Instant::now() + RETRY);
             if load.is_reload {
-                live.view.reload()
+                active.view.reload()
             } else {
-                live.view.load(load.url.clone())
+                active.view.load(load.url.clone())
             }
             // A blank page is fetched from nowhere, so nothing would show that it has begun.
             if load.url.scheme() == "about" {
@@ -92,41 +92,41 @@ impl Tab {
         }
     }
 
-    pub fn stop(&mut self, shared: &Shared) {
+    pub fn stop(&mut self, context: &EngineContext) {
         self.supersede_navigation();
-        shared.events.emit(self.id, Event::NavigationAnswered(Response::Stopped));
+        context.events.emit(self.id, Event::NavigationAnswered(Response::Stopped));
     }
 
-    pub fn traverse(&mut self, shared: &Shared, steps: i32, responder: Responder) {
+    pub fn traverse(&mut self, context: &EngineContext, steps: i32, responder: Responder) {
         if self.pending_load.is_some() {
-            self.stop(shared);
+            self.stop(context);
         }
-        if let Some(live) = &mut self.live {
+        if let Some(active) = &mut self.active {
             let distance = steps.unsigned_abs() as usize;
-            let traversal = if steps < 0 { live.view.go_back(distance) } else { live.view.go_forward(distance) };
-            live.traversals.retain(|(_, responder)| !responder.is_abandoned());
-            live.traversals.push((traversal, responder));
+            let traversal = if steps < 0 { active.view.go_back(distance) } else { active.view.go_forward(distance) };
+            active.traversals.retain(|(_, responder)| !responder.is_abandoned());
+            active.traversals.push((traversal, responder));
         }
     }
 
     /// Keeps a request until the tab has a document, giving it a blank one if none is coming.
-    pub fn await_document(&mut self, shared: &Shared, request: Request) {
+    pub fn await_document(&mut self, context: &EngineContext, request: Request) {
         if request.responder.is_abandoned() {
             return;
         }
         self.waiting.retain(|request| !request.responder.is_abandoned());
         if self.waiting.len() == MAX_WAITING {
-            return request.responder.answer(Err(Fault::Timeout));
+            return request.responder.answer(Err(EngineError::Timeout));
         }
         self.waiting.push(request);
-        // The relay cancels the token of a navigation that ends with no document.
-        if self.live.is_none() || self.navigation.is_cancelled() {
-            self.load(shared, Url::parse("about:blank").expect("a constant"), false);
+        // The proxy cancels the token of a navigation that ends with no document.
+        if self.active.is_none() || self.navigation.is_cancelled() {
+            self.load(context, Url::parse("about:blank").expect("a constant"), false);
         }
     }
 
     /// Gives the requests that waited for a document.
-    pub fn note_history(&mut self, shared: &Shared, mut entries: Vec<Url>, current: usize) -> Vec<Request> {
+    pub fn record_history(&mut self, context: &EngineContext, mut entries: Vec<Url>, current: usize) -> Vec<Request> {
         // Servo keeps the answer to an HTTP sign-in in the page's URL.
         for url in entries.iter_mut().filter(|url| url.password().is_some() || !url.username().is_empty()) {
             url.set_password(None).and(url.set_username("")).ok();
@@ -135,90 +135,88 @@ impl Tab {
         self.pending_load.take_if(|load| {
             load.retry_at.is_some() && load.url.scheme() == "about" && self.url.as_ref() == Some(&load.url)
         });
-        if let Some(live) = &mut self.live {
-            live.has_document = true;
+        if let Some(active) = &mut self.active {
+            active.has_document = true;
         }
-        shared.events.emit(self.id, Event::History { entries, current });
+        context.events.emit(self.id, Event::History { entries, current });
         std::mem::take(&mut self.waiting)
     }
 
     /// A page wants one of its frames to go somewhere.
-    pub fn permit_navigation(&mut self, shared: &Shared, request: NavigationRequest) {
+    pub fn permit_navigation(&mut self, context: &EngineContext, request: NavigationRequest) {
         if !["http", "https", "about", "data", "blob", "file", "javascript"].contains(&request.url.scheme())
             || has_barred_port(&request.url)
         {
-            shared.events.emit(self.id, Event::Blocked { url: request.url.clone() });
+            context.events.emit(self.id, Event::Blocked { url: request.url.clone() });
             return request.deny();
         }
-        // A new process may have to start before the fetch does, and a reader must not take the blank page for the popup.
-        if self.live.as_mut().is_some_and(|live| std::mem::take(&mut live.is_fresh_popup)) {
-            shared.events.emit(self.id, Event::NavigationStarted { url: request.url.clone() });
+        // A new process may have to start before the fetch does, and a reader must not take the blank page for the
+        // popup.
+        if self.active.as_mut().is_some_and(|active| std::mem::take(&mut active.is_fresh_popup)) {
+            context.events.emit(self.id, Event::NavigationStarted { url: request.url.clone() });
         }
         request.allow();
     }
 
-    pub fn crash(&mut self, shared: &Shared, reason: &str) {
+    pub fn crash(&mut self, context: &EngineContext, reason: &str) {
         if let Some(load) = self.pending_load.take() {
-            return self.load_in_new_view(shared, load.url);
+            return self.load_in_new_view(context, load.url);
         }
         let reason = if reason.starts_with("Send failed") { "its process ended" } else { reason };
-        shared.events.emit(self.id, Event::Crashed { reason: reason.to_owned() });
-        self.close(shared);
+        context.events.emit(self.id, Event::Crashed { reason: reason.to_owned() });
+        self.close(context);
     }
 
-    pub fn close(&mut self, shared: &Shared) {
+    pub fn close(&mut self, context: &EngineContext) {
         self.supersede_navigation();
         self.waiting.clear();
-        self.drop_view(shared);
+        self.drop_view(context);
     }
 }
 
-/// Servo refuses such a load before the relay sees it, and shows an error page as if that had come.
-pub fn has_barred_port(url: &Url) -> bool {
-    net::fetch::methods::should_request_be_blocked_due_to_a_bad_port(&url.clone().into())
-}
-
-/// Lets a request go on, and tells the relay whose it is; or refuses one that the relay would never see.
-pub fn admit(shared: &Shared, mut tab: Option<&mut Tab>, load: WebResourceLoad) {
+/// Lets a request go on, and tells the proxy whose it is; or refuses one that the proxy would never see.
+pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResourceLoad) {
     let request = load.request();
-    // A redirect is reported under the URL it came from. The relay follows those itself.
+    // A redirect is reported under the URL it came from. The proxy follows those itself.
     if request.is_redirect {
         return;
     }
     let url = request.url.clone();
-    let purpose = match (request.is_for_main_frame, format!("{:?}", request.destination).as_str()) {
+    let purpose = match (request.is_for_main_frame, request.destination.as_str()) {
         (true, _) => Purpose::Document,
-        (_, "IFrame" | "Frame") => Purpose::Frame,
-        (_, "Script" | "Style") => Purpose::PagePart,
+        (_, "iframe" | "frame") => Purpose::Frame,
+        (_, "script" | "style") => Purpose::Subresource,
         _ => Purpose::Other,
     };
-    if let Some(tab) = tab.as_mut().filter(|_| purpose == Purpose::Document) {
+    if purpose == Purpose::Document
+        && let Some(tab) = &mut tab
+    {
         tab.pending_load.take_if(|load| load.retry_at.is_some());
         tab.navigation = CancellationToken::new();
-        shared.events.emit(tab.id, Event::NavigationStarted { url: url.clone() });
+        context.events.emit(tab.id, Event::NavigationStarted { url: url.clone() });
     }
 
     let is_socket =
         matches!(url.scheme(), "ws" | "wss") || request.headers.contains_key(http::header::SEC_WEBSOCKET_KEY);
     let refusal = match url.scheme() {
-        _ if is_socket => shared.relay.refuses_socket(&url),
+        _ if is_socket => context.proxy.refuses_socket(&url),
         "file" => tab.as_ref().map_or(Some("it is a file".to_owned()), |tab| {
             tab.files.check_url(&url).err().map(|_| "it is outside the folders given with --files".to_owned())
         }),
         "http" | "https" => {
             if let Some(tab) = &mut tab {
-                if purpose.builds_page() {
-                    shared.events.emit(tab.id, Event::PartAsked);
+                if purpose.is_blocking() {
+                    context.events.emit(tab.id, Event::SubresourceRequested);
                 }
-                let mut ticket = Ticket::new(tab.id, purpose, &tab.navigation);
+                let mut info = RequestInfo::new(tab.id, purpose, &tab.navigation);
                 let link = tab.linked_download.take_if(|(link, _, clicked)| {
                     *link == url && purpose.is_navigation() && clicked.elapsed() < LINK_LIFETIME
                 });
-                ticket.download_as = link.map(|(_, name, _)| name);
-                if !purpose.is_navigation() && refuse_early(&shared.relay, &request.method, &url, &ticket) {
+                info.download_as = link.map(|(_, name, _)| name);
+                if !purpose.is_navigation() && refuse_early(&context.proxy, &request.method, &url, &info) {
                     return load.intercept(WebResourceResponse::new(url)).cancel();
                 }
-                shared.relay.expect(&url, ticket);
+                context.proxy.expect(&url, info);
             }
             None
         }
@@ -227,10 +225,10 @@ pub fn admit(shared: &Shared, mut tab: Option<&mut Tab>, load: WebResourceLoad) 
     let Some(cause) = refusal else { return };
 
     if let Some(tab) = tab {
-        shared.events.emit(tab.id, Event::Blocked { url: url.clone() });
+        context.events.emit(tab.id, Event::Blocked { url: url.clone() });
         if purpose == Purpose::Document {
             tab.navigation.cancel();
-            shared.events.emit(
+            context.events.emit(
                 tab.id,
                 Event::NavigationAnswered(Response::Failed(Failure {
                     url: url.clone(),

@@ -5,17 +5,17 @@ mod accessibility;
 mod clipboard;
 mod cookies;
 mod delegate;
+mod global_commands;
 mod graphics;
 mod input;
-mod lifeline;
 mod loading;
-mod orders;
 mod painting;
 mod preferences;
 mod prompts;
 mod scripts;
 mod tab;
 mod trimming;
+mod watchdog;
 mod worker;
 
 use std::path::PathBuf;
@@ -24,30 +24,28 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 pub use graphics::probe as probe_graphics;
-use hermes_agent::browser::Events;
-use hermes_agent::engine::{Engine, Request, TabId, TabIds};
-use hermes_agent::page::PageScript;
-pub use lifeline::{Lifelines, run_content_process};
-pub use loading::has_barred_port;
+use hermes_agent::base::ids::{TabId, TabIds};
+use hermes_agent::engine::{Engine, EventSink, PageScript, Request};
 use tokio::sync::watch;
+pub use watchdog::{ProcessWatchdog, run_content_process};
 
-use crate::relay::Relay;
+use crate::proxy::Proxy;
 
 /// Servo waits for every page before it stops. A dead one never answers.
-const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(3);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// One `WebView` in the life of a tab, which gets a new one after a crash.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 struct ViewSerial(u64);
 
-enum Message {
+enum EngineMessage {
     Wake,
     Request(Request),
     /// A view was asked whether its script thread still turns.
     Pinged {
         tab: TabId,
         view: ViewSerial,
-        pulse: scripts::Pulse,
+        liveness: scripts::Liveness,
     },
     WebDriver(Box<servo::WebDriverCommandMsg>),
     ProcessEnded {
@@ -58,9 +56,9 @@ enum Message {
 }
 
 #[derive(Clone)]
-pub struct Mailbox(mpsc::Sender<Message>);
+pub struct Mailbox(mpsc::Sender<EngineMessage>);
 
-pub struct Inbox(mpsc::Receiver<Message>);
+pub struct Inbox(mpsc::Receiver<EngineMessage>);
 
 pub fn mailbox() -> (Mailbox, Inbox) {
     let (sender, receiver) = mpsc::channel();
@@ -70,15 +68,15 @@ pub fn mailbox() -> (Mailbox, Inbox) {
 impl Mailbox {
     pub fn as_engine(&self) -> Engine {
         let mailbox = self.clone();
-        Engine::new(move |request| mailbox.post(Message::Request(request)))
+        Engine::new(move |request| mailbox.post(EngineMessage::Request(request)))
     }
 
     pub fn on_cookie(&self) -> impl Fn(url::Url) + Send + Sync + use<> {
         let mailbox = self.clone();
-        move |place| mailbox.post(Message::CookieSet(place))
+        move |place| mailbox.post(EngineMessage::CookieSet(place))
     }
 
-    fn post(&self, message: Message) {
+    fn post(&self, message: EngineMessage) {
         // Once the engine has stopped, dropping a request is its answer.
         let _ = self.0.send(message);
     }
@@ -90,16 +88,16 @@ impl servo::EventLoopWaker for Mailbox {
     }
 
     fn wake(&self) {
-        self.post(Message::Wake);
+        self.post(EngineMessage::Wake);
     }
 }
 
 pub struct Setup {
     pub inbox: Inbox,
     pub mailbox: Mailbox,
-    pub lifelines: Lifelines,
-    pub relay: Arc<Relay>,
-    pub events: Events,
+    pub watchdog: ProcessWatchdog,
+    pub proxy: Arc<Proxy>,
+    pub events: EventSink,
     pub page_script: PageScript,
     pub tab_ids: TabIds,
     /// The folder for site storage.
@@ -115,7 +113,7 @@ pub struct EngineThread {
 }
 
 pub fn start(setup: Setup) -> anyhow::Result<EngineThread> {
-    hermes_agent::profile::stored::create_private_dir(&setup.storage)
+    hermes_agent::base::stored::create_private_dir(&setup.storage)
         .with_context(|| format!("Cannot make {}", setup.storage.display()))?;
     let (announce, startup) = watch::channel(None);
     let (ending, ended) = mpsc::channel();
@@ -129,7 +127,9 @@ pub fn start(setup: Setup) -> anyhow::Result<EngineThread> {
                 announce.send_replace(Some(Ok(())));
                 worker.run(&inbox);
             }
-            Err(error) => drop(announce.send_replace(Some(Err(format!("{error:#}"))))),
+            Err(error) => {
+                announce.send_replace(Some(Err(format!("{error:#}"))));
+            }
         }
     })?;
     Ok(thread)
@@ -151,9 +151,9 @@ impl EngineThread {
     }
 
     pub fn stop(self) {
-        self.mailbox.post(Message::Shutdown);
-        if self.ended.recv_timeout(SHUTDOWN_PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
-            log::warn!("The engine did not stop in time");
+        self.mailbox.post(EngineMessage::Shutdown);
+        if self.ended.recv_timeout(SHUTDOWN_TIMEOUT) == Err(mpsc::RecvTimeoutError::Timeout) {
+            tracing::warn!("The engine did not stop in time");
         }
         // Servo writes HTTP sign-in passwords there in the clear.
         let _ = std::fs::remove_file(self.storage.join("auth_cache.json"));

@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use hermes_agent::engine::{Bitmap, Event, Fault, Presence, Reply, Responder};
+use hermes_agent::engine::{Bitmap, EngineError, Event, Reply, Responder, Visibility};
 use servo::RgbaImage;
 
-use super::tab::{Live, Tab};
-use super::worker::Shared;
+use super::tab::{ActiveView, Tab};
+use super::worker::EngineContext;
 
 const FRAME_WHILE_SHOWN: Duration = Duration::from_millis(15);
 const FRAME_WHILE_PREVIEWED: Duration = Duration::from_millis(200);
@@ -19,7 +19,7 @@ const FRAME_WHILE_UNWATCHED: Duration = Duration::from_millis(500);
 const DRIVEN_FOR: Duration = Duration::from_secs(5);
 /// Unpainted frames pile up in the renderer, and the next screenshot would pay for them all.
 const IDLE: Duration = Duration::from_millis(500);
-const LONGEST_BACKLOG: Duration = Duration::from_secs(3);
+const MAX_BACKLOG: Duration = Duration::from_secs(3);
 
 pub struct Painting {
     dirty_since: Option<Instant>,
@@ -41,25 +41,26 @@ impl Default for Painting {
 }
 
 impl Painting {
-    pub fn note_frame(&mut self) {
+    pub fn record_frame(&mut self) {
         self.dirty_since.get_or_insert_with(Instant::now);
     }
 
-    pub fn note_use(&mut self) {
+    pub fn record_use(&mut self) {
         self.used = Instant::now();
     }
 }
 
-impl Live {
-    /// A blind tab's frames pile up too, and Servo announces none. It needs no deadline, since each wakes the engine.
+impl ActiveView {
+    /// Frames pile up with rendering disabled too, and Servo announces none. It needs no deadline, since each wakes the
+    /// engine.
     fn has_unseen_backlog(&self) -> bool {
-        self.canvas.is_blind() && self.painting.painted.elapsed() > LONGEST_BACKLOG
+        self.canvas.rendering_disabled() && self.painting.painted.elapsed() > MAX_BACKLOG
     }
 
-    pub fn capture(&mut self, patience: Duration, responder: Responder) {
+    pub fn capture(&mut self, timeout: Duration, responder: Responder) {
         let responder = Rc::new(Cell::new(Some(responder)));
-        self.painting.captures.push(Capture { responder: responder.clone(), deadline: Instant::now() + patience });
-        self.canvas.give_sight(&self.view);
+        self.painting.captures.push(Capture { responder: responder.clone(), deadline: Instant::now() + timeout });
+        self.canvas.enable_rendering(&self.view);
         // Servo waits for every image and font, with no limit of its own.
         self.view.take_screenshot(None, move |image| {
             if let Ok(image) = image {
@@ -71,45 +72,46 @@ impl Live {
 
 impl Tab {
     pub fn paint_deadline(&self, last_request: Instant) -> Option<Instant> {
-        let live = self.live.as_ref()?;
-        let painting = &live.painting;
+        let active = self.active.as_ref()?;
+        let painting = &active.painting;
         let for_frame = painting.dirty_since.map(|since| {
             if !painting.captures.is_empty() {
                 since
-            } else if self.config.presence == Presence::Shown {
+            } else if self.config.visibility == Visibility::Shown {
                 painting.painted + FRAME_WHILE_SHOWN
-            } else if live.view.animating() {
+            } else if active.view.animating() {
                 painting.painted
                     + if painting.used.elapsed() < DRIVEN_FOR { FRAME_WHILE_DRIVEN } else { FRAME_WHILE_UNWATCHED }
-            } else if self.config.presence == Presence::Previewed {
+            } else if self.config.visibility == Visibility::Previewed {
                 painting.painted + FRAME_WHILE_PREVIEWED
             } else {
-                (last_request.max(since) + IDLE).min(since + LONGEST_BACKLOG)
+                (last_request.max(since) + IDLE).min(since + MAX_BACKLOG)
             }
         });
         painting.captures.iter().map(|capture| capture.deadline).chain(for_frame).min()
     }
 
-    pub fn paint_if_due(&mut self, shared: &Shared, last_request: Instant) {
+    pub fn paint_if_due(&mut self, context: &EngineContext, last_request: Instant) {
         let is_due = self.paint_deadline(last_request).is_some_and(|deadline| deadline <= Instant::now());
-        let Some(live) = self.live.as_mut().filter(|live| is_due || live.has_unseen_backlog()) else { return };
+        let Some(active) = self.active.as_mut().filter(|active| is_due || active.has_unseen_backlog()) else { return };
         let now = Instant::now();
-        live.view.paint();
-        if self.config.presence == Presence::Shown
-            && let Some(image) = live.canvas.read()
+        active.view.paint();
+        if self.config.visibility == Visibility::Shown
+            && let Some(image) = active.canvas.read()
         {
-            log::debug!(target: "frames", "painted in {} µs", now.elapsed().as_micros());
-            shared.events.emit(self.id, Event::Frame(bitmap(image)));
-        } else if self.config.presence == Presence::Previewed
-            && let Some(image) = live.canvas.read()
+            tracing::debug!(target: "frames", "painted in {} µs", now.elapsed().as_micros());
+            context.events.emit(self.id, Event::Frame(bitmap(image)));
+        } else if self.config.visibility == Visibility::Previewed
+            && let Some(image) = active.canvas.read()
         {
             let preview = image::DynamicImage::from(image).thumbnail(PREVIEW_SIDE, PREVIEW_SIDE);
-            shared.events.emit(self.id, Event::Frame(bitmap(preview.into_rgba8())));
+            context.events.emit(self.id, Event::Frame(bitmap(preview.into_rgba8())));
         }
-        (live.painting.dirty_since, live.painting.painted) = (None, now);
-        live.painting.captures.retain(|capture| {
+        active.painting.dirty_since = None;
+        active.painting.painted = now;
+        active.painting.captures.retain(|capture| {
             if capture.deadline <= now {
-                deliver(&capture.responder, live.canvas.read());
+                deliver(&capture.responder, active.canvas.read());
             }
             let responder = capture.responder.take();
             let is_open = responder.is_some();
@@ -125,7 +127,7 @@ fn deliver(responder: &Cell<Option<Responder>>, image: Option<RgbaImage>) {
             image
                 .map(bitmap)
                 .map(Reply::Image)
-                .ok_or_else(|| Fault::Unable("The renderer could not draw the page at this size.".to_owned())),
+                .ok_or_else(|| EngineError::Unable("The renderer could not draw the page at this size.".to_owned())),
         );
     }
 }

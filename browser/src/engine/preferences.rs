@@ -16,10 +16,10 @@ pub fn options(storage: &Path, certificates: &Path) -> Opts {
     }
 }
 
-pub fn preferences(relay_url: &str) -> Preferences {
+pub fn preferences(proxy_url: &str) -> Preferences {
     Preferences {
-        network_http_proxy_uri: relay_url.to_owned(),
-        network_https_proxy_uri: relay_url.to_owned(),
+        network_http_proxy_uri: proxy_url.to_owned(),
+        network_https_proxy_uri: proxy_url.to_owned(),
         network_http_no_proxy: String::new(),
         network_local_directory_listing_enabled: false,
 

@@ -1,29 +1,31 @@
-//! Keeps Servo's requests for a dialog or a picker until the answer comes over the seam.
+//! Keeps Servo's requests for a dialog or a picker until the answer comes from the agent crate.
 
-use hermes_agent::engine::{Anchor, Answer, Choice, Dialog, DialogKind, Event, Prompt, PromptId};
+use heck::ToKebabCase;
+use hermes_agent::base::geometry::DeviceRect;
+use hermes_agent::engine::{Answer, Choice, Dialog, DialogKind, Event, Prompt, PromptId};
 use servo::{
     AuthenticationRequest, ContextMenuItem, DeviceIntRect, EmbedderControl, EmbedderControlId, PermissionRequest,
     RgbColor, SelectElement, SelectElementOption, SelectElementOptionOrOptgroup, SimpleDialog,
 };
 
 use super::tab::Tab;
-use super::worker::Shared;
-use crate::relay::{Purpose, Ticket};
+use super::worker::EngineContext;
+use crate::proxy::{Purpose, RequestInfo};
 
 /// Dropping one gives Servo its default answer, which is no.
 pub struct OpenPrompt {
     id: PromptId,
-    request: Asked,
+    request: ServoRequest,
 }
 
-enum Asked {
+enum ServoRequest {
     Control(EmbedderControl),
     SignIn(AuthenticationRequest),
     Permission(PermissionRequest),
 }
 
 impl Tab {
-    pub fn show_control(&mut self, shared: &Shared, control: EmbedderControl) {
+    pub fn show_control(&mut self, context: &EngineContext, control: EmbedderControl) {
         let prompt = match &control {
             EmbedderControl::SimpleDialog(dialog) => {
                 let (kind, suggestion) = match dialog {
@@ -64,60 +66,60 @@ impl Tab {
                 }
             }
             EmbedderControl::InputMethod(field) => {
-                self.live.iter_mut().for_each(|live| live.text_field = Some(field.id()));
-                return shared.events.emit(self.id, Event::TextField(Some(anchor(field.position()))));
+                if let Some(active) = &mut self.active {
+                    active.text_field = Some(field.id());
+                }
+                return context.events.emit(self.id, Event::TextField(Some(anchor(field.position()))));
             }
         };
-        self.open_prompt(shared, Asked::Control(control), prompt);
+        self.open_prompt(context, ServoRequest::Control(control), prompt);
     }
 
-    pub fn hide_control(&mut self, shared: &Shared, control: EmbedderControlId) {
-        if self.live.as_mut().is_some_and(|live| live.text_field.take_if(|field| *field == control).is_some()) {
-            shared.events.emit(self.id, Event::TextField(None));
+    pub fn hide_control(&mut self, context: &EngineContext, control: EmbedderControlId) {
+        if self.active.as_mut().is_some_and(|active| active.text_field.take_if(|field| *field == control).is_some()) {
+            context.events.emit(self.id, Event::TextField(None));
         }
-        let is_it = |open: &mut OpenPrompt| matches!(&open.request, Asked::Control(shown) if shown.id() == control);
-        if let Some(open) = self.live.as_mut().and_then(|live| live.prompt.take_if(is_it)) {
-            shared.events.emit(self.id, Event::PromptWithdrawn { id: open.id });
+        let is_it =
+            |open: &mut OpenPrompt| matches!(&open.request, ServoRequest::Control(shown) if shown.id() == control);
+        if let Some(open) = self.active.as_mut().and_then(|active| active.prompt.take_if(is_it)) {
+            context.events.emit(self.id, Event::PromptWithdrawn { id: open.id });
         }
     }
 
-    pub fn ask_to_sign_in(&mut self, shared: &Shared, request: AuthenticationRequest) {
+    pub fn ask_to_sign_in(&mut self, context: &EngineContext, request: AuthenticationRequest) {
         let message = format!("Sign in to {}", request.url().origin().ascii_serialization());
         self.open_prompt(
-            shared,
-            Asked::SignIn(request),
+            context,
+            ServoRequest::SignIn(request),
             Prompt::Dialog(Dialog { kind: DialogKind::Auth, message, suggestion: String::new() }),
         );
     }
 
-    pub fn ask_permission(&mut self, shared: &Shared, request: PermissionRequest) {
+    pub fn ask_permission(&mut self, context: &EngineContext, request: PermissionRequest) {
         // The name that the Permissions API has for it, such as "persistent-storage".
         let name = format!("{:?}", request.feature());
-        let words = name.split('(').next().unwrap_or_default().char_indices();
-        let feature = words
-            .flat_map(|(at, letter)| {
-                (at > 0 && letter.is_uppercase()).then_some('-').into_iter().chain(letter.to_lowercase())
-            })
-            .collect();
-        self.open_prompt(shared, Asked::Permission(request), Prompt::Permission { feature });
+        let feature = name.split('(').next().unwrap_or_default().to_kebab_case();
+        self.open_prompt(context, ServoRequest::Permission(request), Prompt::Permission { feature });
     }
 
-    fn open_prompt(&mut self, shared: &Shared, request: Asked, prompt: Prompt) {
-        let Some(live) = &mut self.live else { return };
-        let id = PromptId(shared.next_number());
-        live.prompt = Some(OpenPrompt { id, request });
-        shared.events.emit(self.id, Event::Prompt { id, prompt });
+    fn open_prompt(&mut self, context: &EngineContext, request: ServoRequest, prompt: Prompt) {
+        let Some(active) = &mut self.active else { return };
+        let id = PromptId(context.next_number());
+        active.prompt = Some(OpenPrompt { id, request });
+        context.events.emit(self.id, Event::Prompt { id, prompt });
     }
 
-    pub fn answer(&mut self, shared: &Shared, id: PromptId, answer: Answer) {
-        let Some(open) = self.live.as_mut().and_then(|live| live.prompt.take_if(|open| open.id == id)) else { return };
+    pub fn answer(&mut self, context: &EngineContext, id: PromptId, answer: Answer) {
+        let Some(open) = self.active.as_mut().and_then(|active| active.prompt.take_if(|open| open.id == id)) else {
+            return;
+        };
         match (open.request, answer) {
-            (Asked::Control(control), answer) => answer_control(control, answer),
-            (Asked::Permission(request), Answer::Accept) => request.allow(),
-            (Asked::SignIn(request), Answer::SignIn { username, password }) => {
+            (ServoRequest::Control(control), answer) => answer_control(control, answer),
+            (ServoRequest::Permission(request), Answer::Accept) => request.allow(),
+            (ServoRequest::SignIn(request), Answer::SignIn { username, password }) => {
                 // Servo asks again without announcing it.
-                shared.relay.expect(request.url(), Ticket::new(self.id, Purpose::Document, &self.navigation));
-                shared.relay.sign_ins.note(request.url(), &username, &password);
+                context.proxy.expect(request.url(), RequestInfo::new(self.id, Purpose::Document, &self.navigation));
+                context.proxy.sign_ins.record(request.url(), &username, &password);
                 request.authenticate(username, password);
             }
             _ => {}
@@ -153,8 +155,8 @@ fn answer_control(control: EmbedderControl, answer: Answer) {
     }
 }
 
-fn anchor(area: DeviceIntRect) -> Anchor {
-    Anchor { x: area.min.x, y: area.min.y, width: area.width(), height: area.height() }
+fn anchor(area: DeviceIntRect) -> DeviceRect {
+    area.to_rect().cast_unit()
 }
 
 fn options(select: &SelectElement) -> Vec<Choice> {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use hermes_agent::engine::{Fault, FrameId, Reply, Responder, Script};
+use hermes_agent::engine::{EngineError, FrameId, Reply, Responder, Script};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -16,15 +16,15 @@ use servo::{
 use servo_base::generic_channel::{self, TryReceiveError};
 use servo_base::id::BrowsingContextId;
 
-use super::tab::{Live, Tab};
-use super::worker::Shared;
-use super::{Mailbox, Message};
+use super::tab::{ActiveView, Tab};
+use super::worker::EngineContext;
+use super::{EngineMessage, Mailbox};
 
 /// A page that does not turn its event loop for this long is taken to have hung.
-const HANG: Duration = Duration::from_secs(3);
+const HANG_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pulse {
+pub enum Liveness {
     Alive,
     Hung,
     Dead,
@@ -32,36 +32,36 @@ pub enum Pulse {
 
 /// A frame, from a thread that is not the engine's.
 struct Remote {
-    context: BrowsingContextId,
+    id: BrowsingContextId,
     mailbox: Mailbox,
 }
 
 impl Remote {
-    fn of(shared: &Shared, live: &Live, frame: Option<&FrameId>) -> Option<Self> {
-        let context = match frame {
+    fn of(context: &EngineContext, active: &ActiveView, frame: Option<&FrameId>) -> Option<Self> {
+        let id = match frame {
             Some(FrameId(id)) => serde_json::from_str(id).ok()?,
-            None => live.view.id().into(),
+            None => active.view.id().into(),
         };
-        Some(Self { context, mailbox: shared.mailbox.clone() })
+        Some(Self { id, mailbox: context.mailbox.clone() })
     }
 
     /// Sends the script at once, in its turn among the engine's other commands. The closure awaits
     /// its outcome, and fails if the frame never gave one.
     fn start(
         &self,
-        shared: &Shared,
+        context: &EngineContext,
         source: String,
-        patience: Duration,
-    ) -> impl FnOnce() -> Result<WebDriverJSResult, Fault> + use<> {
+        timeout: Duration,
+    ) -> impl FnOnce() -> Result<WebDriverJSResult, EngineError> + use<> {
         let receiver = generic_channel::channel().map(|(sender, receiver)| {
             let command = WebDriverScriptCommand::ExecuteScriptWithCallback(source, sender);
-            shared.servo.execute_webdriver_command(WebDriverCommandMsg::ScriptCommand(self.context, command));
+            context.servo.execute_webdriver_command(WebDriverCommandMsg::ScriptCommand(self.id, command));
             receiver
         });
-        move || match receiver.ok_or_else(out_of_descriptors)?.try_recv_timeout(patience) {
+        move || match receiver.ok_or_else(out_of_descriptors)?.try_recv_timeout(timeout) {
             Ok(result) => Ok(result),
-            Err(TryReceiveError::Empty) => Err(Fault::Timeout),
-            Err(_) => Err(Fault::Gone),
+            Err(TryReceiveError::Empty) => Err(EngineError::Timeout),
+            Err(_) => Err(EngineError::Gone),
         }
     }
 
@@ -69,51 +69,51 @@ impl Remote {
     fn native<T: DeserializeOwned + Serialize>(
         &self,
         command: impl FnOnce(GenericSender<T>) -> WebDriverScriptCommand,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, EngineError> {
         let (sender, receiver) = generic_channel::channel().ok_or_else(out_of_descriptors)?;
         self.mailbox
-            .post(Message::WebDriver(Box::new(WebDriverCommandMsg::ScriptCommand(self.context, command(sender)))));
-        receiver.recv().map_err(|_| Fault::Gone)
+            .post(EngineMessage::WebDriver(Box::new(WebDriverCommandMsg::ScriptCommand(self.id, command(sender)))));
+        receiver.recv().map_err(|_| EngineError::Gone)
     }
 }
 
-fn out_of_descriptors() -> Fault {
-    Fault::Unable("The browser has run out of file descriptors. Close some tabs.".to_owned())
+fn out_of_descriptors() -> EngineError {
+    EngineError::Unable("The browser has run out of file descriptors. Close some tabs.".to_owned())
 }
 
 /// Runs the script, and answers with what `finish` makes of its value.
 fn answer_with(
-    shared: &Shared,
-    live: &mut Live,
+    context: &EngineContext,
+    active: &mut ActiveView,
     script: Script,
     responder: Responder,
-    finish: fn(&Remote, JSValue) -> Result<Reply, Fault>,
+    finish: fn(&Remote, JSValue) -> Result<Reply, EngineError>,
 ) {
-    live.painting.note_use();
-    let Some(remote) = Remote::of(shared, live, script.frame.as_ref()) else { return };
-    let value = remote.start(shared, script.source, script.patience);
+    active.painting.record_use();
+    let Some(remote) = Remote::of(context, active, script.frame.as_ref()) else { return };
+    let value = remote.start(context, script.source, script.timeout);
     tokio::task::spawn_blocking(move || {
-        responder.answer(value().and_then(|value| finish(&remote, value.map_err(fault)?)))
+        responder.answer(value().and_then(|value| finish(&remote, value.map_err(engine_error)?)))
     });
 }
 
-pub fn run(shared: &Shared, live: &mut Live, script: Script, responder: Responder) {
-    answer_with(shared, live, script, responder, |_, value| Ok(Reply::Value(to_json(value))));
+pub fn run(context: &EngineContext, active: &mut ActiveView, script: Script, responder: Responder) {
+    answer_with(context, active, script, responder, |_, value| Ok(Reply::Value(to_json(value))));
 }
 
-pub fn frame_of(shared: &Shared, live: &mut Live, script: Script, responder: Responder) {
-    answer_with(shared, live, script, responder, |remote, value| {
-        let JSValue::Element(iframe) = value else { return Err(Fault::Gone) };
-        let context = remote
+pub fn frame_of(context: &EngineContext, active: &mut ActiveView, script: Script, responder: Responder) {
+    answer_with(context, active, script, responder, |remote, value| {
+        let JSValue::Element(iframe) = value else { return Err(EngineError::Gone) };
+        let found = remote
             .native(|reply| WebDriverScriptCommand::GetBrowsingContextId(WebDriverFrameId::Element(iframe), reply))?;
-        let id = context.ok().and_then(|context| serde_json::to_string(&context).ok()).ok_or(Fault::Gone)?;
+        let id = found.ok().and_then(|id| serde_json::to_string(&id).ok()).ok_or(EngineError::Gone)?;
         Ok(Reply::Frame(FrameId(id)))
     });
 }
 
-pub fn shadow_roots_of(shared: &Shared, live: &mut Live, script: Script, responder: Responder) {
-    answer_with(shared, live, script, responder, |remote, value| {
-        let JSValue::Array(hosts) = value else { return Err(Fault::Gone) };
+pub fn shadow_roots_of(context: &EngineContext, active: &mut ActiveView, script: Script, responder: Responder) {
+    answer_with(context, active, script, responder, |remote, value| {
+        let JSValue::Array(hosts) = value else { return Err(EngineError::Gone) };
         let mut roots = Vec::new();
         for host in hosts {
             if let JSValue::Element(host) = host {
@@ -122,12 +122,12 @@ pub fn shadow_roots_of(shared: &Shared, live: &mut Live, script: Script, respond
                 );
             }
         }
-        Ok(Reply::Value(roots.into()))
+        Ok(Reply::ShadowRoots(roots))
     });
 }
 
-pub fn url_of(shared: &Shared, live: &Live, frame: Option<&FrameId>, responder: Responder) {
-    if let Some(remote) = Remote::of(shared, live, frame) {
+pub fn url_of(context: &EngineContext, active: &ActiveView, frame: Option<&FrameId>, responder: Responder) {
+    if let Some(remote) = Remote::of(context, active, frame) {
         tokio::task::spawn_blocking(move || {
             responder.answer(remote.native(WebDriverScriptCommand::GetUrl).map(|url| Reply::Value(json!(url))))
         });
@@ -135,34 +135,36 @@ pub fn url_of(shared: &Shared, live: &Live, frame: Option<&FrameId>, responder: 
 }
 
 /// Finds out whether the tab's top frame still runs, and posts the answer to the engine.
-pub fn ping(shared: &Shared, tab: &Tab) {
-    let Some((live, remote)) = tab.live.as_ref().and_then(|live| Some((live, Remote::of(shared, live, None)?))) else {
+pub fn ping(context: &EngineContext, tab: &Tab) {
+    let Some((active, remote)) =
+        tab.active.as_ref().and_then(|active| Some((active, Remote::of(context, active, None)?)))
+    else {
         return;
     };
-    let (tab, view, answer) = (tab.id, live.serial, remote.start(shared, "0".to_owned(), HANG));
+    let (tab, view, answer) = (tab.id, active.serial, remote.start(context, "0".to_owned(), HANG_TIMEOUT));
     tokio::task::spawn_blocking(move || {
-        let pulse = match answer() {
-            Err(Fault::Timeout) => Pulse::Hung,
-            Err(Fault::Gone) => Pulse::Dead,
-            _ => Pulse::Alive,
+        let liveness = match answer() {
+            Err(EngineError::Timeout) => Liveness::Hung,
+            Err(EngineError::Gone) => Liveness::Dead,
+            _ => Liveness::Alive,
         };
-        remote.mailbox.post(Message::Pinged { tab, view, pulse });
+        remote.mailbox.post(EngineMessage::Pinged { tab, view, liveness });
     });
 }
 
-fn fault(error: JavaScriptEvaluationError) -> Fault {
+fn engine_error(error: JavaScriptEvaluationError) -> EngineError {
     match error {
-        JavaScriptEvaluationError::CompilationFailure => Fault::Syntax,
+        JavaScriptEvaluationError::CompilationFailure => EngineError::Syntax,
         JavaScriptEvaluationError::EvaluationFailure(info) => {
-            Fault::Threw(info.map_or("The script threw.".to_owned(), |info| info.message))
+            EngineError::Threw(info.map_or("The script threw.".to_owned(), |info| info.message))
         }
-        JavaScriptEvaluationError::SerializationError(_) => Fault::Threw(
+        JavaScriptEvaluationError::SerializationError(_) => EngineError::Threw(
             "The code ran, but its last value cannot be written as JSON. End it with `return` and the value."
                 .to_owned(),
         ),
         JavaScriptEvaluationError::DocumentNotFound
         | JavaScriptEvaluationError::InternalError
-        | JavaScriptEvaluationError::WebViewNotReady => Fault::Gone,
+        | JavaScriptEvaluationError::WebViewNotReady => EngineError::Gone,
     }
 }
 

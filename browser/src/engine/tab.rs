@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use dpi::PhysicalSize;
 use euclid::Scale;
-use hermes_agent::engine::{Presence, Request, Responder, TabId, View, Viewport};
-use hermes_agent::limits::FileScope;
+use hermes_agent::base::ids::TabId;
+use hermes_agent::engine::{Request, Responder, View, Viewport, Visibility};
+use hermes_agent::policy::FileScope;
 use servo::{Theme, TraversalId, UserContentManager, UserScript, WebView, WebViewBuilder};
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -16,7 +17,7 @@ use super::input::Gestures;
 use super::loading::PendingLoad;
 use super::painting::Painting;
 use super::prompts::OpenPrompt;
-use super::worker::Shared;
+use super::worker::EngineContext;
 
 pub struct Tab {
     pub id: TabId,
@@ -25,18 +26,18 @@ pub struct Tab {
     pub files: FileScope,
     /// The last page shown, to load again after a crash.
     pub url: Option<Url>,
-    /// Cancelled to make the relay drop the document being fetched.
+    /// Cancelled to make the proxy drop the document being fetched.
     pub navigation: CancellationToken,
     pub pending_load: Option<PendingLoad>,
     /// A link with a `download` attribute that has just been clicked, the name it gives, and when.
     pub linked_download: Option<(Url, String, std::time::Instant)>,
     /// Requests that need a document, kept until the first one comes.
     pub waiting: Vec<Request>,
-    pub live: Option<Live>,
+    pub active: Option<ActiveView>,
 }
 
 /// A tab's Servo view, with everything that ends when that does.
-pub struct Live {
+pub struct ActiveView {
     pub serial: ViewSerial,
     pub view: WebView,
     pub canvas: Rc<Canvas>,
@@ -59,39 +60,45 @@ impl Tab {
     pub fn new(id: TabId) -> Self {
         Self {
             id,
-            config: View { viewport: Viewport::default(), zoom: 1.0, dark: false, presence: Presence::Offscreen },
+            config: View { viewport: Viewport::default(), zoom: 1.0, dark: false, visibility: Visibility::Offscreen },
             files: FileScope::Within(Vec::new()),
             url: None,
             navigation: CancellationToken::new(),
             pending_load: None,
             linked_download: None,
             waiting: Vec::new(),
-            live: None,
+            active: None,
         }
     }
 
     /// Gives the tab a new view, from the builder that `begin` makes on its canvas.
-    pub fn create_view(&mut self, shared: &Shared, begin: impl FnOnce(Rc<Canvas>) -> WebViewBuilder) -> &mut Live {
-        self.drop_view(shared);
-        let serial = shared.next_serial();
-        let scripts = Rc::new(UserContentManager::new(&shared.servo));
-        for source in [shared.lifelines.register(serial), shared.page_script.source().to_owned()] {
+    pub fn create_view(
+        &mut self,
+        context: &EngineContext,
+        begin: impl FnOnce(Rc<Canvas>) -> WebViewBuilder,
+    ) -> &mut ActiveView {
+        self.drop_view(context);
+        let serial = context.next_serial();
+        let scripts = Rc::new(UserContentManager::new(&context.servo));
+        for source in [context.watchdog.register(serial), context.page_script.source().to_owned()] {
             scripts.add_script(Rc::new(UserScript::new(source, Some("hermes-browser".into()))));
         }
-        shared.injected.iter().for_each(|script| scripts.add_script(script.clone()));
+        for script in &context.injected {
+            scripts.add_script(script.clone());
+        }
         scripts.add_stylesheet(Rc::new(super::preferences::style_sheet()));
-        let canvas = Canvas::new(shared.graphics.clone(), device_size(self.config.viewport));
+        let canvas = Canvas::new(context.graphics.clone(), device_size(self.config.viewport));
         let mut builder = begin(canvas.clone())
-            .delegate(shared.notices.clone())
+            .delegate(context.notices.clone())
             .user_content_manager(scripts.clone())
             .hidpi_scale_factor(Scale::new(self.config.viewport.scale));
-        if let Some(clipboard) = &shared.private_clipboard {
+        if let Some(clipboard) = &context.private_clipboard {
             builder = builder.clipboard_delegate(clipboard.clone());
         }
         let view = builder.build();
         view.set_focused(true);
         configure(&view, &canvas, self.config);
-        self.live.insert(Live {
+        self.active.insert(ActiveView {
             serial,
             view,
             canvas,
@@ -108,18 +115,18 @@ impl Tab {
         })
     }
 
-    pub fn drop_view(&mut self, shared: &Shared) {
-        if let Some(live) = self.live.take() {
-            shared.lifelines.release(live.serial);
+    pub fn drop_view(&mut self, context: &EngineContext) {
+        if let Some(active) = self.active.take() {
+            context.watchdog.release(active.serial);
         }
     }
 
     pub fn configure(&mut self, config: View) {
         self.config = config;
-        if let Some(live) = &mut self.live {
-            configure(&live.view, &live.canvas, config);
-            if matches!(config.presence, Presence::Shown | Presence::Previewed) {
-                live.painting.note_frame();
+        if let Some(active) = &mut self.active {
+            configure(&active.view, &active.canvas, config);
+            if matches!(config.visibility, Visibility::Shown | Visibility::Previewed) {
+                active.painting.record_frame();
             }
         }
     }
@@ -128,14 +135,14 @@ impl Tab {
 fn configure(view: &WebView, canvas: &Canvas, config: View) {
     view.set_hidpi_scale_factor(Scale::new(config.viewport.scale));
     view.resize(device_size(config.viewport));
-    if matches!(config.presence, Presence::Shown | Presence::Previewed) {
-        canvas.give_sight(view);
+    if matches!(config.visibility, Visibility::Shown | Visibility::Previewed) {
+        canvas.enable_rendering(view);
     }
     if view.page_zoom() != config.zoom {
         view.set_page_zoom(config.zoom);
     }
     view.notify_theme_change(if config.dark { Theme::Dark } else { Theme::Light });
-    if config.presence == Presence::Asleep { view.hide() } else { view.show() }
+    if config.visibility == Visibility::Asleep { view.hide() } else { view.show() }
 }
 
 fn device_size(Viewport { width, height, scale }: Viewport) -> PhysicalSize<u32> {

@@ -7,9 +7,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Context;
-use hermes_agent::browser::Events;
-use hermes_agent::engine::{Bitmap, Command, Event, Fault, Request, TabId, TabIds};
-use hermes_agent::page::PageScript;
+use hermes_agent::base::ids::{TabId, TabIds};
+use hermes_agent::engine::{Bitmap, Command, EngineError, Event, EventSink, PageScript, Request};
 use servo::{CreateNewWebViewRequest, PixelFormat, Servo, ServoBuilder, UserScript, WebResourceLoad, WebViewId};
 
 use super::clipboard::PrivateClipboard;
@@ -18,17 +17,19 @@ use super::delegate::{Notice, Notices};
 use super::graphics::Graphics;
 use super::tab::Tab;
 use super::trimming::Trimmer;
-use super::{Inbox, Lifelines, Mailbox, Message, Setup, ViewSerial, accessibility, loading, preferences, scripts};
-use crate::relay::Relay;
+use super::{
+    EngineMessage, Inbox, Mailbox, ProcessWatchdog, Setup, ViewSerial, accessibility, loading, preferences, scripts,
+};
+use crate::proxy::Proxy;
 
 const MAX_FAVICON_SIDE: u32 = 512;
 
 pub struct Worker {
-    // Before `shared`, since Servo stops only once the last view is gone.
+    // Before `context`, since Servo stops only once the last view is gone.
     pub(super) tabs: HashMap<TabId, Tab>,
     /// The loads that wait for the last run's cookies. `None` once those are in.
     pub(super) held_loads: Option<Vec<(Option<WebViewId>, Box<WebResourceLoad>)>>,
-    pub(super) shared: Shared,
+    pub(super) context: EngineContext,
     pub(super) jar: Jar,
     tab_ids: TabIds,
     trimmer: Trimmer,
@@ -36,21 +37,21 @@ pub struct Worker {
 }
 
 /// What every tab uses.
-pub struct Shared {
+pub struct EngineContext {
     pub servo: Servo,
     pub graphics: Rc<Graphics>,
     pub notices: Rc<Notices>,
     pub private_clipboard: Option<Rc<PrivateClipboard>>,
-    pub lifelines: Lifelines,
+    pub watchdog: ProcessWatchdog,
     pub mailbox: Mailbox,
-    pub relay: Arc<Relay>,
-    pub events: Events,
+    pub proxy: Arc<Proxy>,
+    pub events: EventSink,
     pub page_script: PageScript,
     pub injected: Vec<Rc<UserScript>>,
     serials: Cell<u64>,
 }
 
-impl Shared {
+impl EngineContext {
     pub fn next_serial(&self) -> ViewSerial {
         ViewSerial(self.next_number())
     }
@@ -62,16 +63,16 @@ impl Shared {
 
 impl Worker {
     pub fn new(setup: Setup) -> anyhow::Result<(Self, Inbox)> {
-        let Setup { inbox, mailbox, mut lifelines, relay, events, page_script, tab_ids, storage, headed } = setup;
-        lifelines.listen(mailbox.clone())?;
-        let certificates = storage.join("relay-roots.pem");
-        std::fs::write(&certificates, relay.roots_pem())
+        let Setup { inbox, mailbox, mut watchdog, proxy, events, page_script, tab_ids, storage, headed } = setup;
+        watchdog.listen(mailbox.clone())?;
+        let certificates = storage.join("proxy-roots.pem");
+        std::fs::write(&certificates, proxy.roots_pem())
             .with_context(|| format!("cannot write {}", certificates.display()))?;
 
         preferences::set_style_preferences();
         let builder = ServoBuilder::default()
             .opts(preferences::options(&storage, &certificates))
-            .preferences(preferences::preferences(&relay.proxy_url()));
+            .preferences(preferences::preferences(&proxy.proxy_url()));
         let servo = builder.event_loop_waker(Box::new(mailbox.clone())).build();
         let notices = Rc::new(Notices::default());
         servo.set_delegate(notices.clone());
@@ -80,14 +81,14 @@ impl Worker {
         let graphics = Graphics::new(headed)?;
 
         let private_clipboard = (!headed).then(Rc::default);
-        let shared = Shared {
+        let context = EngineContext {
             servo,
             graphics,
             notices,
             private_clipboard,
-            lifelines,
+            watchdog,
             mailbox,
-            relay,
+            proxy,
             events,
             page_script,
             injected: Vec::new(),
@@ -97,7 +98,7 @@ impl Worker {
             Self {
                 tabs: HashMap::new(),
                 held_loads: Some(Vec::new()),
-                shared,
+                context,
                 jar: Jar::default(),
                 tab_ids,
                 trimmer: Trimmer::start(),
@@ -115,35 +116,37 @@ impl Worker {
             };
             for message in first.into_iter().chain(inbox.0.try_iter()) {
                 match message {
-                    Message::Wake => {}
-                    Message::Request(request) => self.serve(request),
-                    Message::Pinged { tab, view, pulse } => {
+                    EngineMessage::Wake => {}
+                    EngineMessage::Request(request) => self.serve(request),
+                    EngineMessage::Pinged { tab, view, liveness } => {
                         if let Some(tab) = self
                             .tabs
                             .get_mut(&tab)
-                            .filter(|tab| tab.live.as_ref().is_some_and(|live| live.serial == view))
+                            .filter(|tab| tab.active.as_ref().is_some_and(|active| active.serial == view))
                         {
-                            tab.take_pulse(&self.shared, pulse);
+                            tab.handle_liveness(&self.context, liveness);
                         }
                     }
-                    Message::WebDriver(command) => self.shared.servo.execute_webdriver_command(*command),
-                    Message::ProcessEnded { views } => {
-                        let bereaved = self.tabs.values().filter(|tab| {
-                            tab.live.as_ref().is_some_and(|live| live.has_document && views.contains(&live.serial))
+                    EngineMessage::WebDriver(command) => self.context.servo.execute_webdriver_command(*command),
+                    EngineMessage::ProcessEnded { views } => {
+                        let affected_tabs = self.tabs.values().filter(|tab| {
+                            tab.active
+                                .as_ref()
+                                .is_some_and(|active| active.has_document && views.contains(&active.serial))
                         });
-                        bereaved.for_each(|tab| scripts::ping(&self.shared, tab));
+                        affected_tabs.for_each(|tab| scripts::ping(&self.context, tab));
                     }
-                    Message::CookieSet(place) => self.jar.note_change(&place),
-                    Message::Shutdown => return self.close_all(),
+                    EngineMessage::CookieSet(place) => self.jar.mark_changed(&place),
+                    EngineMessage::Shutdown => return self.close_all(),
                 }
             }
-            self.shared.servo.spin_event_loop();
-            while let Some((view, notice)) = self.shared.notices.pop() {
-                self.take_notice(view, notice);
+            self.context.servo.spin_event_loop();
+            while let Some((view, notice)) = self.context.notices.pop() {
+                self.handle_notice(view, notice);
             }
             for tab in self.tabs.values_mut() {
                 tab.retry_load();
-                tab.paint_if_due(&self.shared, self.last_request);
+                tab.paint_if_due(&self.context, self.last_request);
             }
             if self.jar.deadline().is_some_and(|deadline| deadline <= Instant::now()) {
                 self.report_cookies();
@@ -162,28 +165,30 @@ impl Worker {
 
     fn close_all(&mut self) {
         if self.held_loads.is_none() {
-            self.note_open_pages();
+            self.mark_open_pages_changed();
             self.report_cookies();
         }
         // Or Servo would write them to disk in the clear as it stops.
-        self.shared.servo.site_data_manager().clear_cookies(None);
+        self.context.servo.site_data_manager().clear_cookies(None);
         for tab in self.tabs.values_mut() {
-            tab.close(&self.shared);
+            tab.close(&self.context);
         }
     }
 
     fn serve(&mut self, request: Request) {
         self.last_request = Instant::now();
-        let shared = &self.shared;
+        let context = &self.context;
         let tab = match request.command {
-            Command::Order(order) => return self.obey(request.tab, order, request.responder),
+            Command::Global(order) => return self.handle_global(request.tab, order, request.responder),
             Command::Configure(_) => {
-                shared.relay.log.open_tab(request.tab);
+                context.proxy.log.open_tab(request.tab);
                 self.tabs.entry(request.tab).or_insert_with(|| Tab::new(request.tab))
             }
             Command::Close => {
-                shared.relay.log.close_tab(request.tab);
-                self.tabs.remove(&request.tab).into_iter().for_each(|mut tab| tab.close(shared));
+                context.proxy.log.close_tab(request.tab);
+                if let Some(mut tab) = self.tabs.remove(&request.tab) {
+                    tab.close(context);
+                }
                 return request.responder.done();
             }
             _ => match self.tabs.get_mut(&request.tab) {
@@ -195,90 +200,95 @@ impl Worker {
             request.command,
             Command::Configure(_) | Command::Load { .. } | Command::Reload | Command::Stop | Command::Answer { .. }
         );
-        if needs_document && !tab.live.as_ref().is_some_and(|live| live.has_document) {
-            return tab.await_document(shared, request);
+        if needs_document && !tab.active.as_ref().is_some_and(|active| active.has_document) {
+            return tab.await_document(context, request);
         }
 
         let Request { command, responder, .. } = request;
-        match (command, &mut tab.live) {
+        match (command, &mut tab.active) {
             (Command::Configure(config), _) => tab.configure(config),
             (Command::Load { url, files }, _) => {
                 tab.files = files;
-                tab.load(shared, url, false);
+                tab.load(context, url, false);
             }
             (Command::Reload, _) => match tab.url.clone() {
-                Some(url) => tab.load(shared, url, true),
-                None => return responder.answer(Err(Fault::Unable("The tab has no page to reload.".to_owned()))),
+                Some(url) => tab.load(context, url, true),
+                None => return responder.answer(Err(EngineError::Unable("The tab has no page to reload.".to_owned()))),
             },
-            (Command::Stop, _) => tab.stop(shared),
-            (Command::Answer { prompt, answer }, _) => tab.answer(shared, prompt, answer),
-            (Command::Traverse { steps }, _) => return tab.traverse(shared, steps, responder),
-            (Command::Run(script), Some(live)) => return scripts::run(shared, live, script, responder),
-            (Command::FrameOf(script), Some(live)) => return scripts::frame_of(shared, live, script, responder),
-            (Command::ShadowRootsOf(script), Some(live)) => {
-                return scripts::shadow_roots_of(shared, live, script, responder);
+            (Command::Stop, _) => tab.stop(context),
+            (Command::Answer { prompt, answer }, _) => tab.answer(context, prompt, answer),
+            (Command::Traverse { steps }, _) => return tab.traverse(context, steps, responder),
+            (Command::Run(script), Some(active)) => return scripts::run(context, active, script, responder),
+            (Command::FrameOf(script), Some(active)) => return scripts::frame_of(context, active, script, responder),
+            (Command::ShadowRootsOf(script), Some(active)) => {
+                return scripts::shadow_roots_of(context, active, script, responder);
             }
-            (Command::UrlOf(frame), Some(live)) => return scripts::url_of(shared, live, frame.as_ref(), responder),
-            (Command::Input(inputs), Some(live)) => return live.send_input(inputs, responder),
-            (Command::Capture { patience }, Some(live)) => return live.capture(patience, responder),
-            (Command::AccessibilityTree, Some(live)) => return accessibility::request(live, responder),
-            (Command::Close | Command::Order(_), _) | (_, None) => return,
+            (Command::UrlOf(frame), Some(active)) => {
+                return scripts::url_of(context, active, frame.as_ref(), responder);
+            }
+            (Command::Input(inputs), Some(active)) => return active.send_input(inputs, responder),
+            (Command::Capture { timeout }, Some(active)) => return active.capture(timeout, responder),
+            (Command::AccessibilityTree, Some(active)) => return accessibility::request(active, responder),
+            (Command::Close | Command::Global(_), _) | (_, None) => return,
         }
         responder.done();
     }
 
-    pub(super) fn take_notice(&mut self, view: Option<WebViewId>, notice: Notice) {
-        let shared = &self.shared;
-        let tab = self.tabs.values_mut().find(|tab| tab.live.as_ref().is_some_and(|live| Some(live.view.id()) == view));
+    pub(super) fn handle_notice(&mut self, view: Option<WebViewId>, notice: Notice) {
+        let context = &self.context;
+        let tab =
+            self.tabs.values_mut().find(|tab| tab.active.as_ref().is_some_and(|active| Some(active.view.id()) == view));
         let (tab, notice) = match (tab, notice) {
             (tab, Notice::Resource(load)) => {
                 return match &mut self.held_loads {
                     Some(held) => held.push((view, load)),
-                    None => loading::admit(shared, tab, *load),
+                    None => loading::admit(context, tab, *load),
                 };
             }
             (Some(tab), notice) => (tab, notice),
             (None, _) => return,
         };
-        let Some(live) = &mut tab.live else { return };
+        let Some(active) = &mut tab.active else { return };
         match notice {
-            Notice::Event(Event::Console { ref text, .. }) if let Some(signal) = shared.page_script.signal_in(text) => {
+            Notice::Event(Event::Console { ref text, .. })
+                if let Some(signal) = context.page_script.signal_in(text) =>
+            {
                 let tab = tab.id;
-                self.take_signal(tab, signal);
+                self.handle_signal(tab, signal);
             }
-            Notice::Event(event) => shared.events.emit(tab.id, event),
+            Notice::Event(event) => context.events.emit(tab.id, event),
             Notice::History { entries, current } => {
-                self.trimmer.note_document();
-                for request in tab.note_history(shared, entries, current) {
-                    shared.mailbox.post(Message::Request(request));
+                self.trimmer.record_document();
+                for request in tab.record_history(context, entries, current) {
+                    context.mailbox.post(EngineMessage::Request(request));
                 }
             }
-            Notice::Traversed(id) => live
+            Notice::Traversed(id) => active
                 .traversals
                 .extract_if(.., |(started, _)| *started == id)
                 .for_each(|(_, responder)| responder.done()),
-            Notice::Navigation(request) => tab.permit_navigation(shared, request),
-            Notice::Popup(_) if live.popups_left == 0 => shared.events.emit(tab.id, Event::PopupRefused),
+            Notice::Navigation(request) => tab.permit_navigation(context, request),
+            Notice::Popup(_) if active.popups_left == 0 => context.events.emit(tab.id, Event::PopupRefused),
             Notice::Popup(request) => {
-                live.popups_left -= 1;
+                active.popups_left -= 1;
                 let opener = tab.id;
                 self.open_popup(opener, request);
             }
-            Notice::FrameReady => live.painting.note_frame(),
-            Notice::Favicon => live
+            Notice::FrameReady => active.painting.record_frame(),
+            Notice::Favicon => active
                 .view
                 .favicon()
                 .as_deref()
                 .and_then(bitmap)
                 .into_iter()
-                .for_each(|icon| shared.events.emit(tab.id, Event::Favicon(icon))),
-            Notice::InputHandled(id, result) => live.gestures.acknowledge(id, result),
-            Notice::Control(control) => tab.show_control(shared, control),
-            Notice::ControlHidden(id) => tab.hide_control(shared, id),
-            Notice::Authentication(request) => tab.ask_to_sign_in(shared, request),
-            Notice::Permission(request) => tab.ask_permission(shared, request),
-            Notice::Tree(update) => accessibility::deliver(live, &update),
-            Notice::Crashed(reason) => tab.crash(shared, &reason),
+                .for_each(|icon| context.events.emit(tab.id, Event::Favicon(icon))),
+            Notice::InputHandled(id, result) => active.gestures.acknowledge(id, result),
+            Notice::Control(control) => tab.show_control(context, control),
+            Notice::ControlHidden(id) => tab.hide_control(context, id),
+            Notice::Authentication(request) => tab.ask_to_sign_in(context, request),
+            Notice::Permission(request) => tab.ask_permission(context, request),
+            Notice::Tree(update) => accessibility::deliver(active, &update),
+            Notice::Crashed(reason) => tab.crash(context, &reason),
             Notice::Resource(_) => {}
         }
     }
@@ -287,10 +297,10 @@ impl Worker {
         let Some(parent) = self.tabs.get(&opener) else { return };
         let id = self.tab_ids.next();
         let mut tab = Tab { config: parent.config, files: parent.files.clone(), ..Tab::new(id) };
-        tab.create_view(&self.shared, |canvas| request.builder(canvas)).is_fresh_popup = true;
+        tab.create_view(&self.context, |canvas| request.builder(canvas)).is_fresh_popup = true;
         self.tabs.insert(id, tab);
-        self.shared.relay.log.open_tab(id);
-        self.shared.events.emit(id, Event::Opened { opener });
+        self.context.proxy.log.open_tab(id);
+        self.context.events.emit(id, Event::Opened { opener });
     }
 }
 

@@ -53,7 +53,7 @@ pub fn take_keyboard(event_loop: &ActiveEventLoop, window: WindowId) {
         anyhow::Ok(())
     };
     if let Some(Err(error)) = event_loop.is_x11().then(focus) {
-        log::warn!("Cannot take the keyboard: {error}");
+        tracing::warn!("Cannot take the keyboard: {error}");
     }
 }
 

@@ -33,6 +33,7 @@ pub fn has_graphics_library() -> bool {
 /// Gives the process's stdout to the caller alone. Whatever else is printed goes to stderr.
 pub fn take_stdout() -> std::io::Result<std::fs::File> {
     use std::os::windows::io::{AsHandle, AsRawHandle};
+
     use windows_sys::Win32::System::Console::{STD_OUTPUT_HANDLE, SetStdHandle};
 
     let own = std::io::stdout().as_handle().try_clone_to_owned()?;

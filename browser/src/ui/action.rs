@@ -1,10 +1,65 @@
-//! What the person can ask of the window, and the keys that ask it.
+//! What the user can ask of the window, and the keys that ask it.
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
-use hermes_agent::engine::{Answer, TabId};
+use hermes_agent::base::ids::TabId;
+use hermes_agent::engine::Answer;
+use lucide_icons::Icon;
 use url::Url;
 
-use super::screens::Screen;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Screen {
+    History,
+    Bookmarks,
+    Downloads,
+    Workspaces,
+    Passwords,
+    Skills,
+    Memory,
+    Activity,
+    Settings,
+}
+
+impl Screen {
+    pub const ALL: [Self; 9] = [
+        Self::History,
+        Self::Bookmarks,
+        Self::Downloads,
+        Self::Workspaces,
+        Self::Passwords,
+        Self::Skills,
+        Self::Memory,
+        Self::Activity,
+        Self::Settings,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::History => "History",
+            Self::Bookmarks => "Bookmarks",
+            Self::Downloads => "Downloads",
+            Self::Passwords => "Passwords",
+            Self::Activity => "Agent activity",
+            Self::Workspaces => "Workspaces",
+            Self::Skills => "Skills",
+            Self::Memory => "Agent memory",
+            Self::Settings => "Settings",
+        }
+    }
+
+    pub fn icon(self) -> Icon {
+        match self {
+            Self::History => Icon::History,
+            Self::Bookmarks => Icon::Star,
+            Self::Downloads => Icon::Download,
+            Self::Passwords => Icon::KeyRound,
+            Self::Activity => Icon::ScrollText,
+            Self::Workspaces => Icon::Layers,
+            Self::Skills => Icon::Repeat,
+            Self::Memory => Icon::StickyNote,
+            Self::Settings => Icon::Settings,
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -76,10 +131,10 @@ const SHORTCUTS: &[(Modifiers, Key, Action)] = &[
 ];
 
 /// The actions whose keys were pressed. The page never gets those keys.
-pub fn from_keys(context: &egui::Context) -> Vec<Action> {
+pub fn from_keys(ctx: &egui::Context) -> Vec<Action> {
     let digits = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
     let by_place = digits.into_iter().enumerate().map(|(place, key)| (COMMAND, key, Action::Nth(place)));
-    context.input_mut(|input| {
+    ctx.input_mut(|input| {
         let buttons = [(egui::PointerButton::Extra1, -1), (egui::PointerButton::Extra2, 1)]
             .into_iter()
             .filter(|(button, _)| input.pointer.button_pressed(*button));
@@ -92,11 +147,9 @@ pub fn from_keys(context: &egui::Context) -> Vec<Action> {
 }
 
 /// The keys for an action, as a menu shows them.
-pub fn keys_for(context: &egui::Context, action: &Action) -> String {
+pub fn keys_for(ctx: &egui::Context, action: &Action) -> String {
     let found = SHORTCUTS.iter().find(|(.., listed)| format!("{listed:?}") == format!("{action:?}"));
     found
-        .map(|(modifiers, key, _)| {
-            context.format_shortcut(&KeyboardShortcut::new(*modifiers, *key)).replace("Comma", ",")
-        })
+        .map(|(modifiers, key, _)| ctx.format_shortcut(&KeyboardShortcut::new(*modifiers, *key)).replace("Comma", ","))
         .unwrap_or_default()
 }

@@ -5,14 +5,14 @@ use eframe::egui::{
     self, Align, Area, Color32, Frame, Id, Key, Layout, Modifiers, Order, Rect, Sense, Stroke, StrokeKind, TextEdit,
     Ui, UiBuilder, vec2,
 };
-use hermes_agent::page::address;
-use hermes_agent::person::TabView;
-use hermes_agent::profile::Shelf;
+use hermes_agent::base::address;
+use hermes_agent::storage::Source;
+use hermes_agent::user::TabView;
 use lucide_icons::Icon;
 use url::{Position, Url};
 
 use super::action::Action;
-use super::chrome::Scene;
+use super::context::FrameContext;
 use super::theme::{Palette, RADIUS, palette};
 use super::widgets::{self, CONTROL, Row, paint_line};
 
@@ -48,22 +48,25 @@ impl AddressBar {
     }
 
     /// Takes the focus, with the whole address selected.
-    pub fn begin_editing(&mut self, context: &egui::Context, tab: &TabView) {
+    pub fn begin_editing(&mut self, ctx: &egui::Context, tab: &TabView) {
         self.text = tab.url.as_ref().or(tab.destination.as_ref()).map(Url::to_string).unwrap_or_default();
-        (self.is_editing, self.suggestions) = (true, Vec::new());
-        let mut state = TextEdit::load_state(context, id()).unwrap_or_default();
+        self.is_editing = true;
+        self.suggestions = Vec::new();
+        let mut state = TextEdit::load_state(ctx, id()).unwrap_or_default();
         state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(self.text.chars().count()))));
-        state.store(context, id());
+        state.store(ctx, id());
         self.began_blank = tab.url.is_none() && tab.destination.is_none();
-        context.memory_mut(|memory| memory.request_focus(id()));
+        ctx.memory_mut(|memory| memory.request_focus(id()));
     }
 
-    pub fn end_editing(&mut self, context: &egui::Context) {
-        (self.is_editing, self.suggestions, self.list_area) = (false, Vec::new(), None);
-        context.memory_mut(|memory| memory.surrender_focus(id()));
+    pub fn end_editing(&mut self, ctx: &egui::Context) {
+        self.is_editing = false;
+        self.suggestions = Vec::new();
+        self.list_area = None;
+        ctx.memory_mut(|memory| memory.surrender_focus(id()));
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext) {
         let palette = palette(ui);
         let (_, rect) = ui.allocate_space(vec2(ui.available_width() - 4.0, CONTROL));
         let stroke = if self.is_editing { Stroke::new(1.5, palette.accent) } else { Stroke::NONE };
@@ -75,23 +78,23 @@ impl AddressBar {
             // A tool can take a new tab somewhere while its empty bar has the focus.
             if self.began_blank
                 && self.text.is_empty()
-                && scene.tab.url.as_ref().or(scene.tab.destination.as_ref()).is_some()
+                && context.tab.url.as_ref().or(context.tab.destination.as_ref()).is_some()
             {
                 self.end_editing(ui.ctx());
             }
         } else {
-            page_controls(ui, scene);
+            page_controls(ui, context);
         }
         widgets::rest(ui, |ui| {
             if self.is_editing {
-                self.edit(ui, scene, rect);
-            } else if display(ui, scene.tab) {
-                scene.emit(Action::EditAddress);
+                self.edit(ui, context, rect);
+            } else if display(ui, context.tab) {
+                context.emit(Action::EditAddress);
             }
         });
     }
 
-    fn edit(&mut self, ui: &mut Ui, scene: &mut Scene, bar: Rect) {
+    fn edit(&mut self, ui: &mut Ui, context: &mut FrameContext, bar: Rect) {
         ui.add_space(8.0);
         widgets::icon(ui, Icon::Search, 15.0, palette(ui).weak);
         ui.add_space(5.0);
@@ -107,21 +110,19 @@ impl AddressBar {
             .align(egui::Align2::LEFT_CENTER);
         let field = ui.add(edit).accessible_name(NAME);
         if field.changed() {
-            self.suggest(scene);
+            self.suggest(context);
         }
 
-        let typed = || address::typed(&self.text).filter(|_| widgets::entered(&field));
-        let entered = self
-            .suggestions
-            .get(self.selected)
-            .filter(|_| widgets::entered(&field))
-            .map(|chosen| chosen.url.clone())
-            .or_else(typed);
+        let entered = match self.suggestions.get(self.selected) {
+            _ if !widgets::entered(&field) => None,
+            Some(chosen) => Some(chosen.url.clone()),
+            None => address::typed(&self.text),
+        };
         let is_on_list =
             self.list_area.zip(ui.pointer_interact_pos()).is_some_and(|(list, pointer)| list.contains(pointer))
                 && !ui.input(|input| input.key_pressed(Key::Escape));
         if let Some(url) = entered.or_else(|| self.list(ui, bar)) {
-            scene.emit(Action::Load(url));
+            context.emit(Action::Load(url));
             self.end_editing(ui.ctx());
             // The page takes the focus next, and must not take this Enter with it.
             ui.input_mut(|input| input.events.clear());
@@ -130,13 +131,14 @@ impl AddressBar {
         }
     }
 
-    fn suggest(&mut self, scene: &Scene) {
+    fn suggest(&mut self, context: &FrameContext) {
         let text = self.text.trim();
-        (self.suggestions, self.selected) = (Vec::new(), 0);
+        self.suggestions = Vec::new();
+        self.selected = 0;
         if text.is_empty() {
             return;
         }
-        let engine = scene.services.settings.chosen_engine();
+        let engine = context.services.settings.chosen_engine();
         let search = Suggestion {
             icon: Icon::Search,
             text: text.to_owned(),
@@ -149,8 +151,8 @@ impl AddressBar {
             detail: "Open".to_owned(),
             url,
         });
-        let places = scene
-            .or_complain(scene.services.library.search(Shelf::Favourites, text, MAX_SUGGESTIONS))
+        let places = context
+            .or_notify(context.services.history.search(Source::Favourites, text, MAX_SUGGESTIONS))
             .unwrap_or_default();
         let known = places.into_iter().filter_map(|place| {
             let detail = widgets::brief(&place.url).to_owned();
@@ -198,20 +200,20 @@ impl AddressBar {
     }
 }
 
-fn page_controls(ui: &mut Ui, scene: &mut Scene) {
-    let (palette, tab) = (palette(ui), scene.tab);
+fn page_controls(ui: &mut Ui, context: &mut FrameContext) {
+    let (palette, tab) = (palette(ui), context.tab);
     let Some(url) = &tab.url else { return };
-    let (label, color) = if scene.services.library.is_bookmarked(url.as_str()) {
+    let (label, color) = if context.services.history.is_bookmarked(url.as_str()) {
         ("Remove bookmark", palette.accent)
     } else {
         ("Bookmark this page", palette.weak)
     };
-    scene.emit_if(widgets::tinted_icon_button(ui, Icon::Star, label, 28.0, color).clicked(), Action::ToggleBookmark);
+    context.emit_if(widgets::tinted_icon_button(ui, Icon::Star, label, 28.0, color).clicked(), Action::ToggleBookmark);
     if tab.zoom != 1.0 {
         let zoom = widgets::chip(ui, Icon::ZoomIn, &format!("{:.0}%", tab.zoom * 100.0), "Reset zoom", palette.weak);
-        scene.emit_if(zoom.clicked(), Action::Zoom(0));
+        context.emit_if(zoom.clicked(), Action::Zoom(0));
     }
-    if let Some(hermes_agent::engine::Viewport { width, height, .. }) = scene.view.emulated
+    if let Some(hermes_agent::engine::Viewport { width, height, .. }) = context.view.emulated
         && widgets::chip(
             ui,
             Icon::Scaling,
@@ -221,11 +223,11 @@ fn page_controls(ui: &mut Ui, scene: &mut Scene) {
         )
         .clicked()
     {
-        scene.services.person.end_emulation();
+        context.services.user.end_emulation();
     }
 }
 
-/// Shows the address with its host standing out. Gives whether the person wants to edit it.
+/// Shows the address with its host standing out. Gives whether the user wants to edit it.
 fn display(ui: &mut Ui, tab: &TabView) -> bool {
     let palette = palette(ui);
     let url = tab.url.as_ref().or(tab.destination.as_ref());

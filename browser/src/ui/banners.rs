@@ -6,14 +6,14 @@ use eframe::egui::{self, Align2, Area, Color32, Frame, Id, Margin, Order, Panel,
 use lucide_icons::Icon;
 
 use super::action::Action;
-use super::chrome::Scene;
+use super::context::FrameContext;
 use super::theme::palette;
 use super::widgets;
 
 const TOAST_TIME: Duration = Duration::from_millis(2500);
 
-pub fn show(ui: &mut Ui, scene: &mut Scene) {
-    let (palette, view, person) = (palette(ui), scene.view, scene.services.person.clone());
+pub fn show(ui: &mut Ui, context: &mut FrameContext) {
+    let (palette, view, user) = (palette(ui), context.view, context.services.user.clone());
     if view.agents_stopped {
         banner(
             ui,
@@ -22,31 +22,31 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             palette.danger,
             "Agents are stopped. Every call that they make is refused.",
             |ui| {
-                scene.emit_if(ui.button("Let them go on").clicked(), Action::StopAgents(false));
+                context.emit_if(ui.button("Let them go on").clicked(), Action::StopAgents(false));
             },
         );
     }
     for (tab, message) in view.tabs.iter().filter_map(|tab| Some((tab, tab.handover.as_ref()?))) {
-        let text = format!("{} asks you: {message}", tab.driver.as_deref().unwrap_or("An agent"));
+        let text = format!("{} asks you: {message}", tab.owner_name.as_deref().unwrap_or("An agent"));
         banner(ui, Id::unique(("handover", tab.id)), Icon::Hand, palette.agent, &text, |ui| {
             if widgets::primary_button(ui, "Done").clicked() {
-                person.hand_back(tab.id);
+                user.hand_back(tab.id);
             }
-            scene.emit_if(tab.id != scene.tab.id && ui.button("Show the tab").clicked(), Action::Activate(tab.id));
+            context.emit_if(tab.id != context.tab.id && ui.button("Show the tab").clicked(), Action::Activate(tab.id));
         });
     }
-    if !view.conditions.is_empty() {
-        let text = format!("An agent has changed how every page loads: {}.", view.conditions.join(", "));
+    if !view.overrides.is_empty() {
+        let text = format!("An agent has changed how every page loads: {}.", view.overrides.join(", "));
         banner(ui, Id::unique("conditions"), Icon::Bot, palette.agent, &text, |ui| {
             if ui.button("Undo").clicked() {
-                person.reset_conditions();
+                user.reset_overrides();
             }
         });
     }
     if let Some(notice) = view.notices.first() {
         banner(ui, Id::unique("notice"), Icon::TriangleAlert, palette.warning, notice, |ui| {
             if widgets::icon_button(ui, Icon::X, "Dismiss").clicked() {
-                person.dismiss_notice(notice);
+                user.dismiss_notice(notice);
             }
         });
     }
@@ -74,7 +74,7 @@ fn banner(ui: &mut Ui, id: Id, icon: Icon, color: Color32, text: &str, buttons: 
 pub struct Toast(Option<(String, Instant)>);
 
 impl Toast {
-    pub fn say(&mut self, message: &str) {
+    pub fn toast(&mut self, message: &str) {
         self.0 = Some((message.to_owned(), Instant::now() + TOAST_TIME));
     }
 

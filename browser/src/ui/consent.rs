@@ -1,19 +1,18 @@
-//! The questions that the browser itself asks: whether an agent may do a deed, and whether to save a login.
+//! The questions that the browser itself asks: whether an agent may act, and whether to save a login.
 
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Align2, Area, Id, Order, Rect, RichText, ScrollArea, Ui, vec2};
-use hermes_agent::gate::{Consent, Question};
+use hermes_agent::policy::{Consent, Question};
 use lucide_icons::Icon;
 
-use super::action::Action;
-use super::chrome::Scene;
-use super::screens::Screen;
+use super::action::{Action, Screen};
+use super::context::FrameContext;
 use super::theme::palette;
 use super::widgets;
 
 /// A question that appears under a click meant for something else must not be answered by it.
-const ARMING: Duration = Duration::from_millis(500);
+const ANSWER_DELAY: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Consents {
@@ -22,23 +21,23 @@ pub struct Consents {
 }
 
 impl Consents {
-    pub fn show(&mut self, ui: &Ui, scene: &mut Scene, page: Rect) {
-        if let Some((number, _, question)) = scene.view.questions.first() {
-            hanging_card(ui, page, |ui| self.ask(ui, scene, *number, question));
-        } else if scene.view.vault.offer.is_some() {
-            hanging_card(ui, page, |ui| offer(ui, scene));
+    pub fn show(&mut self, ui: &Ui, context: &mut FrameContext, page: Rect) {
+        if let Some(open) = context.view.questions.first() {
+            anchored_card(ui, page, |ui| self.ask(ui, context, open.number, &open.question));
+        } else if context.view.vault.offer.is_some() {
+            anchored_card(ui, page, |ui| offer(ui, context));
         }
     }
 
-    pub fn ask(&mut self, ui: &mut Ui, scene: &Scene, number: u64, question: &Question) {
+    pub fn ask(&mut self, ui: &mut Ui, context: &FrameContext, number: u64, question: &Question) {
         self.shown.take_if(|(shown, _)| *shown != number);
-        let wait = ARMING.saturating_sub(self.shown.get_or_insert((number, Instant::now())).1.elapsed());
+        let wait = ANSWER_DELAY.saturating_sub(self.shown.get_or_insert((number, Instant::now())).1.elapsed());
         if !wait.is_zero() {
             ui.request_repaint_after(wait);
         }
         heading(ui, Icon::ShieldQuestionMark, palette(ui).agent, &format!("{} asks to", question.client));
         ScrollArea::vertical()
-            .id_salt("deed")
+            .id_salt("request")
             .max_height(200.0)
             .min_scrolled_height(200.0)
             .show(ui, |ui| ui.label(&question.what));
@@ -62,13 +61,13 @@ impl Consents {
                 .find(|(clicked, _)| *clicked)
         });
         if let Some((_, consent)) = consent.inner {
-            scene.services.person.consent(number, consent);
+            context.services.user.consent(number, consent);
         }
     }
 }
 
-fn offer(ui: &mut Ui, scene: &mut Scene) {
-    let Some((login, replaces)) = &scene.view.vault.offer else { return };
+fn offer(ui: &mut Ui, context: &mut FrameContext) {
+    let Some((login, replaces)) = &context.view.vault.offer else { return };
     heading(
         ui,
         Icon::KeyRound,
@@ -77,7 +76,7 @@ fn offer(ui: &mut Ui, scene: &mut Scene) {
     );
     ui.label(format!("{} on {}", if login.username.is_empty() { "A password" } else { &login.username }, login.site));
     ui.weak("Agents can then sign in with it, and never see it.");
-    let is_open = matches!(scene.view.vault.contents, Some(Ok(_)));
+    let is_open = matches!(context.view.vault.contents, Some(Ok(_)));
     let (yes, no) = widgets::from_right(ui, |ui| {
         (
             widgets::primary_button(ui, if is_open { "Save" } else { "Unlock the vault" }).clicked(),
@@ -85,9 +84,9 @@ fn offer(ui: &mut Ui, scene: &mut Scene) {
         )
     });
     if yes && !is_open {
-        scene.emit(Action::Show(Screen::Passwords));
+        context.emit(Action::Show(Screen::Passwords));
     } else if yes || no {
-        scene.services.person.answer_offer(yes);
+        context.services.user.answer_offer(yes);
     }
 }
 
@@ -99,7 +98,7 @@ fn heading(ui: &mut Ui, icon: Icon, color: egui::Color32, text: &str) {
 }
 
 /// It reaches up into the toolbar, where no page can draw a copy of it.
-fn hanging_card(ui: &Ui, page: Rect, contents: impl FnOnce(&mut Ui)) {
+fn anchored_card(ui: &Ui, page: Rect, contents: impl FnOnce(&mut Ui)) {
     let frame = widgets::card(ui).shadow(ui.visuals().window_shadow);
     Area::new(Id::unique("consent"))
         .order(Order::Foreground)

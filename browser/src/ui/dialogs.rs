@@ -4,7 +4,7 @@ use eframe::egui::{Id, Key, Rect, ScrollArea, Ui};
 use hermes_agent::engine::{Answer, Dialog, DialogKind, Prompt, PromptId};
 
 use super::action::Action;
-use super::chrome::Scene;
+use super::context::FrameContext;
 use super::file_chooser::{Chosen, FileChooser};
 use super::widgets;
 
@@ -18,9 +18,9 @@ pub struct Dialogs {
 }
 
 impl Dialogs {
-    pub fn show(&mut self, ui: &Ui, scene: &mut Scene, area: Rect) {
+    pub fn show(&mut self, ui: &Ui, context: &mut FrameContext, area: Rect) {
         let Some((id, prompt @ (Prompt::Dialog(_) | Prompt::Permission { .. } | Prompt::Files { .. }))) =
-            &scene.tab.prompt
+            &context.tab.prompt
         else {
             return;
         };
@@ -28,7 +28,7 @@ impl Dialogs {
             let text = if let Prompt::Dialog(dialog) = prompt { dialog.suggestion.clone() } else { String::new() };
             *self = Self { open: Some(*id), text, ..Self::default() };
         }
-        let origin = scene.tab.url.as_ref().map(url::Url::origin).filter(url::Origin::is_tuple);
+        let origin = context.tab.url.as_ref().map(url::Url::origin).filter(url::Origin::is_tuple);
         let site = origin.map_or("This page".to_owned(), |origin| origin.ascii_serialization());
         let answer = widgets::sheet(ui, Id::unique(("dialog", id)), area, |ui| match prompt {
             Prompt::Dialog(dialog) if dialog.kind == DialogKind::Auth => self.sign_in(ui, dialog),
@@ -52,7 +52,7 @@ impl Dialogs {
         });
         if let Some(answer) = answer {
             *self = Self::default();
-            scene.emit(Action::Answer(answer));
+            context.emit(Action::Answer(answer));
         }
     }
 

@@ -9,8 +9,8 @@ use eframe::egui::Ui;
 use super::theme::palette;
 use super::widgets;
 
-/// A picker that gives up faster than a person could has not been shown.
-const NEVER_SHOWN: Duration = Duration::from_millis(700);
+/// A picker that gives up faster than a user could has not been shown.
+const MIN_PICKER_TIME: Duration = Duration::from_millis(700);
 
 pub enum Chosen {
     Files(Vec<PathBuf>),
@@ -56,7 +56,7 @@ impl FileChooser {
 }
 
 fn open_system_picker(ui: &Ui, multiple: bool, extensions: Vec<String>) -> mpsc::Receiver<Chosen> {
-    let ((sender, receiver), context) = (mpsc::channel(), ui.ctx().clone());
+    let ((sender, receiver), ctx) = (mpsc::channel(), ui.ctx().clone());
     // A test must not put a picker on its runner's desktop.
     if !cfg!(test) {
         std::thread::spawn(move || {
@@ -68,11 +68,11 @@ fn open_system_picker(ui: &Ui, multiple: bool, extensions: Vec<String>) -> mpsc:
             };
             let files = if multiple { picker.pick_files() } else { picker.pick_file().map(|file| vec![file]) };
             if let Some(chosen) =
-                files.map(Chosen::Files).or((opened.elapsed() > NEVER_SHOWN).then_some(Chosen::Nothing))
+                files.map(Chosen::Files).or((opened.elapsed() > MIN_PICKER_TIME).then_some(Chosen::Nothing))
             {
                 // The question may have been answered by hand meanwhile.
                 let _ = sender.send(chosen);
-                context.request_repaint();
+                ctx.request_repaint();
             }
         });
     }

@@ -2,10 +2,10 @@
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{self, Align2, Area, Frame, Id, Key, Modifiers, Order, Rect, TextEdit, Ui, vec2};
-use hermes_agent::person::Found;
+use hermes_agent::rpc::FindInPageResult;
 use lucide_icons::Icon;
 
-use super::chrome::Scene;
+use super::context::FrameContext;
 use super::theme::palette;
 use super::widgets::{self, icon_button};
 
@@ -23,19 +23,20 @@ fn id() -> Id {
 }
 
 impl FindBar {
-    pub fn open(&mut self, context: &egui::Context) {
-        (self.is_open, self.wants_focus) = (true, true);
-        let mut state = TextEdit::load_state(context, id()).unwrap_or_default();
+    pub fn open(&mut self, ctx: &egui::Context) {
+        self.is_open = true;
+        self.wants_focus = true;
+        let mut state = TextEdit::load_state(ctx, id()).unwrap_or_default();
         state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(self.text.chars().count()))));
-        state.store(context, id());
-        context.memory_mut(|memory| memory.request_focus(id()));
+        state.store(ctx, id());
+        ctx.memory_mut(|memory| memory.request_focus(id()));
     }
 
     pub fn close(&mut self) {
         self.is_open = false;
     }
 
-    pub fn show(&mut self, ui: &Ui, scene: &Scene, page: Rect) {
+    pub fn show(&mut self, ui: &Ui, context: &FrameContext, page: Rect) {
         if !self.is_open {
             return;
         }
@@ -44,10 +45,10 @@ impl FindBar {
             .pivot(Align2::RIGHT_TOP)
             .fixed_pos(page.right_top() + vec2(-12.0, 10.0))
             .fade_in(false);
-        bar.show(ui.ctx(), |ui| Frame::menu(ui.style()).show(ui, |ui| ui.horizontal(|ui| self.controls(ui, scene))));
+        bar.show(ui.ctx(), |ui| Frame::menu(ui.style()).show(ui, |ui| ui.horizontal(|ui| self.controls(ui, context))));
     }
 
-    fn controls(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn controls(&mut self, ui: &mut Ui, context: &FrameContext) {
         ui.spacing_mut().item_spacing.x = 2.0;
         let has_focus = ui.memory(|memory| memory.has_focus(id()));
         let pressed = |modifiers, key| has_focus && ui.input_mut(|input| input.consume_key(modifiers, key));
@@ -67,9 +68,10 @@ impl FindBar {
             field.request_focus();
         }
 
-        let (count, color) = match scene.tab.surface.found.filter(|_| !self.text.is_empty()) {
-            Some(Found { total: 0, .. }) => ("No match".to_owned(), palette(ui).danger),
-            Some(Found { current, total }) => (format!("{current} of {total}"), palette(ui).weak),
+        let (count, color) = match context.tab.surface.found {
+            _ if self.text.is_empty() => (String::new(), palette(ui).weak),
+            Some(FindInPageResult { total: 0, .. }) => ("No match".to_owned(), palette(ui).danger),
+            Some(FindInPageResult { current, total }) => (format!("{current} of {total}"), palette(ui).weak),
             None => (String::new(), palette(ui).weak),
         };
         ui.add_sized([76.0, widgets::CONTROL], egui::Label::new(egui::RichText::new(count).small().color(color)));
@@ -77,7 +79,7 @@ impl FindBar {
             i32::from(on) - i32::from(back) - i32::from(icon_button(ui, Icon::ChevronUp, "Previous match").clicked())
                 + i32::from(icon_button(ui, Icon::ChevronDown, "Next match").clicked());
         if field.changed() || step != 0 || (just_opened && !self.text.is_empty()) {
-            scene.services.person.find(scene.tab.id, &self.text, step);
+            context.services.user.find(context.tab.id, &self.text, step);
         }
         if icon_button(ui, Icon::X, "Close find").clicked() || escape {
             self.close();

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use eframe::egui::{self, Align2, Area, Id, Order, Rect, Ui, vec2};
-use hermes_agent::person::TabView;
+use hermes_agent::user::TabView;
 use lucide_icons::Icon;
 
-use super::chrome::Scene;
+use super::context::FrameContext;
 use super::page_view::Picture;
 use super::theme::palette;
 use super::widgets;
@@ -17,9 +17,9 @@ const SIZE: egui::Vec2 = vec2(320.0, 180.0);
 pub struct InstanceViews(HashMap<String, Picture>);
 
 impl InstanceViews {
-    pub fn show(&mut self, ui: &Ui, scene: &Scene, page: Rect) {
-        self.0.retain(|id, _| scene.view.instances.iter().any(|(shown, _)| shown == id));
-        for (place, (id, tab)) in scene.view.instances.iter().enumerate() {
+    pub fn show(&mut self, ui: &Ui, context: &FrameContext, page: Rect) {
+        self.0.retain(|id, _| context.view.instances.iter().any(|(shown, _)| shown == id));
+        for (place, (id, tab)) in context.view.instances.iter().enumerate() {
             let corner = page.right_bottom() - vec2(16.0, 16.0) - vec2(36.0, 36.0) * place as f32;
             let frame = widgets::card(ui).inner_margin(6).shadow(ui.visuals().window_shadow);
             Area::new(Id::unique(("instance", id)))
@@ -27,11 +27,11 @@ impl InstanceViews {
                 .pivot(Align2::RIGHT_BOTTOM)
                 .default_pos(corner)
                 .constrain_to(page)
-                .show(ui.ctx(), |ui| frame.show(ui, |ui| self.one(ui, scene, id, tab.as_ref())));
+                .show(ui.ctx(), |ui| frame.show(ui, |ui| self.one(ui, context, id, tab.as_ref())));
         }
     }
 
-    fn one(&mut self, ui: &mut Ui, scene: &Scene, id: &str, tab: Option<&TabView>) {
+    fn one(&mut self, ui: &mut Ui, context: &FrameContext, id: &str, tab: Option<&TabView>) {
         let palette = palette(ui);
         ui.set_width(SIZE.x);
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -39,7 +39,7 @@ impl InstanceViews {
             if widgets::tinted_icon_button(ui, Icon::X, &format!("Close the instance {id}"), 26.0, palette.weak)
                 .clicked()
             {
-                scene.services.person.close_instance(id);
+                context.services.user.close_instance(id);
             }
             widgets::rest(ui, |ui| {
                 ui.add_space(4.0);

@@ -1,5 +1,6 @@
 //! The window. It is drawn afresh from the browser's state, holds no web view, and never waits for
-//! the engine, so no page can freeze it. Widgets only emit [`action::Action`]s.
+//! the engine, so no page can freeze it. A widget emits an [`action::Action`] for what a
+//! key can do too, and calls the user's controller for the rest.
 
 mod action;
 mod address_bar;
@@ -7,6 +8,7 @@ mod agent_marks;
 mod banners;
 mod chrome;
 mod consent;
+mod context;
 mod dialogs;
 mod event_loop;
 mod file_chooser;
@@ -16,6 +18,7 @@ mod instances;
 mod page_input;
 mod page_view;
 mod pickers;
+mod placement;
 mod screen_reader;
 mod screens;
 mod sidebar;
@@ -29,11 +32,12 @@ mod widgets;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::anyhow;
-use chrome::{Chrome, Services};
+use chrome::Chrome;
+use context::Services;
 use eframe::egui::{self, ViewportCommand};
-use hermes_agent::chat::Sidebar;
-use hermes_agent::person::{self, Person};
-use hermes_agent::profile::{Library, SavedTabs};
+use hermes_agent::assistant::Sidebar;
+use hermes_agent::storage::{HistoryDb, SavedTabs};
+use hermes_agent::user::UserController;
 use hermes_bridge::owner::{Owner, ShowInWindow};
 use url::Url;
 
@@ -41,7 +45,7 @@ const ICON: &[u8] = include_bytes!("../../../assets/icon.png");
 
 pub struct Window {
     services: Services,
-    context: Arc<OnceLock<egui::Context>>,
+    ctx: Arc<OnceLock<egui::Context>>,
     saved: SavedTabs,
     urls: Vec<Url>,
 }
@@ -57,30 +61,32 @@ impl Drop for Closer {
 
 impl Window {
     /// Opens what the window keeps on disk.
-    pub fn prepare(person: Person, sidebar: Sidebar, owner: &Owner, urls: Vec<Url>) -> anyhow::Result<Self> {
-        let (library, library_notice) = Library::open(owner.profile())?;
+    pub fn prepare(user: UserController, sidebar: Sidebar, owner: &Owner, urls: Vec<Url>) -> anyhow::Result<Self> {
+        let (history, history_notice) = HistoryDb::open(owner.profile())?;
         let (saved, tabs_notice) = SavedTabs::load(owner.profile())?;
-        library_notice.into_iter().chain(tabs_notice).for_each(|notice| person.announce(notice));
+        history_notice.into_iter().chain(tabs_notice).for_each(|notice| user.announce(notice));
         let settings = owner.settings().clone();
         let saved = if settings.restore_tabs.unwrap_or(true) { saved } else { SavedTabs::default() };
         let services = Services {
-            person,
+            user,
             sidebar,
-            library: Arc::new(library),
+            history: Arc::new(history),
             profile: owner.profile().clone(),
             settings,
             bridge: None,
         };
-        Ok(Self { services, context: Arc::default(), saved, urls })
+        Ok(Self { services, ctx: Arc::default(), saved, urls })
     }
 
-    pub fn shower(&self) -> ShowInWindow {
-        let (person, context) = (self.services.person.clone(), self.context.clone());
+    pub fn url_opener(&self) -> ShowInWindow {
+        let (user, ctx) = (self.services.user.clone(), self.ctx.clone());
         Box::new(move |urls| {
             for url in urls {
-                person.open_tab(Some(url));
+                user.open_tab(Some(url));
             }
-            context.get().into_iter().for_each(|context| context.send_viewport_cmd(ViewportCommand::Focus));
+            if let Some(ctx) = ctx.get() {
+                ctx.send_viewport_cmd(ViewportCommand::Focus);
+            }
         })
     }
 
@@ -90,7 +96,7 @@ impl Window {
         bridge: Option<(u16, String)>,
         opened: impl FnOnce(Closer) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let Self { services, context, saved, urls } = self;
+        let Self { services, ctx, saved, urls } = self;
         let mut viewport = egui::ViewportBuilder::default()
             .with_title("Hermes Browser")
             .with_app_id("hermes-browser")
@@ -101,30 +107,31 @@ impl Window {
         }
         // Dithering would change the colours of pages.
         let options = eframe::NativeOptions { viewport, dithering: false, ..eframe::NativeOptions::default() };
-        let (mut keeper, mut outcome) = (None, Err(anyhow!("there is no OpenGL to draw it with")));
+        let (mut autosave, mut outcome) = (None, Err(anyhow!("there is no OpenGL to draw it with")));
         let create = |creation: &eframe::CreationContext| {
-            let (person, egui) = (services.person.clone(), creation.egui_ctx.clone());
-            context.get_or_init(|| egui.clone());
-            person::restore_tabs(&person, saved);
-            keeper = Some(tokio::spawn(person::keep_records(
-                person.clone(),
-                services.profile.clone(),
-                services.library.clone(),
-            )));
+            let (user, egui) = (services.user.clone(), creation.egui_ctx.clone());
+            ctx.get_or_init(|| egui.clone());
+            user.restore_tabs(saved);
+            autosave = Some(tokio::spawn(user.clone().autosave(services.profile.clone(), services.history.clone())));
             for url in urls {
-                person.open_tab(Some(url));
+                user.open_tab(Some(url));
             }
             let chrome = Chrome::new(&egui, Services { bridge, ..services });
             // A failure drops the closer, and so closes the window.
             outcome = opened(Closer(egui.clone()));
-            person.on_change(move || egui.request_repaint());
+            user.on_change(move || egui.request_repaint());
             Ok(Box::new(chrome) as Box<dyn eframe::App>)
         };
         let shown = event_loop::run(options, Box::new(create));
-        if let Some(keeper) = keeper {
-            keeper.abort();
-            tokio::runtime::Handle::current().block_on(keeper).ok();
+        if let Some(autosave) = autosave {
+            autosave.abort();
+            tokio::runtime::Handle::current().block_on(autosave).ok();
         }
-        shown.and(outcome).map_err(|error| anyhow!("The window could not open: {error}. With no display, use `hermes-browser serve` or `hermes-browser mcp`."))
+        shown.and(outcome).map_err(|error| {
+            anyhow!(
+                "The window could not open: {error}. With no display, use `hermes-browser serve` or `hermes-browser \
+                 mcp`."
+            )
+        })
     }
 }

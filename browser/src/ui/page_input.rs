@@ -1,13 +1,14 @@
-//! Passes the person's mouse, keys and input method on to the page.
+//! Passes the user's mouse, keys and input method on to the page.
 
 use eframe::egui::{
     self, Event, EventFilter, ImeEvent, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, vec2,
 };
-use hermes_agent::engine::{Button, Composition, Input, Key, Modifiers};
+use hermes_agent::engine::{Button, Composition, Input, KeyInput};
+use keyboard_types::{Code, Key, Modifiers, NamedKey};
 
 use super::action::Action;
-use super::chrome::Scene;
-use super::page_view::Placement;
+use super::context::FrameContext;
+use super::placement::Placement;
 use super::theme::palette;
 
 /// How far a pinch, or the wheel with Ctrl, goes for one step of zoom.
@@ -19,7 +20,7 @@ pub struct PageInput {
     /// The buttons that were pressed on the page, which it is owed the release of.
     held: Vec<Button>,
     /// The keys that the page has seen go down, each with the name it was given.
-    down: Vec<(egui::Key, Key)>,
+    down: Vec<(egui::Key, KeyInput)>,
     modifiers: Modifiers,
     last_press: Option<Pos2>,
     /// The text that an input method is still composing.
@@ -28,7 +29,7 @@ pub struct PageInput {
 }
 
 impl PageInput {
-    pub fn forward(&mut self, ui: &Ui, scene: &mut Scene, page: &Response, placement: Placement) {
+    pub fn forward(&mut self, ui: &Ui, context: &mut FrameContext, page: &Response, placement: Placement) {
         if ui.memory(|memory| memory.focused().is_none()) {
             page.request_focus();
         }
@@ -38,7 +39,7 @@ impl PageInput {
         while let Some(event) = events.next() {
             match event {
                 Event::PointerMoved(_) | Event::PointerButton { .. } | Event::PointerGone => {
-                    self.pointer(&event, scene, page, placement, &mut inputs)
+                    self.pointer(&event, context, page, placement, &mut inputs)
                 }
                 Event::ModifiersChanged(now) => self.change_modifiers(now, &mut inputs),
                 Event::Key { key, physical_key, pressed: true, repeat, modifiers } if has_keys => {
@@ -46,25 +47,27 @@ impl PageInput {
                     let typed = events
                         .next_if(|next| matches!(next, Event::Text(_)))
                         .and_then(|text| if let Event::Text(text) = text { Some(text) } else { None });
-                    scene.emit_if(key == egui::Key::Escape && scene.tab.loading, Action::StopLoading);
-                    self.press(key, Key { repeat, ..describe(key, physical_key, typed, modifiers) }, &mut inputs);
+                    context.emit_if(key == egui::Key::Escape && context.tab.loading, Action::StopLoading);
+                    self.press(key, KeyInput { repeat, ..describe(key, physical_key, typed, modifiers) }, &mut inputs);
                 }
                 Event::Key { key, pressed: false, .. } => inputs.extend(
                     self.down
                         .extract_if(.., |(held, _)| *held == key)
-                        .map(|(_, key)| Input::KeyUp(Key { modifiers: self.modifiers, repeat: false, ..key })),
+                        .map(|(_, key)| Input::KeyUp(KeyInput { modifiers: self.modifiers, repeat: false, ..key })),
                 ),
-                Event::Text(text) if has_keys => inputs.extend(self.stroke(text, "")),
+                Event::Text(text) if has_keys => inputs.extend(self.stroke(text, Code::Unidentified)),
                 // egui has taken these keys for itself. The engine reads and writes the clipboard on its own.
-                Event::Copy if has_keys => inputs.extend(self.command("c", "KeyC")),
-                Event::Cut if has_keys => inputs.extend(self.command("x", "KeyX")),
-                Event::Paste(_) if has_keys => inputs.extend(self.command("v", "KeyV")),
-                Event::Ime(step) if has_keys => self.compose(step, scene.tab.surface.text_field.is_some(), &mut inputs),
+                Event::Copy if has_keys => inputs.extend(self.command("c", Code::KeyC)),
+                Event::Cut if has_keys => inputs.extend(self.command("x", Code::KeyX)),
+                Event::Paste(_) if has_keys => inputs.extend(self.command("v", Code::KeyV)),
+                Event::Ime(step) if has_keys => {
+                    self.compose(step, context.tab.surface.text_field.is_some(), &mut inputs)
+                }
                 _ => {}
             }
         }
         if let Some(position) = page.hover_pos() {
-            self.wheel(ui, scene, placement, position, &mut inputs);
+            self.wheel(ui, context, placement, position, &mut inputs);
         }
         if has_keys {
             ui.memory_mut(|memory| {
@@ -73,17 +76,17 @@ impl PageInput {
                     EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true },
                 )
             });
-            self.place_input_method(ui, scene, placement);
+            self.place_input_method(ui, context, placement);
         }
         if !inputs.is_empty() {
-            scene.services.person.send_input(scene.tab.id, inputs);
+            context.services.user.send_input(context.tab.id, inputs);
         }
     }
 
     fn pointer(
         &mut self,
         event: &Event,
-        scene: &mut Scene,
+        context: &mut FrameContext,
         page: &Response,
         placement: Placement,
         inputs: &mut Vec<Input>,
@@ -105,24 +108,25 @@ impl PageInput {
                     PointerButton::Extra1 | PointerButton::Extra2 => return,
                 };
                 let at = placement.to_page(placement.area.shrink(1.0).clamp(pos));
-                let link = scene
+                let link = context
                     .tab
                     .surface
                     .hovered_link
                     .as_ref()
                     .and_then(|link| link.parse::<url::Url>().ok())
                     .filter(|url| url.scheme().starts_with("http"));
-                match link.filter(|_| button == Button::Middle || (button == Button::Left && modifiers.command)) {
+                let opens_tab = button == Button::Middle || (button == Button::Left && modifiers.command);
+                match link {
                     _ if !pressed => inputs.extend(
                         self.held.extract_if(.., |held| *held == button).map(|button| Input::MouseUp(button, at)),
                     ),
                     _ if !is_on_page(pos) => {}
-                    Some(url) => scene.emit(Action::OpenInNewTab(url)),
+                    Some(url) if opens_tab => context.emit(Action::OpenInNewTab(url)),
                     // The menu that it opens would keep the release from the page.
-                    None if button == Button::Right => {
+                    _ if button == Button::Right => {
                         inputs.extend([Input::MouseDown(button, at), Input::MouseUp(button, at)])
                     }
-                    None => {
+                    _ => {
                         page.request_focus();
                         self.held.push(button);
                         self.last_press = Some(pos);
@@ -134,7 +138,14 @@ impl PageInput {
         }
     }
 
-    fn wheel(&mut self, ui: &Ui, scene: &mut Scene, placement: Placement, position: Pos2, inputs: &mut Vec<Input>) {
+    fn wheel(
+        &mut self,
+        ui: &Ui,
+        context: &mut FrameContext,
+        placement: Placement,
+        position: Pos2,
+        inputs: &mut Vec<Input>,
+    ) {
         let (scroll, zoom) =
             ui.input(|input| (input.smooth_scroll_delta() * -input.pixels_per_point, input.zoom_delta()));
         if scroll != egui::Vec2::ZERO {
@@ -142,13 +153,13 @@ impl PageInput {
         }
         self.pinch += zoom.ln();
         if self.pinch.abs() >= ZOOM_STEP.ln() {
-            scene.emit(Action::Zoom(std::mem::take(&mut self.pinch).signum() as isize));
+            context.emit(Action::Zoom(std::mem::take(&mut self.pinch).signum() as isize));
         }
     }
 
-    fn press(&mut self, which: egui::Key, key: Key, inputs: &mut Vec<Input>) {
+    fn press(&mut self, which: egui::Key, key: KeyInput, inputs: &mut Vec<Input>) {
         // Modifiers have their own events.
-        if !["Shift", "Control", "Alt", "Super"].iter().any(|modifier| key.code.starts_with(modifier)) {
+        if !["Shift", "Control", "Alt", "Super"].iter().any(|modifier| which.name().starts_with(modifier)) {
             self.down.retain(|(held, _)| *held != which);
             self.down.push((which, key.clone()));
             inputs.push(Input::KeyDown(key));
@@ -158,30 +169,30 @@ impl PageInput {
     fn change_modifiers(&mut self, now: egui::Modifiers, inputs: &mut Vec<Input>) {
         let now = convert(now);
         let before = std::mem::replace(&mut self.modifiers, now);
-        for (name, was, is) in [
-            ("Alt", before.alt, now.alt),
-            ("Control", before.control, now.control),
-            ("Meta", before.meta, now.meta),
-            ("Shift", before.shift, now.shift),
+        for (flag, name, code) in [
+            (Modifiers::ALT, NamedKey::Alt, Code::AltLeft),
+            (Modifiers::CONTROL, NamedKey::Control, Code::ControlLeft),
+            (Modifiers::META, NamedKey::Meta, Code::MetaLeft),
+            (Modifiers::SHIFT, NamedKey::Shift, Code::ShiftLeft),
         ] {
-            let key = Key { key: name.to_owned(), code: format!("{name}Left"), modifiers: now, repeat: false };
-            inputs.extend((was != is).then_some(if is { Input::KeyDown(key) } else { Input::KeyUp(key) }));
+            let key = KeyInput { key: Key::Named(name), code, modifiers: now, repeat: false };
+            match (before.contains(flag), now.contains(flag)) {
+                (false, true) => inputs.push(Input::KeyDown(key)),
+                (true, false) => inputs.push(Input::KeyUp(key)),
+                _ => {}
+            }
         }
     }
 
-    fn stroke(&self, key: String, code: &str) -> [Input; 2] {
-        let key = Key { key, code: code.to_owned(), modifiers: Modifiers::default(), repeat: false };
-        [Input::KeyDown(key.clone()), Input::KeyUp(Key { modifiers: self.modifiers, ..key })]
+    fn stroke(&self, text: String, code: Code) -> [Input; 2] {
+        let key = KeyInput { key: Key::Character(text), code, modifiers: Modifiers::default(), repeat: false };
+        [Input::KeyDown(key.clone()), Input::KeyUp(KeyInput { modifiers: self.modifiers, ..key })]
     }
 
-    fn command(&self, letter: &str, code: &str) -> [Input; 2] {
+    fn command(&self, letter: &str, code: Code) -> [Input; 2] {
         let mut stroke = self.stroke(letter.to_owned(), code);
         if let Input::KeyDown(key) = &mut stroke[0] {
-            key.modifiers = Modifiers {
-                control: !cfg!(target_os = "macos"),
-                meta: cfg!(target_os = "macos"),
-                ..Modifiers::default()
-            };
+            key.modifiers = if cfg!(target_os = "macos") { Modifiers::META } else { Modifiers::CONTROL };
         }
         stroke
     }
@@ -201,16 +212,16 @@ impl PageInput {
                 inputs.extend(was_composing.then(|| Input::Composition(Composition::End(String::new()))));
                 // The engine puts composed text only into fields, so an editor gets it as a key.
                 if let ImeEvent::Commit(text) = step {
-                    inputs.extend(self.stroke(text, ""));
+                    inputs.extend(self.stroke(text, Code::Unidentified));
                 }
             }
         }
     }
 
     /// Tells the system where to show candidates, and draws the text being composed, which the engine does not.
-    fn place_input_method(&self, ui: &Ui, scene: &Scene, placement: Placement) {
+    fn place_input_method(&self, ui: &Ui, context: &FrameContext, placement: Placement) {
         let at_press = || Rect::from_center_size(self.last_press.unwrap_or(placement.area.center()), vec2(1.0, 20.0));
-        let mut rect = scene.tab.surface.text_field.map_or_else(at_press, |field| placement.rect_of(field));
+        let mut rect = context.tab.surface.text_field.map_or_else(at_press, |field| placement.rect_of(field));
         rect.max.y = rect.max.y.min(rect.min.y + 48.0);
         if let Some(preedit) = &self.preedit {
             let palette = palette(ui);
@@ -230,11 +241,22 @@ impl PageInput {
 }
 
 fn convert(modifiers: egui::Modifiers) -> Modifiers {
-    Modifiers { alt: modifiers.alt, control: modifiers.ctrl, meta: modifiers.mac_cmd, shift: modifiers.shift }
+    let flags = [
+        (modifiers.alt, Modifiers::ALT),
+        (modifiers.ctrl, Modifiers::CONTROL),
+        (modifiers.mac_cmd, Modifiers::META),
+        (modifiers.shift, Modifiers::SHIFT),
+    ];
+    flags.into_iter().filter_map(|(is_held, flag)| is_held.then_some(flag)).collect()
 }
 
 /// A key by its UI Events names.
-fn describe(key: egui::Key, physical: Option<egui::Key>, typed: Option<String>, modifiers: egui::Modifiers) -> Key {
+fn describe(
+    key: egui::Key,
+    physical: Option<egui::Key>,
+    typed: Option<String>,
+    modifiers: egui::Modifiers,
+) -> KeyInput {
     let code_of = |key: egui::Key| match format!("{key:?}").as_str() {
         letter if letter.len() == 1 => format!("Key{letter}"),
         "Equals" => "Equal".to_owned(),
@@ -250,9 +272,9 @@ fn describe(key: egui::Key, physical: Option<egui::Key>, typed: Option<String>, 
         (_, symbol) if symbol.len() == 1 => symbol.to_owned(),
         _ => code_of(key),
     };
-    Key {
-        key: typed.unwrap_or_else(untyped),
-        code: code_of(physical.unwrap_or(key)),
+    KeyInput {
+        key: typed.map_or_else(|| untyped().parse().unwrap_or_default(), Key::Character),
+        code: code_of(physical.unwrap_or(key)).parse().unwrap_or_default(),
         modifiers: convert(modifiers),
         repeat: false,
     }

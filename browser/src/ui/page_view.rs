@@ -2,62 +2,17 @@
 
 use std::sync::Arc;
 
-use eframe::egui::emath::GuiRounding;
 use eframe::egui::{
-    self, Color32, ColorImage, CornerRadius, CursorIcon, FontId, Id, Pos2, Rect, Role, Sense, Stroke, StrokeKind,
+    self, Color32, ColorImage, CornerRadius, CursorIcon, FontId, Pos2, Rect, Role, Sense, Stroke, StrokeKind,
     TextureHandle, TextureOptions, Ui, WidgetInfo, pos2, vec2,
 };
-use hermes_agent::engine::{Anchor, Bitmap, Point};
+use hermes_agent::engine::Bitmap;
 
-use super::agent_marks;
-use super::chrome::Scene;
+use super::context::FrameContext;
 use super::page_input::PageInput;
+use super::placement::Placement;
 use super::theme::palette;
-use super::widgets;
-
-pub fn id() -> Id {
-    Id::unique("page")
-}
-
-/// Where the page lies in the window.
-#[derive(Clone, Copy)]
-pub struct Placement {
-    pub area: Rect,
-    /// The window's points to one of the page's device pixels.
-    per_device_pixel: f32,
-    /// The window's points to one CSS pixel.
-    per_css_pixel: f32,
-}
-
-impl Placement {
-    fn new(ui: &Ui, scene: &Scene) -> Self {
-        let room = ui.max_rect().round_to_pixels(ui.pixels_per_point());
-        let size = scene.view.emulated.map_or(room.size(), |size| vec2(size.width as f32, size.height as f32));
-        let fit = (room.size() / size).min_elem().min(1.0);
-        let area = Rect::from_center_size(room.center(), size * fit).round_to_pixels(ui.pixels_per_point());
-        Self {
-            area,
-            per_device_pixel: fit / scene.view.emulated.map_or(ui.pixels_per_point(), |size| size.scale),
-            per_css_pixel: fit * scene.tab.zoom,
-        }
-    }
-
-    pub fn to_page(self, position: Pos2) -> Point {
-        let offset = (position - self.area.min) / self.per_css_pixel;
-        Point { x: offset.x, y: offset.y }
-    }
-
-    pub fn to_window(self, Point { x, y }: Point) -> Pos2 {
-        self.area.min + vec2(x, y) * self.per_css_pixel
-    }
-
-    pub fn rect_of(self, Anchor { x, y, width, height }: Anchor) -> Rect {
-        Rect::from_min_size(
-            self.area.min + vec2(x as f32, y as f32) * self.per_device_pixel,
-            vec2(width as f32, height as f32) * self.per_device_pixel,
-        )
-    }
-}
+use super::{agent_marks, widgets};
 
 #[derive(Default)]
 pub struct PageView {
@@ -66,9 +21,9 @@ pub struct PageView {
 }
 
 impl PageView {
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) -> Placement {
-        let (placement, tab) = (Placement::new(ui, scene), scene.tab);
-        let response = ui.interact(placement.area, id(), Sense::click_and_drag());
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext) -> Placement {
+        let (placement, tab) = (Placement::new(ui, context), context.tab);
+        let response = ui.interact(placement.area, widgets::page_id(), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::WebView, true, format!("Page: {}", tab.label())));
         if let Some(frame) = &tab.surface.frame {
             // At its own size, so that while the window is resized the last frame is cut, not stretched.
@@ -81,14 +36,16 @@ impl PageView {
                 Color32::WHITE,
             );
         }
-        if scene.view.emulated.is_some() {
+        if context.view.emulated.is_some() {
             ui.painter().rect_stroke(placement.area, 0, Stroke::new(1.0, palette(ui).line), StrokeKind::Outside);
         }
         if tab.prompt.is_none() {
-            self.input.forward(ui, scene, &response, placement);
+            self.input.forward(ui, context, &response, placement);
             if response.hovered() {
                 ui.set_cursor_icon(cursor(&tab.surface.cursor));
-                tab.surface.hovered_link.iter().for_each(|link| link_preview(ui, placement.area, link));
+                if let Some(link) = &tab.surface.hovered_link {
+                    link_preview(ui, placement.area, link);
+                }
             }
         }
         agent_marks::show(ui, tab, placement);
@@ -108,7 +65,7 @@ impl Picture {
         let (shown, texture) =
             self.shown.get_or_insert_with(|| (frame.clone(), ui.load_texture("page", image(), TextureOptions::LINEAR)));
         if !Arc::ptr_eq(shown, frame) {
-            log::debug!(target: "frames", "shown");
+            tracing::debug!(target: "frames", "shown");
             texture.set(image(), TextureOptions::LINEAR);
             *shown = frame.clone();
         }
@@ -118,7 +75,7 @@ impl Picture {
 
 fn link_preview(ui: &Ui, page: Rect, link: &str) {
     let (palette, font) = (palette(ui), FontId::proportional(12.0));
-    let link = hermes_agent::text::shorten(link, 300);
+    let link = hermes_agent::base::text::shorten(link, 300);
     let width =
         ui.painter().layout_no_wrap(link.clone(), font.clone(), palette.text).size().x.min(page.width() * 0.6) + 18.0;
     let rect = Rect::from_min_size(page.left_bottom() - vec2(0.0, 24.0), vec2(width, 24.0));

@@ -6,16 +6,16 @@ use hermes_agent::engine::{Answer, Choice, Prompt};
 use lucide_icons::Icon;
 
 use super::action::Action;
-use super::chrome::Scene;
-use super::page_view::Placement;
+use super::context::FrameContext;
+use super::placement::Placement;
 use super::widgets::{self, Row};
 
 const SWATCHES: [u32; 10] =
     [0x000000, 0xffffff, 0x808080, 0xe5484d, 0xf76b15, 0xffc53d, 0x30a46c, 0x00a2c7, 0x3e63dd, 0x8e4ec6];
 
-/// What the person has done in a list so far.
+/// What the user has done in a list so far.
 #[derive(Clone, Default)]
-struct Progress {
+struct ListState {
     /// The place of the row that the keys are on.
     highlighted: Option<usize>,
     ticked: Vec<usize>,
@@ -23,8 +23,8 @@ struct Progress {
     was_drawn: bool,
 }
 
-pub fn show(ui: &Ui, scene: &mut Scene, placement: Placement) {
-    let Some((prompt_id, prompt)) = &scene.tab.prompt else { return };
+pub fn show(ui: &Ui, context: &mut FrameContext, placement: Placement) {
+    let Some((prompt_id, prompt)) = &context.tab.prompt else { return };
     let (Prompt::Select { anchor, .. } | Prompt::Color { anchor, .. } | Prompt::Menu { anchor, .. }) = prompt else {
         return;
     };
@@ -49,8 +49,8 @@ pub fn show(ui: &Ui, scene: &mut Scene, placement: Placement) {
     });
     let is_dismissed = pressed_outside || ui.input(|input| input.key_pressed(Key::Escape));
     if let Some(answer) = shown.inner.or(is_dismissed.then_some(Answer::Dismiss)) {
-        ui.data_mut(|data| data.remove::<Progress>(id));
-        scene.emit(Action::Answer(answer));
+        ui.data_mut(|data| data.remove::<ListState>(id));
+        context.emit(Action::Answer(answer));
     }
 }
 
@@ -63,35 +63,37 @@ fn reworded(choice: &Choice) -> Choice {
 fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> Option<Answer> {
     widgets::menu(ui, width);
 
-    let mut progress = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| Progress {
+    let mut state = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| ListState {
         highlighted: choices.iter().position(|choice| choice.selected),
         ticked: choices.iter().filter(|choice| choice.selected).filter_map(|choice| choice.id).collect(),
-        ..Progress::default()
+        ..ListState::default()
     });
-    let before = progress.highlighted;
-    progress.follow_keys(ui, choices);
+    let before = state.highlighted;
+    state.follow_keys(ui, choices);
     let entered = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
-    let mut chosen = progress.highlighted.filter(|_| entered).and_then(|place| choices[place].id);
+    let mut chosen = if entered { state.highlighted.and_then(|place| choices[place].id) } else { None };
 
     ScrollArea::vertical().max_height(420.0).min_scrolled_height(420.0).animated(false).show(ui, |ui| {
         for (place, choice) in choices.iter().enumerate() {
             match choice.id {
-                None if choice.label.is_empty() => drop(ui.add(egui::Separator::default().spacing(9.0))),
-                None => drop(
+                None if choice.label.is_empty() => {
+                    ui.add(egui::Separator::default().spacing(9.0));
+                }
+                None => {
                     egui::Frame::new()
                         .inner_margin(egui::Margin::symmetric(10, 6))
-                        .show(ui, |ui| ui.label(egui::RichText::new(&choice.label).small().weak())),
-                ),
+                        .show(ui, |ui| ui.label(egui::RichText::new(&choice.label).small().weak()));
+                }
                 Some(choice_id) => {
                     let tick = multiple
-                        .then(|| if progress.ticked.contains(&choice_id) { Icon::SquareCheck } else { Icon::Square });
-                    let is_highlighted = progress.highlighted == Some(place);
+                        .then(|| if state.ticked.contains(&choice_id) { Icon::SquareCheck } else { Icon::Square });
+                    let is_highlighted = state.highlighted == Some(place);
                     let row = ui
                         .add_enabled_ui(choice.enabled, |ui| {
                             Row::new(tick, &choice.label).selected(is_highlighted).show(ui)
                         })
                         .inner;
-                    if is_highlighted && (!progress.was_drawn || before != progress.highlighted) {
+                    if is_highlighted && (!state.was_drawn || before != state.highlighted) {
                         row.scroll_to_me(None);
                     }
                     chosen = chosen.or(row.clicked().then_some(choice_id));
@@ -100,25 +102,23 @@ fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> 
         }
     });
 
-    let mut answer = chosen.filter(|_| !multiple).map(|chosen| vec![chosen]);
-    if multiple {
-        if let Some(chosen) =
-            chosen.filter(|chosen| progress.ticked.extract_if(.., |ticked| ticked == chosen).count() == 0)
-        {
-            progress.ticked.push(chosen);
+    let answer = if multiple {
+        match chosen {
+            Some(chosen) if state.ticked.contains(&chosen) => state.ticked.retain(|ticked| *ticked != chosen),
+            chosen => state.ticked.extend(chosen),
         }
         ui.add_space(6.0);
-        answer = widgets::from_right(ui, |ui| widgets::primary_button(ui, "Choose"))
-            .clicked()
-            .then(|| progress.ticked.clone());
-    }
+        widgets::from_right(ui, |ui| widgets::primary_button(ui, "Choose")).clicked().then(|| state.ticked.clone())
+    } else {
+        chosen.map(|chosen| vec![chosen])
+    };
     // A sizing pass draws nothing, but the keys that it took still count.
-    progress.was_drawn |= !ui.is_sizing_pass();
-    ui.data_mut(|data| data.insert_temp(id, progress));
+    state.was_drawn |= !ui.is_sizing_pass();
+    ui.data_mut(|data| data.insert_temp(id, state));
     answer.map(Answer::Choices)
 }
 
-impl Progress {
+impl ListState {
     fn follow_keys(&mut self, ui: &Ui, choices: &[Choice]) {
         let usable = || choices.iter().enumerate().filter(|(_, choice)| choice.enabled);
         let (events, now) = ui.input(|input| (input.events.clone(), input.time));
@@ -157,7 +157,7 @@ fn color(ui: &mut Ui, id: Id, [red, green, blue]: [u8; 3]) -> Option<Answer> {
                 ui.allocate_response(egui::Vec2::splat(20.0), egui::Sense::click()),
             );
             ui.painter().circle(button.rect.center(), 9.5, swatch, ui.visuals().window_stroke);
-            widgets::dress(ui, &button, &swatch.to_hex()[..7], 10);
+            widgets::style_button(ui, &button, &swatch.to_hex()[..7], 10);
             color = if button.clicked() { swatch } else { color };
         }
     });

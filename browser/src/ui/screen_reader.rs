@@ -7,8 +7,8 @@ use eframe::egui::Ui;
 use eframe::egui::accesskit::{Node, NodeId, Role, TreeUpdate};
 use hermes_agent::engine::{Bitmap, TreeNode};
 
-use super::chrome::Scene;
-use super::page_view;
+use super::context::FrameContext;
+use super::widgets;
 
 /// Reading the tree costs the page a layout, so one that keeps changing is read no more often than this.
 const REFRESH: Duration = Duration::from_secs(1);
@@ -23,9 +23,12 @@ pub struct ScreenReader {
 }
 
 impl ScreenReader {
-    pub fn attach(&mut self, ui: &Ui, scene: &Scene) {
-        self.shown = Some(scene.tab.surface.tree.clone());
-        let Some(frame) = scene.tab.surface.frame.as_ref().filter(|_| self.is_listening) else { return };
+    pub fn attach(&mut self, ui: &Ui, context: &FrameContext) {
+        self.shown = Some(context.tab.surface.tree.clone());
+        if !self.is_listening {
+            return;
+        }
+        let Some(frame) = &context.tab.surface.frame else { return };
         match &self.read {
             Some((read, _)) if Arc::ptr_eq(read, frame) => {}
             Some((_, when)) if when.elapsed() < REFRESH => {
@@ -33,20 +36,22 @@ impl ScreenReader {
             }
             _ => {
                 self.read = Some((frame.clone(), Instant::now()));
-                scene.services.person.read_tree(scene.tab.id);
+                context.services.user.read_tree(context.tab.id);
             }
         }
     }
 
     /// `update` is the window's tree, which egui makes only while something listens.
-    pub fn graft(&mut self, update: Option<&mut TreeUpdate>) {
+    pub fn attach_tree(&mut self, update: Option<&mut TreeUpdate>) {
         self.is_listening = update.is_some();
         let Some((update, tree)) = update.zip(self.shown.take()) else { return };
-        let Some(page) = update.nodes.iter().position(|(id, _)| *id == page_view::id().accesskit_id()) else { return };
+        let Some(page) = update.nodes.iter().position(|(id, _)| *id == widgets::page_id().accesskit_id()) else {
+            return;
+        };
         // The places in `update.nodes` of the page and of each ancestor of the next node.
         let mut path = vec![page];
         for (number, source) in tree.iter().enumerate() {
-            let id: NodeId = page_view::id().with(number).accesskit_id();
+            let id: NodeId = widgets::page_id().with(number).accesskit_id();
             path.truncate(source.depth + 1);
             update.nodes[path[path.len() - 1]].1.push_child(id);
             path.push(update.nodes.len());
@@ -96,14 +101,14 @@ mod tests {
             role: role.to_owned(),
             text: text.to_owned(),
         });
-        let page = page_view::id().accesskit_id();
+        let page = widgets::page_id().accesskit_id();
         let mut update = TreeUpdate {
             nodes: vec![(page, Node::new(Role::WebView))],
             tree: None,
             tree_id: eframe::egui::accesskit::TreeId::ROOT,
             focus: page,
         };
-        ScreenReader { shown: Some(nodes.into()), ..ScreenReader::default() }.graft(Some(&mut update));
+        ScreenReader { shown: Some(nodes.into()), ..ScreenReader::default() }.attach_tree(Some(&mut update));
         let [(_, root), (heading_id, heading), (text_id, text), (link_id, link)] = &update.nodes[..] else { panic!() };
         assert_eq!((root.children(), heading.children()), (&[*heading_id, *link_id][..], &[*text_id][..]));
         assert_eq!((text.value(), link.role(), link.label()), (Some("Title"), Role::Link, Some("Home")));

@@ -8,20 +8,21 @@ use eframe::egui::{
     self, Color32, ColorImage, CornerRadius, Id, Popup, PopupCloseBehavior, Pos2, Rect, Response, Role, ScrollArea,
     Sense, Shape, Stroke, TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
-use hermes_agent::engine::{Bitmap, TabId};
-use hermes_agent::person::TabView;
+use hermes_agent::base::ids::TabId;
+use hermes_agent::engine::Bitmap;
+use hermes_agent::user::TabView;
 use lucide_icons::Icon;
 
 use super::action::Action;
-use super::chrome::Scene;
+use super::context::FrameContext;
 use super::theme::{RADIUS, palette};
 use super::widgets::{self, CONTROL, Row, paint_icon};
 
 const HEIGHT: f32 = 34.0;
-const WIDEST: f32 = 220.0;
+const MAX_WIDTH: f32 = 220.0;
 /// Still shows a few letters. More tabs than fit at this width scroll.
-const NARROWEST: f32 = 84.0;
-const NARROWEST_FRONT: f32 = 150.0;
+const MIN_WIDTH: f32 = 84.0;
+const MIN_ACTIVE_WIDTH: f32 = 150.0;
 
 #[derive(Default)]
 pub struct TabStrip {
@@ -31,15 +32,15 @@ pub struct TabStrip {
 }
 
 impl TabStrip {
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        let tabs = &scene.view.tabs;
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext) {
+        let tabs = &context.view.tabs;
         self.favicons.retain(|id, _| tabs.iter().any(|tab| tab.id == *id));
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             ui.style_mut().always_scroll_the_only_direction = true;
             let room = ui.available_width() - 2.0 * CONTROL - 8.0;
-            let front_width = (room / tabs.len() as f32).clamp(NARROWEST_FRONT, WIDEST).floor();
-            let width = ((room - front_width) / (tabs.len() - 1).max(1) as f32).clamp(NARROWEST, WIDEST).floor();
+            let front_width = (room / tabs.len() as f32).clamp(MIN_ACTIVE_WIDTH, MAX_WIDTH).floor();
+            let width = ((room - front_width) / (tabs.len() - 1).max(1) as f32).clamp(MIN_WIDTH, MAX_WIDTH).floor();
             let strip = ScrollArea::horizontal()
                 .max_width(room)
                 .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden)
@@ -47,28 +48,29 @@ impl TabStrip {
             strip.show(ui, |ui| {
                 let responses: Vec<_> = tabs
                     .iter()
-                    .map(|tab| self.tab(ui, scene, tab, if tab.id == scene.tab.id { front_width } else { width }))
+                    .map(|tab| self.tab(ui, context, tab, if tab.id == context.tab.id { front_width } else { width }))
                     .collect();
-                reorder(scene, &responses);
+                reorder(context, &responses);
             });
             ui.add_space(4.0);
-            scene.emit_if(widgets::icon_button(ui, Icon::Plus, "Open a new tab").clicked(), Action::NewTab);
+            context.emit_if(widgets::icon_button(ui, Icon::Plus, "Open a new tab").clicked(), Action::NewTab);
             ui.add_space(ui.available_width() - CONTROL);
             let all = widgets::icon_button(ui, Icon::ChevronDown, "List all tabs");
             Popup::menu(&all)
                 .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
-                .show(|ui| self.list(ui, scene, all.clicked()));
+                .show(|ui| self.list(ui, context, all.clicked()));
         });
     }
 
-    fn tab(&mut self, ui: &mut Ui, scene: &mut Scene, tab: &TabView, width: f32) -> Response {
-        let (palette, is_front, label) = (palette(ui), tab.id == scene.tab.id, tab.label());
+    fn tab(&mut self, ui: &mut Ui, context: &mut FrameContext, tab: &TabView, width: f32) -> Response {
+        let (palette, is_front, label) = (palette(ui), tab.id == context.tab.id, tab.label());
         let (_, rect) = ui.allocate_space(vec2(width, HEIGHT));
         let response = ui.interact(rect, Id::unique(("tab", tab.id)), Sense::click_and_drag());
-        let full_label = tab.driver.as_ref().map_or(label.clone(), |driver| format!("{label}, driven by {driver}"));
+        let full_label =
+            tab.owner_name.as_ref().map_or(label.clone(), |owner_name| format!("{label}, driven by {owner_name}"));
         response.widget_info(|| WidgetInfo::selected(Role::Tab, true, is_front, &full_label));
-        if is_front && self.scrolled_to.replace((tab.id, scene.view.tabs.len())) != self.scrolled_to {
-            ui.scroll_to_rect(rect.expand2(vec2(NARROWEST / 2.0, 0.0)), None);
+        if is_front && self.scrolled_to.replace((tab.id, context.view.tabs.len())) != self.scrolled_to {
+            ui.scroll_to_rect(rect.expand2(vec2(MIN_WIDTH / 2.0, 0.0)), None);
         }
 
         let top_corners = CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 };
@@ -87,25 +89,25 @@ impl TabStrip {
                 Stroke::new(1.0, palette.weak.gamma_multiply(0.25)),
             );
         }
-        if tab.driver.is_some() {
+        if tab.owner_name.is_some() {
             ui.painter().rect_filled(rect.shrink2(vec2(8.0, 0.0)).with_max_y(rect.top() + 2.0), 1, palette.agent);
         }
 
         let mut inner = rect.shrink2(vec2(10.0, 0.0)).translate(vec2(0.0, -1.0));
         self.badge(ui, tab, inner.left_center() + vec2(8.0, 0.0));
         inner.min.x += 24.0;
-        if is_front || (response.contains_pointer() && width > NARROWEST_FRONT * 0.75) {
+        if is_front || (response.contains_pointer() && width > MIN_ACTIVE_WIDTH * 0.75) {
             let close = ui.interact(
                 Rect::from_center_size(inner.right_center() - vec2(6.0, 0.0), Vec2::splat(20.0)),
                 response.id.with("close"),
                 Sense::click(),
             );
-            widgets::dress(ui, &close, &format!("Close {label}"), 5);
+            widgets::style_button(ui, &close, &format!("Close {label}"), 5);
             paint_icon(ui, close.rect.center(), Icon::X, 13.0, palette.weak);
-            scene.emit_if(close.clicked() || close.middle_clicked(), Action::Close(Some(tab.id)));
+            context.emit_if(close.clicked() || close.middle_clicked(), Action::Close(Some(tab.id)));
             inner.max.x -= 20.0;
         }
-        if tab.driver.is_some() && width > NARROWEST {
+        if tab.owner_name.is_some() && width > MIN_WIDTH {
             paint_icon(ui, inner.right_center() - vec2(7.0, 0.0), Icon::Bot, 14.0, palette.agent);
             inner.max.x -= 18.0;
         }
@@ -117,12 +119,12 @@ impl TabStrip {
             if is_front { palette.text } else { palette.weak },
         );
 
-        scene.emit_if(
+        context.emit_if(
             response.clicked() || response.drag_started_by(egui::PointerButton::Primary),
             Action::Activate(tab.id),
         );
-        scene.emit_if(response.middle_clicked(), Action::Close(Some(tab.id)));
-        response.context_menu(|ui| tab_menu(ui, scene, tab));
+        context.emit_if(response.middle_clicked(), Action::Close(Some(tab.id)));
+        response.context_menu(|ui| tab_menu(ui, context, tab));
         response.on_hover_text(
             format!("{full_label}\n{}", tab.url.as_ref().map_or("", |url| url.host_str().unwrap_or_default()))
                 .trim_end(),
@@ -160,7 +162,7 @@ impl TabStrip {
         paint_icon(ui, center, icon, 15.0, color);
     }
 
-    fn list(&mut self, ui: &mut Ui, scene: &mut Scene, just_opened: bool) {
+    fn list(&mut self, ui: &mut Ui, context: &mut FrameContext, just_opened: bool) {
         widgets::menu(ui, 420.0);
         let field = widgets::field(ui, &mut self.filter, "Search tabs", false);
         if just_opened {
@@ -169,7 +171,7 @@ impl TabStrip {
         let entered = widgets::entered(&field);
         field.request_focus();
         ui.add_space(6.0);
-        let (filter, view) = (self.filter.to_lowercase(), scene.view);
+        let (filter, view) = (self.filter.to_lowercase(), context.view);
         ScrollArea::vertical().max_height(460.0).min_scrolled_height(460.0).show(ui, |ui| {
             let rows = view
                 .tabs
@@ -178,11 +180,11 @@ impl TabStrip {
             for (place, (tab, label, host)) in
                 rows.filter(|(_, label, host)| format!("{label} {host}").to_lowercase().contains(&filter)).enumerate()
             {
-                let row = Row::new(if tab.driver.is_some() { Icon::Bot } else { Icon::Globe }, &label)
+                let row = Row::new(if tab.owner_name.is_some() { Icon::Bot } else { Icon::Globe }, &label)
                     .detail(host)
-                    .selected(tab.id == scene.tab.id);
+                    .selected(tab.id == context.tab.id);
                 if row.show(ui).clicked() || (entered && place == 0) {
-                    scene.emit(Action::Activate(tab.id));
+                    context.emit(Action::Activate(tab.id));
                     ui.close();
                 }
             }
@@ -191,33 +193,33 @@ impl TabStrip {
 }
 
 /// Moves a dragged tab once the pointer is where the tab would then be, so that it does not jump back.
-fn reorder(scene: &mut Scene, tabs: &[Response]) {
+fn reorder(context: &mut FrameContext, tabs: &[Response]) {
     let Some((from, dragged)) = tabs.iter().enumerate().find(|(_, tab)| tab.dragged_by(egui::PointerButton::Primary))
     else {
         return;
     };
     let Some(pointer) = dragged.interact_pointer_pos() else { return };
     let to = tabs.iter().position(|tab| pointer.x < tab.rect.right()).unwrap_or(tabs.len() - 1);
-    scene.emit_if(to != from, Action::Move(scene.view.tabs[from].id, to));
+    context.emit_if(to != from, Action::Move(context.view.tabs[from].id, to));
 }
 
-fn tab_menu(ui: &mut Ui, scene: &mut Scene, tab: &TabView) {
+fn tab_menu(ui: &mut Ui, context: &mut FrameContext, tab: &TabView) {
     widgets::menu(ui, 220.0);
     if let Some(url) = &tab.url {
-        scene.emit_if(Row::new(Icon::Copy, "Duplicate tab").show(ui).clicked(), Action::OpenInNewTab(url.clone()));
+        context.emit_if(Row::new(Icon::Copy, "Duplicate tab").show(ui).clicked(), Action::OpenInNewTab(url.clone()));
     }
-    scene.emit_if(Row::new(Icon::X, "Close tab").show(ui).clicked(), Action::Close(Some(tab.id)));
+    context.emit_if(Row::new(Icon::X, "Close tab").show(ui).clicked(), Action::Close(Some(tab.id)));
     if Row::new(Icon::CopyX, "Close other tabs").show(ui).clicked() {
-        scene
+        context
             .view
             .tabs
             .iter()
             .filter(|other| other.id != tab.id)
-            .for_each(|other| scene.emit(Action::Close(Some(other.id))));
+            .for_each(|other| context.emit(Action::Close(Some(other.id))));
     }
     let reopen =
-        ui.add_enabled_ui(scene.view.can_reopen, |ui| Row::new(Icon::Undo2, "Reopen closed tab").show(ui)).inner;
-    scene.emit_if(reopen.clicked(), Action::Reopen);
+        ui.add_enabled_ui(context.view.can_reopen, |ui| Row::new(Icon::Undo2, "Reopen closed tab").show(ui)).inner;
+    context.emit_if(reopen.clicked(), Action::Reopen);
 }
 
 /// At ten frames a second, since a page can stay loading all day.

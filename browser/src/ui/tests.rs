@@ -8,28 +8,31 @@ use std::time::{Duration, Instant};
 use eframe::egui::{self, ImeEvent, Key, Modifiers, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use hermes_agent::browser::{Browser, Config, Events};
-use hermes_agent::chat::Sidebar;
+use hermes_agent::assistant::Sidebar;
+use hermes_agent::base::ids::TabIds;
+use hermes_agent::base::profile::Profile;
 use hermes_agent::engine::{
-    Anchor, Choice, Dialog, DialogKind, Download, DownloadState, Engine, Event, Failure, FailureKind, Prompt, PromptId,
-    RequestId, Response, TabIds,
+    Choice, Dialog, DialogKind, Download, DownloadState, Engine, Event, EventSink, Failure, FailureKind, Prompt,
+    PromptId, RequestId, Response,
 };
 use hermes_agent::gate::Gate;
-use hermes_agent::limits::Mode;
-use hermes_agent::person::Person;
-use hermes_agent::profile::{Library, Profile, Settings};
-use hermes_agent::secrets::Secrets;
+use hermes_agent::policy::Mode;
+use hermes_agent::redact::Secrets;
+use hermes_agent::storage::{HistoryDb, Settings};
+use hermes_agent::tabs::{Browser, Config};
+use hermes_agent::user::UserController;
 use hermes_agent::vault::Vault;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::chrome::{Chrome, Services};
+use super::chrome::Chrome;
+use super::context::Services;
 
 struct Window {
     ui: Harness<'static, Option<Chrome>>,
-    person: Person,
+    user: UserController,
     gate: Gate,
-    events: Events,
+    events: EventSink,
     told: Arc<Mutex<String>>,
     dir: tempfile::TempDir,
     runtime: tokio::runtime::Runtime,
@@ -38,7 +41,7 @@ struct Window {
 impl Window {
     fn open() -> Self {
         let (dir, runtime, told) =
-            (tempfile::tempdir().unwrap(), crate::host::runtime().unwrap(), Arc::<Mutex<String>>::default());
+            (tempfile::tempdir().unwrap(), crate::runtime::build().unwrap(), Arc::<Mutex<String>>::default());
         let (profile, log, _inside) = (Profile::open(dir.path()).unwrap(), told.clone(), runtime.handle().clone());
         let _inside = _inside.enter();
         let config = Config {
@@ -52,14 +55,18 @@ impl Window {
         };
         let browser =
             Browser::new(config, Engine::new(move |request| *log.lock() += &format!("{}\n", json!(request.command))));
-        let gate =
-            Gate::new(browser.clone(), profile.clone(), Secrets::new(Vault::new(&profile, Some("phrase".into()))))
-                .unwrap();
-        let (person, library) = (Person::new(gate.clone()), Arc::new(Library::open(&profile).unwrap().0));
+        let gate = Gate::new(
+            browser.clone(),
+            profile.clone(),
+            Secrets::new(Vault::new(&profile, Some("phrase".into()))),
+            hermes_agent::tools::registry(),
+        )
+        .unwrap();
+        let (user, history) = (UserController::new(gate.clone()), Arc::new(HistoryDb::open(&profile).unwrap().0));
         let mut services = Some(Services {
-            person: person.clone(),
+            user: user.clone(),
             sidebar: Sidebar::new(gate.clone(), HashMap::new()),
-            library,
+            history,
             profile,
             settings: Settings::default(),
             bridge: Some((8780, "token".to_owned())),
@@ -74,7 +81,7 @@ impl Window {
             .with_os(egui::os::OperatingSystem::Nix)
             .allow_missing_glyphs()
             .build_ui_state(show, None);
-        let mut window = Self { ui, person, gate, events: browser.events(), told, dir, runtime };
+        let mut window = Self { ui, user, gate, events: browser.events(), told, dir, runtime };
         window.settle();
         window
     }
@@ -84,7 +91,7 @@ impl Window {
     }
 
     fn emit(&mut self, event: Event) {
-        self.events.emit(self.person.view().active.unwrap(), event);
+        self.events.emit(self.user.view().active.unwrap(), event);
         self.settle();
     }
 
@@ -140,13 +147,13 @@ impl Window {
     }
 
     #[track_caller]
-    fn has_told(&self, command: &str) {
+    fn has_notice(&self, command: &str) {
         let told = std::mem::take(&mut *self.told.lock());
         assert!(told.contains(command), "{command} is not in:\n{told:.2000}");
     }
 
     fn titles(&self) -> Vec<String> {
-        self.person.view().tabs.iter().map(|tab| tab.label()).collect()
+        self.user.view().tabs.iter().map(|tab| tab.label()).collect()
     }
 
     fn file(&self, name: &str) -> String {
@@ -159,7 +166,7 @@ fn the_address_bar_opens_searches_completes_and_tells_the_truth() {
     let mut window = Window::open();
     window.ui.event(egui::Event::Ime(ImeEvent::Commit("고양이".to_owned())));
     window.press(Modifiers::NONE, Key::Enter);
-    window.has_told("duckduckgo.com/html/?q=%EA%B3%A0%EC%96%91%EC%9D%B4");
+    window.has_notice("duckduckgo.com/html/?q=%EA%B3%A0%EC%96%91%EC%9D%B4");
     window.arrive("http://shop.example.com/", "Shop");
     window.shows("The connection is not secure");
     window.click("Bookmark this page");
@@ -168,7 +175,7 @@ fn the_address_bar_opens_searches_completes_and_tells_the_truth() {
     window.press(Modifiers::COMMAND, Key::L);
     window.write("Search or enter address", "sho");
     window.click("Shop");
-    window.has_told(r#""url":"http://shop.example.com/""#);
+    window.has_notice(r#""url":"http://shop.example.com/""#);
 }
 
 #[test]
@@ -181,11 +188,11 @@ fn tabs_open_close_come_back_and_are_found_among_thirty() {
     window.click("List all tabs");
     window.write("Search tabs", "site7.");
     window.click("Page 7.");
-    assert_eq!(window.person.view().active_tab().unwrap().title, "Page 7.");
+    assert_eq!(window.user.view().active_tab().unwrap().title, "Page 7.");
     window.click("Close Page 7.");
     assert_eq!(window.titles()[6], "Page 8.");
     window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::T);
-    window.has_told("site7.example");
+    window.has_notice("site7.example");
     window.ui.get_by_label("Page 7.").click_button(egui::PointerButton::Middle);
     window.settle();
     assert_eq!(window.titles().len(), 30);
@@ -213,7 +220,7 @@ fn a_pages_questions_name_its_origin_and_are_answered() {
     let mut window = Window::open();
     window.arrive("https://a.example/", "A");
     let dialog = |kind| Prompt::Dialog(Dialog { kind, message: "Sure?".to_owned(), suggestion: String::new() });
-    let anchor = Anchor { x: 10, y: 10, width: 80, height: 20 };
+    let anchor = euclid::rect(10, 10, 80, 20);
     let choices = ["Seoul", "北京"]
         .into_iter()
         .enumerate()
@@ -248,9 +255,11 @@ fn a_pages_questions_name_its_origin_and_are_answered() {
     ]) {
         window.emit(Event::Prompt { id: PromptId(number), prompt });
         window.shows(label);
-        field.into_iter().for_each(|field| window.write(field, "typed"));
+        if let Some(field) = field {
+            window.write(field, "typed");
+        }
         window.click(button);
-        window.has_told(&format!(r#""prompt":{number},"answer":{answer}"#));
+        window.has_notice(&format!(r#""prompt":{number},"answer":{answer}"#));
     }
 }
 
@@ -258,16 +267,16 @@ fn a_pages_questions_name_its_origin_and_are_answered() {
 fn composed_text_zoom_and_find_reach_the_page() {
     let mut window = Window::open();
     window.arrive("https://a.example/", "A");
-    window.emit(Event::TextField(Some(Anchor { x: 0, y: 0, width: 80, height: 20 })));
+    window.emit(Event::TextField(Some(euclid::rect(0, 0, 80, 20))));
     window.ui.event(egui::Event::Ime(ImeEvent::Commit("你好".to_owned())));
     window.settle();
-    window.has_told(r#"{"Composition":{"End":"你好"}}"#);
+    window.has_notice(r#"{"Composition":{"End":"你好"}}"#);
     window.press(Modifiers::COMMAND, Key::Plus);
-    window.has_told(r#""zoom":1.1"#);
+    window.has_notice(r#""zoom":1.1"#);
     window.click("Reset zoom");
     window.press(Modifiers::COMMAND, Key::F);
     window.write("Find in page", "needle");
-    window.has_told(r#"\"text\":\"needle\""#);
+    window.has_notice(r#"\"text\":\"needle\""#);
 }
 
 #[test]
@@ -281,12 +290,12 @@ fn a_failure_and_a_crash_say_what_happened_and_offer_another_try() {
     window.emit(Event::NavigationAnswered(Response::Failed(failure)));
     window.shows("a.example was not loaded: its certificate has expired.");
     window.click("Try again");
-    window.has_told(r#"{"Load":{"url":"https://a.example/""#);
+    window.has_notice(r#"{"Load":{"url":"https://a.example/""#);
     window.arrive("https://a.example/", "A");
     window.emit(Event::Crashed { reason: "its process ended".to_owned() });
     window.shows("This tab has crashed");
     window.click("Try again");
-    window.has_told("Reload");
+    window.has_notice("Reload");
 }
 
 #[test]
@@ -314,25 +323,27 @@ fn bookmarks_downloads_settings_workspaces_and_notes_are_managed() {
     window.click("Show downloads");
     window.shows("5 kB of 20 kB");
     window.click("Cancel f.zip");
-    window.has_told(r#"{"CancelDownload":7}"#);
+    window.has_notice(r#"{"CancelDownload":7}"#);
 
     window.click("Settings");
-    ["Dark", "Naver", "Assist"].into_iter().for_each(|choice| window.click(choice));
+    for choice in ["Dark", "Naver", "Assist"] {
+        window.click(choice);
+    }
     assert_eq!(
         window.file("settings.toml"),
         "version = 1\ntheme = \"dark\"\nsearch_engine = \"naver\"\nmode = \"assist\"\n"
     );
-    assert_eq!(window.person.view().mode, Mode::Assist);
+    assert_eq!(window.user.view().mode, Mode::Assist);
 
     window.click("Agent memory");
     window.write("What a new note is about", "size");
     window.click("Add");
     window.write("The note size", "42");
     window.click("Save size");
-    assert_eq!(window.person.notes().all().unwrap()["size"], "42");
+    assert_eq!(window.user.notes().all().unwrap()["size"], "42");
     window.click("Remove size");
     window.click("Remove size for good");
-    assert!(window.person.notes().all().unwrap().is_empty());
+    assert!(window.user.notes().all().unwrap().is_empty());
 
     window.click("Workspaces");
     window.write("A name for the open tabs", "trip");
@@ -373,7 +384,7 @@ fn an_agent_is_named_asked_about_logged_and_stopped() {
     let asker = client.clone();
     let asking = window.runtime.spawn(async move { asker.call("browser_set_mode", json!({"mode": "auto"})).await });
     window.shows("go up to auto mode");
-    while !asking.is_finished() && !window.person.view().questions.is_empty() {
+    while !asking.is_finished() && !window.user.view().questions.is_empty() {
         window.ui.query_all_by_label("Deny").for_each(|deny| deny.click());
         window.settle();
     }

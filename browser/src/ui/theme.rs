@@ -66,9 +66,9 @@ pub fn palette(ui: &egui::Ui) -> &'static Palette {
     if ui.visuals().dark_mode { &DARK } else { &LIGHT }
 }
 
-pub fn install(context: &egui::Context) {
-    context.set_fonts(fonts::definitions());
-    context.options_mut(|options| {
+pub fn install(ctx: &egui::Context) {
+    ctx.set_fonts(fonts::definitions());
+    ctx.options_mut(|options| {
         // These belong to the page.
         options.zoom_with_keyboard = false;
         options.quit_shortcuts.clear();
@@ -76,7 +76,7 @@ pub fn install(context: &egui::Context) {
         options.fallback_theme = egui::Theme::Light;
     });
     for (theme, palette) in [(egui::Theme::Light, &LIGHT), (egui::Theme::Dark, &DARK)] {
-        context.style_mut_of(theme, |style| apply(style, palette));
+        ctx.style_mut_of(theme, |style| apply(style, palette));
     }
 }
 
@@ -104,7 +104,8 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
     visuals.text_cursor.stroke = Stroke::new(1.5, palette.accent);
     // A blinking caret would keep the window from ever being idle.
     visuals.text_cursor.blink = false;
-    (visuals.window_corner_radius, visuals.menu_corner_radius) = (CornerRadius::same(12), CornerRadius::same(10));
+    visuals.window_corner_radius = CornerRadius::same(12);
+    visuals.menu_corner_radius = CornerRadius::same(10);
     visuals.popup_shadow = Shadow {
         offset: [0, 6],
         blur: 20,
@@ -122,9 +123,12 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
         (&mut widgets.active, hovered),
         (&mut widgets.open, hovered),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill) = (palette.line, fill);
-        (widget.bg_stroke, widget.fg_stroke) = (Stroke::new(1.0, palette.line), Stroke::new(1.2, palette.text));
-        (widget.corner_radius, widget.expansion) = (CornerRadius::same(RADIUS), 0.0);
+        widget.bg_fill = palette.line;
+        widget.weak_bg_fill = fill;
+        widget.bg_stroke = Stroke::new(1.0, palette.line);
+        widget.fg_stroke = Stroke::new(1.2, palette.text);
+        widget.corner_radius = CornerRadius::same(RADIUS);
+        widget.expansion = 0.0;
     }
     widgets.active.bg_stroke = Stroke::new(1.0, palette.accent);
 }

@@ -1,23 +1,22 @@
 //! The row under the tabs: navigation, the address bar, the agents, and the menu.
 
 use eframe::egui::{self, Popup, Ui};
+use hermes_agent::base::origin::Origin;
 use hermes_agent::engine::DownloadState;
-use hermes_agent::limits::Origin;
 use lucide_icons::Icon;
 use serde_json::json;
 
-use super::action::{Action, keys_for};
+use super::action::{Action, Screen, keys_for};
 use super::address_bar::AddressBar;
-use super::chrome::Scene;
-use super::screens::Screen;
+use super::context::FrameContext;
 use super::theme::palette;
 use super::widgets::{self, CONTROL, Row, icon_button};
 
 /// Below this width the chips give up their room to the address bar.
-const ROOMY: f32 = 820.0;
+const WIDE_LAYOUT_WIDTH: f32 = 820.0;
 
-pub fn show(ui: &mut Ui, scene: &mut Scene, address_bar: &mut AddressBar, is_on_screen: bool) {
-    let (tab, is_roomy) = (scene.tab, ui.available_width() > ROOMY);
+pub fn show(ui: &mut Ui, context: &mut FrameContext, address_bar: &mut AddressBar, is_on_screen: bool) {
+    let (tab, is_wide) = (context.tab, ui.available_width() > WIDE_LAYOUT_WIDTH);
     ui.horizontal(|ui| {
         ui.set_height(CONTROL);
         ui.spacing_mut().item_spacing.x = 4.0;
@@ -32,32 +31,32 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, address_bar: &mut AddressBar, is_on_
             (tab.url.is_some() || tab.loading, reload),
         ];
         for (enabled, (icon, label, action)) in buttons {
-            scene.emit_if(ui.add_enabled_ui(enabled, |ui| icon_button(ui, icon, label)).inner.clicked(), action);
+            context.emit_if(ui.add_enabled_ui(enabled, |ui| icon_button(ui, icon, label)).inner.clicked(), action);
         }
         widgets::from_right(ui, |ui| {
-            Popup::menu(&icon_button(ui, Icon::Menu, "Menu")).show(|ui| main_menu(ui, scene));
-            let color = if scene.services.sidebar.is_working() { palette(ui).agent } else { palette(ui).text };
-            scene.emit_if(
+            Popup::menu(&icon_button(ui, Icon::Menu, "Menu")).show(|ui| main_menu(ui, context));
+            let color = if context.services.sidebar.is_working() { palette(ui).agent } else { palette(ui).text };
+            context.emit_if(
                 widgets::tinted_icon_button(ui, Icon::Sparkles, "Show or hide the agent", CONTROL, color).clicked(),
                 Action::ToggleSidebar,
             );
-            downloads(ui, scene);
-            bridge(ui, scene, is_roomy);
-            agents(ui, scene, is_roomy);
-            logins(ui, scene);
+            downloads(ui, context);
+            bridge(ui, context, is_wide);
+            agents(ui, context, is_wide);
+            logins(ui, context);
             ui.add_space(4.0);
-            address_bar.show(ui, scene);
+            address_bar.show(ui, context);
         });
     });
 }
 
-fn downloads(ui: &mut Ui, scene: &mut Scene) {
-    if scene.view.downloads.is_empty() {
+fn downloads(ui: &mut Ui, context: &mut FrameContext) {
+    if context.view.downloads.is_empty() {
         return;
     }
     let palette = palette(ui);
     let running: Vec<_> =
-        scene.view.downloads.iter().filter(|download| download.state == DownloadState::Running).collect();
+        context.view.downloads.iter().filter(|download| download.state == DownloadState::Running).collect();
     let button = widgets::tinted_icon_button(
         ui,
         Icon::Download,
@@ -71,12 +70,12 @@ fn downloads(ui: &mut Ui, scene: &mut Scene) {
         ui.painter().rect_filled(track, 2, palette.line);
         ui.painter().rect_filled(track.with_max_x(track.left() + track.width() * share), 2, palette.accent);
     }
-    scene.emit_if(button.clicked(), Action::Show(Screen::Downloads));
+    context.emit_if(button.clicked(), Action::Show(Screen::Downloads));
 }
 
-fn logins(ui: &mut Ui, scene: &mut Scene) {
-    let Some(origin) = scene.tab.url.as_ref().and_then(Origin::of) else { return };
-    let logins: Vec<_> = scene.view.vault.logins().iter().filter(|login| login.site.covers(&origin)).collect();
+fn logins(ui: &mut Ui, context: &mut FrameContext) {
+    let Some(origin) = context.tab.url.as_ref().and_then(Origin::of) else { return };
+    let logins: Vec<_> = context.view.vault.logins().iter().filter(|login| login.site.covers(&origin)).collect();
     if logins.is_empty() {
         return;
     }
@@ -87,38 +86,39 @@ fn logins(ui: &mut Ui, scene: &mut Scene) {
                 .show(ui)
                 .clicked()
             {
-                scene.services.person.fill_login(scene.tab.id, login.clone());
+                context.services.user.fill_login(context.tab.id, login.clone());
             }
         }
         ui.add(egui::Separator::default().spacing(9.0));
-        scene.emit_if(Row::new(Icon::KeyRound, "Manage passwords").show(ui).clicked(), Action::Show(Screen::Passwords));
+        context
+            .emit_if(Row::new(Icon::KeyRound, "Manage passwords").show(ui).clicked(), Action::Show(Screen::Passwords));
     });
 }
 
-fn agents(ui: &mut Ui, scene: &mut Scene, is_roomy: bool) {
+fn agents(ui: &mut Ui, context: &mut FrameContext, is_wide: bool) {
     let palette = palette(ui);
-    if scene.view.tabs.iter().any(|tab| tab.driver.is_some()) && !scene.view.agents_stopped {
-        scene.emit_if(
+    if context.view.tabs.iter().any(|tab| tab.owner_name.is_some()) && !context.view.agents_stopped {
+        context.emit_if(
             widgets::chip(ui, Icon::CircleStop, "Stop", "Stop all agents", palette.danger).clicked(),
             Action::StopAgents(true),
         );
     }
-    if let Some(driver) = scene.tab.driver.as_ref().filter(|_| is_roomy) {
-        let label = format!("{driver} drives this tab, in {} mode", scene.view.mode);
-        scene.emit_if(
-            widgets::chip(ui, Icon::Bot, driver, &label, palette.agent).clicked(),
+    if is_wide && let Some(owner_name) = &context.tab.owner_name {
+        let label = format!("{owner_name} drives this tab, in {} mode", context.view.mode);
+        context.emit_if(
+            widgets::chip(ui, Icon::Bot, owner_name, &label, palette.agent).clicked(),
             Action::Show(Screen::Settings),
         );
     }
 }
 
-fn bridge(ui: &mut Ui, scene: &mut Scene, is_roomy: bool) {
-    let bridge = scene.services.bridge.clone();
+fn bridge(ui: &mut Ui, context: &mut FrameContext, is_wide: bool) {
+    let bridge = context.services.bridge.clone();
     let (text, status) =
         bridge.as_ref().map_or(("MCP".to_owned(), "The HTTP bridge is off".to_owned()), |(port, _)| {
             (format!("MCP {port}"), format!("The bridge is on port {port}"))
         });
-    let button = if is_roomy {
+    let button = if is_wide {
         widgets::chip(ui, Icon::Plug, &text, &status, palette(ui).weak)
     } else {
         icon_button(ui, Icon::Plug, &status)
@@ -126,20 +126,31 @@ fn bridge(ui: &mut Ui, scene: &mut Scene, is_roomy: bool) {
     Popup::menu(&button).show(|ui| {
         widgets::menu(ui, 300.0);
         let program = std::env::current_exe().unwrap_or_else(|_| "hermes-browser".into());
-        let stdio = json!({"command": program.to_string_lossy(), "args": ["mcp", "--profile", scene.services.profile.dir().to_string_lossy()]});
-        let http = bridge.map(|(port, token)| json!({"type": "http", "url": format!("http://127.0.0.1:{port}/mcp"), "headers": {"Authorization": format!("Bearer {token}")}}));
-        for (label, detail, server) in [("Copy MCP configuration", "stdio", Some(stdio)), ("Copy it with the token", "HTTP", http)] {
+        let stdio = json!({
+            "command": program.to_string_lossy(),
+            "args": ["mcp", "--profile", context.services.profile.dir().to_string_lossy()],
+        });
+        let http = bridge.map(|(port, token)| {
+            json!({
+                "type": "http",
+                "url": format!("http://127.0.0.1:{port}/mcp"),
+                "headers": {"Authorization": format!("Bearer {token}")},
+            })
+        });
+        for (label, detail, server) in
+            [("Copy MCP configuration", "stdio", Some(stdio)), ("Copy it with the token", "HTTP", http)]
+        {
             if let Some(server) = server
                 && Row::new(Icon::Copy, label).detail(detail).show(ui).clicked()
             {
                 ui.copy_text(format!("{:#}", json!({"mcpServers": {"hermes": server}})));
-                scene.emit(Action::Toast("Copied. Paste it into your MCP client's settings.".to_owned()));
+                context.emit(Action::Toast("Copied. Paste it into your MCP client's settings.".to_owned()));
             }
         }
     });
 }
 
-fn main_menu(ui: &mut Ui, scene: &mut Scene) {
+fn main_menu(ui: &mut Ui, context: &mut FrameContext) {
     widgets::menu(ui, 270.0);
     let groups = [
         vec![(Icon::Plus, "New tab", Action::NewTab), (Icon::Undo2, "Reopen closed tab", Action::Reopen)],
@@ -159,7 +170,7 @@ fn main_menu(ui: &mut Ui, scene: &mut Scene) {
         }
         for (icon, label, action) in group {
             let clicked = Row::new(icon, label).detail(&keys_for(ui.ctx(), &action)).show(ui).clicked();
-            scene.emit_if(clicked, action);
+            context.emit_if(clicked, action);
         }
     }
 }

@@ -41,7 +41,7 @@ pub fn body() -> FontId {
 }
 
 /// Names a hand-drawn button, and draws its hover and focus.
-pub fn dress(ui: &Ui, response: &Response, label: &str, radius: u8) {
+pub fn style_button(ui: &Ui, response: &Response, label: &str, radius: u8) {
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), label));
     highlight(ui, response, radius);
 }
@@ -61,7 +61,7 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
 
 pub fn tinted_icon_button(ui: &mut Ui, icon: Icon, label: &str, side: f32, color: Color32) -> Response {
     let response = ui.allocate_response(Vec2::splat(side), Sense::click());
-    dress(ui, &response, label, RADIUS);
+    style_button(ui, &response, label, RADIUS);
     paint_icon(ui, response.rect.center(), icon, (side * 0.53).round(), color);
     response.on_hover_text(label)
 }
@@ -73,7 +73,7 @@ pub fn chip(ui: &mut Ui, icon: Icon, text: &str, label: &str, color: Color32) ->
     let response = ui.allocate_response(vec2(width + 40.0, 26.0), Sense::click());
     let rect = response.rect;
     ui.painter().rect_filled(rect, 13, color.gamma_multiply(0.13));
-    dress(ui, &response, label, 13);
+    style_button(ui, &response, label, 13);
     paint_icon(ui, rect.left_center() + vec2(16.0, 0.0), icon, 14.0, color);
     paint_line(ui, rect.with_min_x(rect.left() + 28.0).with_max_x(rect.right() - 10.0), text, font, color);
     response.on_hover_text(label)
@@ -116,7 +116,7 @@ impl<'a> Row<'a> {
         if self.is_selected {
             ui.painter().rect_filled(response.rect, RADIUS - 2, palette.accent.gamma_multiply(0.15));
         }
-        dress(ui, &response, self.text, RADIUS - 2);
+        style_button(ui, &response, self.text, RADIUS - 2);
         let mut area = response.rect.shrink2(vec2(10.0, 0.0));
         if let Some(icon) = self.icon {
             paint_icon(
@@ -194,9 +194,9 @@ pub fn brief(url: &str) -> &str {
     url.trim_start_matches("https://").trim_start_matches("http://").trim_start_matches("www.").trim_end_matches('/')
 }
 
-/// Gives the widget the focus, unless the person has put it on something other than the page.
+/// Gives the widget the focus, unless the user has put it on something other than the page.
 pub fn focus_if_free(widget: &Response) {
-    if widget.ctx.memory(|memory| memory.focused().is_none_or(|focused| focused == super::page_view::id())) {
+    if widget.ctx.memory(|memory| memory.focused().is_none_or(|focused| focused == page_id())) {
         widget.request_focus();
     }
 }
@@ -218,4 +218,9 @@ pub fn sheet<T>(ui: &Ui, id: egui::Id, area: Rect, contents: impl FnOnce(&mut Ui
         })
     });
     shown.inner.inner
+}
+
+/// The widget that shows the page.
+pub fn page_id() -> egui::Id {
+    egui::Id::unique("page")
 }

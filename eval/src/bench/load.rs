@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 use serde_json::json;
 
-use super::contender::Contender;
+use super::candidate::Candidate;
 use super::pages::{SIZES, Workload};
 use super::session::Session;
 use super::{median, timed};
@@ -21,7 +21,7 @@ const NAVIGATIONS: usize = 1000;
 pub fn scaling(program: &Program, workload: &Workload) -> anyhow::Result<Table<4>> {
     let mut table = Table::new(["Elements", "Open and snapshot, ms", "Snapshot again, ms", "µs an element"]);
     for size in SIZES {
-        let mut session = Session::start(&Contender::hermes(), program, workload.origin())?;
+        let mut session = Session::start(&Candidate::hermes(), program, workload.origin())?;
         session.open(&workload.counter())?;
         let (snapshot, first) = timed(|| session.open(&workload.elements(size)))?;
         ensure!(snapshot.contains(&format!("Add {}", size / 5 - 1)), "The snapshot of {size} elements is not whole.");
@@ -75,7 +75,7 @@ fn keep_clicking(client: &mut Client, start: &Barrier) -> anyhow::Result<Vec<f64
 
 /// Goes through the articles again and again in one tab, while another holds unsaved work.
 pub fn endurance(program: &Program, workload: &Workload) -> anyhow::Result<Table<2>> {
-    let mut session = Session::start(&Contender::hermes(), program, workload.origin())?;
+    let mut session = Session::start(&Candidate::hermes(), program, workload.origin())?;
     let snapshot = session.open(&workload.counter())?;
     session.fill(&session.target(&snapshot, "textbox")?, "unsaved")?;
     session.client.evaluate("document.cookie = 'kept=1'")?;
@@ -86,7 +86,7 @@ pub fn endurance(program: &Program, workload: &Workload) -> anyhow::Result<Table
     for (url, visit) in articles.iter().cycle().zip(1..=NAVIGATIONS) {
         session.open(&format!("{url}?visit={visit}"))?;
         if [50, 100].contains(&visit) || visit % 250 == 0 {
-            table.add([visit.to_string(), format!("{:.0}", session.family.megabytes())]);
+            table.add([visit.to_string(), format!("{:.0}", session.processes.megabytes())]);
         }
         bar.inc(1);
     }

@@ -1,4 +1,4 @@
-//! Every process that a contender has started, and their memory.
+//! Every process that a candidate has started, and their memory.
 
 use std::collections::HashMap;
 use std::process::Command;
@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 const VARIABLE: &str = "BENCH_FAMILY";
-const ENDING: Duration = Duration::from_secs(5);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Known by a variable, since daemons leave the tree, and by descent, since Chromium overwrites its environment.
-pub struct Family {
+pub struct ProcessTree {
     mark: String,
 }
 
-impl Family {
+impl ProcessTree {
     pub fn of(command: &mut Command) -> Self {
         let word = crate::variables::random_word();
         command.env(VARIABLE, &word);
@@ -44,11 +44,11 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     /// One that is still ending would slow the next run, and share its pages with it.
     fn drop(&mut self) {
         let started = Instant::now();
-        while !self.members().is_empty() && started.elapsed() < ENDING {
+        while !self.members().is_empty() && started.elapsed() < EXIT_TIMEOUT {
             std::thread::sleep(Duration::from_millis(50));
         }
     }

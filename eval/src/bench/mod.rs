@@ -1,7 +1,7 @@
 //! The benchmark: the same work on this browser and on its peers, and then this browser alone under load.
 
+mod candidate;
 mod comparison;
-mod contender;
 mod coverage;
 mod load;
 mod memory;
@@ -13,10 +13,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::ensure;
+use candidate::Candidate;
+use pages::Workload;
 
 use crate::browser::Program;
-use contender::Contender;
-use pages::Workload;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -48,7 +48,7 @@ pub fn run(program: &Program, options: &Options) -> anyhow::Result<()> {
     let workload = Workload::serve(options.pages.as_deref())?;
     let wants = |part| options.only.is_empty() || options.only.contains(&part);
     let needs_peers = !options.alone && (wants(Part::Comparison) || wants(Part::Nesting));
-    let peers = if needs_peers { Contender::install_peers()? } else { Vec::new() };
+    let peers = if needs_peers { Candidate::install_peers()? } else { Vec::new() };
     if wants(Part::Comparison) {
         comparison::run(program, &peers, &workload, options.rounds)?;
     }

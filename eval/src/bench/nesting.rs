@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use regex::Regex;
 
-use super::contender::{Contender, Kind};
+use super::candidate::{Candidate, Kind};
 use super::median;
 use super::pages::Workload;
 use super::session::Session;
@@ -12,8 +12,8 @@ use crate::report::Table;
 
 const VISITS: usize = 5;
 
-pub fn run(program: &Program, peers: &[Contender], workload: &Workload) -> anyhow::Result<Table<4>> {
-    let ours = measure(&Contender::hermes(), program, workload)?;
+pub fn run(program: &Program, peers: &[Candidate], workload: &Workload) -> anyhow::Result<Table<4>> {
+    let ours = measure(&Candidate::hermes(), program, workload)?;
     let chromium = peers.iter().find(|peer| peer.kind == Kind::Playwright);
     let theirs = chromium.map(|peer| measure(peer, program, workload)).transpose()?.unwrap_or_default();
     let mut table = Table::new(["20 nested", "Hermes, ms", "Chromium, ms", "Hermes ÷ Chromium"]);
@@ -28,13 +28,13 @@ pub fn run(program: &Program, peers: &[Contender], workload: &Workload) -> anyho
 }
 
 /// Each kind of nesting, with its median time.
-fn measure(contender: &Contender, program: &Program, workload: &Workload) -> anyhow::Result<Vec<(String, f64)>> {
+fn measure(candidate: &Candidate, program: &Program, workload: &Workload) -> anyhow::Result<Vec<(String, f64)>> {
     let result = Regex::new(r"Nested ([a-z ]+) take ([\d.]+) ms")?;
-    let mut session = Session::start(contender, program, workload.origin())?;
+    let mut session = Session::start(candidate, program, workload.origin())?;
     let mut kinds: Vec<(String, Vec<f64>)> = Vec::new();
     for visit in 0..VISITS {
         let snapshot = session.open(&format!("{}/nesting?{visit}", workload.origin()))?;
-        ensure!(result.is_match(&snapshot), "{} does not show the times:\n{snapshot}", contender.name);
+        ensure!(result.is_match(&snapshot), "{} does not show the times:\n{snapshot}", candidate.name);
         for (place, found) in result.captures_iter(&snapshot).enumerate() {
             if visit == 0 {
                 kinds.push((found[1].to_owned(), Vec::new()));

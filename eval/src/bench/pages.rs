@@ -4,17 +4,19 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use hermes_tests::Site;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::site::{Pages, Site};
+use crate::site::{self, Pages};
 
 pub const ARTICLES: usize = 25;
 pub const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
 
-const COUNTER: &str = "<!doctype html><title>Counter</title><label>Name <input></label>\
-    <button onclick='count.textContent = `Count ${++count.dataset.n}`'>Add</button><p id=count data-n=0>Count 0";
-const WORDS: &str = "river stone market evening signal harbour window letter garden engine winter north \
-    carries follows opens under beside quiet early narrow";
+const COUNTER: &str = "<!doctype html><title>Counter</title><label>Name <input></label><button \
+                       onclick='count.textContent = `Count ${++count.dataset.n}`'>Add</button><p id=count \
+                       data-n=0>Count 0";
+const WORDS: &str = "river stone market evening signal harbour window letter garden engine winter north carries \
+                     follows opens under beside quiet early narrow";
 
 pub struct Workload {
     site: Site,
@@ -33,7 +35,7 @@ impl Workload {
             None => generated.clone().map(|(path, _)| path).collect(),
         };
         pages.extend(generated);
-        Ok(Self { site: Site::start(pages, folder.into_iter().map(Path::to_owned).collect())?, articles })
+        Ok(Self { site: site::serve(pages, folder.into_iter().map(Path::to_owned).collect()), articles })
     }
 
     pub fn origin(&self) -> &str {
@@ -90,7 +92,8 @@ fn article(number: usize) -> String {
         let _ = write!(html, "<table><tr><th>Year<th>Count<tr><td>{}<td>{part}</table></section>", 2000 + part);
     }
     html + &format!(
-        "<form><label>Comment <textarea></textarea></label><button>Preview</button></form></main><footer><ul>{}</ul></footer>",
+        "<form><label>Comment \
+         <textarea></textarea></label><button>Preview</button></form></main><footer><ul>{}</ul></footer>",
         links(20)
     )
 }

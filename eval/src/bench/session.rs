@@ -1,4 +1,4 @@
-//! One run of a contender, driven by its own shortest way. An action counts until its effect has been read back.
+//! One run of a candidate, driven by its own shortest way. An action counts until its effect has been read back.
 
 use std::process::Stdio;
 
@@ -7,31 +7,31 @@ use regex::Regex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::contender::{Contender, Kind};
-use super::memory::Family;
+use super::candidate::{Candidate, Kind};
+use super::memory::ProcessTree;
 use crate::browser::Program;
 use crate::client::Client;
 
 const WHOLE: u32 = 100_000_000;
-const MAX_LOOKS: usize = 20;
+const MAX_SNAPSHOTS: usize = 20;
 
 pub struct Session {
     pub client: Client,
-    pub family: Family,
+    pub processes: ProcessTree,
     kind: Kind,
     scratch: TempDir,
 }
 
 impl Session {
-    pub fn start(contender: &Contender, program: &Program, origin: &str) -> anyhow::Result<Self> {
+    pub fn start(candidate: &Candidate, program: &Program, origin: &str) -> anyhow::Result<Self> {
         let scratch = tempfile::tempdir()?;
-        let mut command = contender.command(program, scratch.path(), origin)?;
+        let mut command = candidate.command(program, scratch.path(), origin)?;
         if !program.verbose {
             command.stderr(Stdio::null());
         }
-        let family = Family::of(&mut command);
-        let client = Client::start(command, program.verbose).with_context(|| contender.name.clone())?;
-        Ok(Self { client, family, kind: contender.kind, scratch })
+        let processes = ProcessTree::of(&mut command);
+        let client = Client::start(command, program.verbose).with_context(|| candidate.name.clone())?;
+        Ok(Self { client, processes, kind: candidate.kind, scratch })
     }
 
     /// Gives the page's whole snapshot.
@@ -56,7 +56,7 @@ impl Session {
         }
     }
 
-    /// The contender's name for the control with this role, in a snapshot of its own.
+    /// The candidate's name for the control with this role, in a snapshot of its own.
     pub fn target(&self, snapshot: &str, role: &str) -> anyhow::Result<String> {
         let name = Regex::new(r"\[(?:ref=)?(\w*e\d+)\]|uid=(\w+)|^\s*(\d+) ")?;
         let found = snapshot.lines().filter(|line| line.contains(role)).find_map(|line| name.captures(line));
@@ -93,7 +93,7 @@ impl Session {
 
     /// Looks until one line holds all of `parts`.
     fn see(&mut self, mut shown: String, parts: &[&str]) -> anyhow::Result<()> {
-        for _ in 0..MAX_LOOKS {
+        for _ in 0..MAX_SNAPSHOTS {
             if shown.lines().any(|line| parts.iter().all(|part| line.contains(part))) {
                 return Ok(());
             }

@@ -15,7 +15,7 @@ use crate::browser::{Browser, Launch, Program};
 use crate::client::Client;
 use crate::package::{Package, Source};
 use crate::report::{self, Table};
-use crate::site::{Pages, Site};
+use crate::site::{self, Pages};
 
 const VERSION: &str = "1.1.0";
 /// The tasks allow as little as ten seconds, which would make the score depend on the machine.
@@ -43,7 +43,7 @@ pub fn run(program: &Program, options: &Options) -> anyhow::Result<bool> {
     let package = Package { from: Source::PypiFiles, name: "miniwob".to_owned(), version: VERSION.to_owned() };
     let pages = package.install()?.join("files/miniwob/html");
     let tasks = tasks_in(&pages.join("miniwob"), &options.tasks)?;
-    let site = Site::start(Pages::new(), vec![pages])?;
+    let site = site::serve(Pages::new(), vec![pages]);
     let mut browser =
         Browser::start(program, &Launch { origin: &site.origin, mode: "auto", files: None, settings: "" })?;
 

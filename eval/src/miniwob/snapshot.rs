@@ -88,7 +88,8 @@ mod tests {
     #[test]
     fn a_name_is_not_mistaken_for_a_value_or_a_ref() {
         let page = Snapshot::parse(
-            "tabId: 1\n<page-1>\nurl: x\n\n\"Say [e9]\"\n  textbox \"a value=\\\"b\\\"\" required value=\"c\" box=1,-2,3,4 [e5]\n</page-1>",
+            "tabId: 1\n<page-1>\nurl: x\n\n\"Say [e9]\"\n  textbox \"a value=\\\"b\\\"\" required value=\"c\" \
+             box=1,-2,3,4 [e5]\n</page-1>",
         );
         let text = Node { name: "Say [e9]".into(), ..Node::default() };
         let field = Node {

@@ -14,7 +14,7 @@ use crate::app::Server;
 use crate::client::Client;
 
 /// An application may store a change a little after it has shown it.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -48,7 +48,7 @@ enum Source {
 impl Check {
     pub fn verify(&self, server: &Server, client: &mut Client) -> anyhow::Result<()> {
         ensure!(self.is.is_some() || !self.shows.is_empty() || !self.lacks.is_empty(), "It expects nothing.");
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         loop {
             match self.of.read(server, client).and_then(|text| self.judge(&text)) {
                 Err(_) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(200)),
@@ -81,7 +81,7 @@ impl Source {
                 value.as_str().map(str::to_owned).with_context(|| format!("Nothing is stored under {key:?}"))
             }
             (Self::Requests(start), Server::Site(site)) => {
-                let requests = site.requests().into_iter().filter(|request| request.line.starts_with(start));
+                let requests = site.requests().into_iter().filter(|request| request_line(request).starts_with(start));
                 let bodies = requests.map(|request| serde_json::from_str(&request.body).unwrap_or(json!(request.body)));
                 Ok(bodies.collect::<Value>().to_string())
             }
@@ -121,6 +121,12 @@ fn matches(found: &Value, wanted: &Value) -> bool {
         }
         _ => found == wanted,
     }
+}
+
+/// Such as `POST /pets?name=Rex`.
+fn request_line(request: &hermes_tests::Request) -> String {
+    let separator = if request.query.is_empty() { "" } else { "?" };
+    format!("{} {}{separator}{}", request.method, request.path, request.query)
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use indicatif::ProgressBar;
 use crate::app::Server;
 use crate::browser::{Browser, Launch, Program};
 use crate::report::{self, Table};
-use crate::site::{Site, inside};
+use crate::site::{self, inside};
 use crate::variables::random_word;
 
 #[derive(clap::Args)]
@@ -92,7 +92,7 @@ fn play(
     let pages = variables.expand_in(&scenario.pages)?;
     let server = match app {
         Some(app) => app.start(work.path(), pages, &variables)?,
-        None => Server::Site(Site::start(pages, Vec::new())?),
+        None => Server::Site(site::serve(pages, Vec::new())),
     };
     variables.set("url", server.origin());
 
@@ -106,7 +106,7 @@ fn play(
     for (number, step) in (1..).zip(&scenario.setup) {
         step.prepare(&mut browser.client, &variables).with_context(|| format!("Setup step {number}, {step}"))?;
     }
-    if let Some(task) = scenario.task.as_ref().filter(|_| by_agent) {
+    if by_agent && let Some(task) = &scenario.task {
         progress.set_message(format!("{name}: the agent is at work"));
         browser.ask(&variables.expand(task)?)?;
     } else {

@@ -61,9 +61,9 @@ impl Step {
         match self.approve.as_ref().or(self.refuse.as_ref()) {
             Some(subject) => ensure!(
                 questions.iter().any(|question| question.contains(subject)),
-                "The person was not asked about {subject:?}, but {questions:?}. The result was:\n{text}"
+                "The user was not asked about {subject:?}, but {questions:?}. The result was:\n{text}"
             ),
-            None => ensure!(questions.is_empty(), "The person was asked {questions:?}"),
+            None => ensure!(questions.is_empty(), "The user was asked {questions:?}"),
         }
         match &self.fails {
             Some(code) => ensure!(*is_error && text.starts_with(code), "It did not fail with {code}:\n{text}"),

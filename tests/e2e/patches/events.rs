@@ -2,9 +2,9 @@ use super::*;
 
 #[test]
 fn the_first_move_enters_every_ancestor() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<script>const seen = []</script>
         <div onmouseenter=seen.push('outer')><button onmouseenter=seen.push('inner')>Go</button></div>",
     );
@@ -14,10 +14,10 @@ fn the_first_move_enters_every_ancestor() {
 
 #[test]
 fn timers_that_are_due_together_stay_alive_and_can_be_cleared() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     // The loop makes all the timers due at once, and the first one's garbage causes a collection.
     let browser = show(
-        &trial,
+        &env,
         "<script>const seen = [];
         setTimeout(() => {
           clearTimeout(cleared);

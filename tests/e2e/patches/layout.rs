@@ -2,14 +2,14 @@ use super::*;
 
 #[test]
 fn deep_flex_and_grid_boxes_are_laid_out() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     // If each level doubled the work, this page would never load.
     let nest = |id: &str, first: &str, second: &str| {
         let pair = format!("<div style='{first};padding:1px'><div style='{second};padding:1px'>");
         format!("<section id={id}>{}<p style=margin:0>Deep</p>{}</section>", pair.repeat(24), "</div>".repeat(48))
     };
     let flex = nest("flex", "display:flex", "display:flex;flex-direction:column");
-    let browser = show(&trial, &(flex + &nest("grid", "display:grid", "display:grid")));
+    let browser = show(&env, &(flex + &nest("grid", "display:grid", "display:grid")));
     assert_eq!(browser.eval("[flex.offsetHeight, grid.offsetHeight]"), json!([116, 116]));
     browser.eval("for (const p of document.querySelectorAll('p')) p.style.height = '50px'");
     assert_eq!(browser.eval("[flex.offsetHeight, grid.offsetHeight]"), json!([146, 146]));
@@ -17,9 +17,9 @@ fn deep_flex_and_grid_boxes_are_laid_out() {
 
 #[test]
 fn a_ratio_sizes_any_box() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<style>section { width: 200px; position: relative } section > * { aspect-ratio: 2 }</style>
         <section><div id=block><div id=child style=height:50%></div></div>
         <div id=tall style=height:30px></div>
@@ -30,7 +30,8 @@ fn a_ratio_sizes_any_box() {
         <div id=centred style=display:flex;align-items:center><div id=icon style=height:20px;width:20px></div></div>
         <div id=placed style=position:absolute;inset:0></div>
         <div id=changed style=aspect-ratio:auto></div></section>
-        <section style=display:flex;align-items:start><div id=item style=flex:1></div><div style=flex:1></div></section>
+        <section style=display:flex;align-items:start><div id=item style=flex:1></div><div \
+         style=flex:1></div></section>
         <section style=display:flex;flex-direction:column><div id=column></div></section>
         <section style='display:grid;grid-template-columns:1fr 1fr'><div id=cell></div></section>",
     );
@@ -48,9 +49,9 @@ fn a_ratio_sizes_any_box() {
 
 #[test]
 fn a_field_keeps_its_natural_size_under_a_percentage() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<style>input, textarea { font: inherit; padding: 0; border: 0 }</style>
         <input id=plain size=10><span style=display:inline-block><input id=wide size=10 style=width:100%></span>
         <div style=display:flex;width:50px><input id=squeezed style=width:100%><b style=flex:none;width:20px></b></div>
@@ -68,12 +69,12 @@ fn a_field_keeps_its_natural_size_under_a_percentage() {
 
 #[test]
 fn a_percentage_height_in_a_cell_is_of_the_row() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let row = |id: &str, cell: &str| {
         format!("<td style={cell}><div id={id} style=height:50%></div><td><div style=height:80px></div></table>")
     };
     let browser = show(
-        &trial,
+        &env,
         &format!(
             "<style>td {{ padding: 0 }}</style><table>{}<table style=height:1px>{}<table>{}",
             row("byCell", "height:10px"),
@@ -86,9 +87,9 @@ fn a_percentage_height_in_a_cell_is_of_the_row() {
 
 #[test]
 fn header_cells_stick_for_the_length_of_their_table() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<div id=pane style=height:100px;overflow:auto><table style=border-spacing:0>
         <thead><tr><th id=head style='position:sticky;top:0;width:50px;height:20px;padding:0;background:red'></thead>
         <tr><td style='height:300px;padding:0;background:blue'></table><div style=height:500px></div></div>",
@@ -100,12 +101,12 @@ fn header_cells_stick_for_the_length_of_their_table() {
 
 #[test]
 fn a_block_aligns_its_contents() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let block = |alignment: &str, height: u32| {
         format!("<div style='height:100px;align-content:{alignment}'><p style=margin:0;height:{height}px></div>")
     };
     let blocks = [("center", 20), ("end", 20), ("start", 20), ("center", 120), ("unsafe center", 120)];
-    let browser = show(&trial, &blocks.map(|(alignment, height)| block(alignment, height)).concat());
+    let browser = show(&env, &blocks.map(|(alignment, height)| block(alignment, height)).concat());
     assert_eq!(
         browser.eval("[...document.querySelectorAll('p')].map((p) => place(p)[1] - place(p.parentNode)[1])"),
         json!([40, 80, 0, 0, -10])
@@ -114,10 +115,11 @@ fn a_block_aligns_its_contents() {
 
 #[test]
 fn containment_isolates_size_layout_and_paint() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<div style='contain:paint;width:20px;height:20px'><div style=width:90px;height:20px;background:red></div></div>
+        &env,
+        "<div style='contain:paint;width:20px;height:20px'><div \
+         style=width:90px;height:20px;background:red></div></div>
         <div style=contain:layout;height:20px;margin-left:30px><b id=fixed style=position:fixed;top:0;left:0></b></div>
         <div id=sized style='contain:size;contain-intrinsic-size:70px 30px;width:fit-content'>Some long text</div>
         <div id=narrow style=contain:inline-size;width:fit-content>Text</div>
@@ -136,10 +138,11 @@ fn containment_isolates_size_layout_and_paint() {
 
 #[test]
 fn container_queries_and_their_units_follow_the_container() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<style>#outer { container: card / inline-size; width: 400px } #inner { container-type: size; width: 50cqw; height: 60px }
+        &env,
+        "<style>#outer { container: card / inline-size; width: 400px } #inner { container-type: size; width: 50cqw; \
+         height: 60px }
         #leaf { width: 10cqw; height: 50cqh; order: 0 }
         @container card (width > 300px) { #leaf { order: 1 } }
         @container (max-width: 150px) { #leaf { z-index: 2 } }</style>
@@ -153,9 +156,9 @@ fn container_queries_and_their_units_follow_the_container() {
 
 #[test]
 fn scrolling_into_view_leaves_the_margin_and_the_padding() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<div id=pane style=height:200px;overflow:auto;scroll-padding-top:15px><div style=height:500px></div>
         <div id=target style='height:20px;scroll-margin:30px 0 10px'></div><div style=height:500px></div></div>",
     );
@@ -165,10 +168,11 @@ fn scrolling_into_view_leaves_the_margin_and_the_padding() {
 
 #[test]
 fn a_mouse_offset_counts_from_the_target() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<div id=pad style='margin:50px;width:40px;height:20px;border:5px solid' onclick='seen = [event.offsetX, event.offsetY]'></div>",
+        &env,
+        "<div id=pad style='margin:50px;width:40px;height:20px;border:5px solid' onclick='seen = [event.offsetX, \
+         event.offsetY]'></div>",
     );
     browser.call("click", json!({"selector": "#pad"})).ok();
     assert_eq!(browser.eval("seen"), json!([20, 10]));
@@ -176,10 +180,11 @@ fn a_mouse_offset_counts_from_the_target() {
 
 #[test]
 fn a_field_can_take_the_size_of_its_text() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<textarea id=memo style='field-sizing:content;width:200px;font:inherit;line-height:30px;padding:0;border:0'>one</textarea>",
+        &env,
+        "<textarea id=memo \
+         style='field-sizing:content;width:200px;font:inherit;line-height:30px;padding:0;border:0'>one</textarea>",
     );
     assert_eq!(browser.eval("size(memo)"), json!([200, 30]));
     assert_eq!(browser.eval("memo.value = 'one\\ntwo\\nthree\\nfour'; size(memo)"), json!([200, 120]));
@@ -187,21 +192,23 @@ fn a_field_can_take_the_size_of_its_text() {
 
 #[test]
 fn text_beside_an_icon_wraps() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<div style=width:150px><div id=row style=display:inline-flex><b style=width:30px;flex:none></b>one two three four</div></div>",
+        &env,
+        "<div style=width:150px><div id=row style=display:inline-flex><b style=width:30px;flex:none></b>one two three \
+         four</div></div>",
     );
     assert_eq!(browser.eval("size(row)"), json!([150, 40]));
 }
 
 #[test]
 fn a_legend_sits_in_the_border() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<fieldset id=box style='margin:0;width:200px;padding:10px;border:4px solid red'>
-        <legend id=caption style=padding:0><div style=width:60px;height:20px></div></legend><div id=inside>a</div></fieldset>",
+        <legend id=caption style=padding:0><div style=width:60px;height:20px></div></legend><div \
+         id=inside>a</div></fieldset>",
     );
     assert_values(
         &browser,
@@ -216,10 +223,11 @@ fn a_legend_sits_in_the_border() {
 
 #[test]
 fn a_box_grows_through_display_contents() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<div id=bar style=display:inline-flex><div style=display:contents><div><div id=item style=width:10px></div></div></div></div>",
+        &env,
+        "<div id=bar style=display:inline-flex><div style=display:contents><div><div id=item \
+         style=width:10px></div></div></div></div>",
     );
     assert_values(
         &browser,

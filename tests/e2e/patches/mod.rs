@@ -1,4 +1,4 @@
-//! What the patches to Servo mend. Each patch's header names its test.
+//! What the patches to Servo fix. Each patch's header names its test.
 
 mod events;
 mod layout;
@@ -21,11 +21,13 @@ const RED: Color = [255, 0, 0];
 const WHITE: Color = [255; 3];
 
 /// A page in standards mode with no margin. Its scripts can call `size`, `place` and `style`.
-fn show(trial: &Trial, html: &str) -> Browser {
-    trial.show(&format!(
-        "<!doctype html><meta charset=utf-8><style>body {{ margin: 0; font: 20px/20px 'DejaVu Sans Mono' }}</style><script>
+fn show(env: &TestEnv, html: &str) -> Browser {
+    env.show(&format!(
+        "<!doctype html><meta charset=utf-8><style>body {{ margin: 0; font: 20px/20px 'DejaVu Sans Mono' \
+         }}</style><script>
         const size = (element) => [element.offsetWidth, element.offsetHeight];
-        const place = (element) => {{ const {{ x, y }} = element.getBoundingClientRect(); return [Math.round(x), Math.round(y)] }};
+        const place = (element) => {{ const {{ x, y }} = element.getBoundingClientRect(); return [Math.round(x), \
+         Math.round(y)] }};
         const style = (element, name) => getComputedStyle(element).getPropertyValue(name);
         </script><body>{html}"
     ))

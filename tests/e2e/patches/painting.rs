@@ -2,15 +2,17 @@ use super::*;
 
 #[test]
 fn a_mask_shows_a_box_through_its_layers() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let icon = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'><rect width='1' height='2'/></svg>";
     let browser = show(
-        &trial,
+        &env,
         &format!(
             r#"<style>div {{ width: 40px; height: 40px; background: red }}</style>
-            <div id=icon style="-webkit-mask: url(&quot;data:image/svg+xml,{icon}&quot;) center / contain no-repeat"></div>
+            <div id=icon style="-webkit-mask: url(&quot;data:image/svg+xml,{icon}&quot;)
+                center / contain no-repeat"></div>
             <div style="mask-image: linear-gradient(black 50%, transparent 50%)"></div>
-            <div style="mask: linear-gradient(black 0 0) content-box exclude, linear-gradient(black 0 0); padding: 10px; box-sizing: border-box"></div>"#
+            <div style="mask: linear-gradient(black 0 0) content-box exclude, linear-gradient(black 0 0);
+            padding: 10px; box-sizing: border-box"></div>"#
         ),
     );
     eventually("the icon", || (picture(&browser)[(10, 20)].0 == RED).then_some(()));
@@ -24,30 +26,32 @@ fn a_mask_shows_a_box_through_its_layers() {
 
 #[test]
 fn a_background_is_clipped_to_text() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<div style='font-size:100px;line-height:100px;background:linear-gradient(red,red);background-clip:text;-webkit-text-fill-color:transparent'>█ █</div>",
+        &env,
+        "<div style='font-size:100px;line-height:100px;background:linear-gradient(red,red);background-clip:text;\
+         -webkit-text-fill-color:transparent'>█ █</div>",
     );
     assert_colors(&browser, &[((30, 50), RED), ((90, 50), WHITE), ((150, 50), RED), ((400, 50), WHITE)]);
 }
 
 #[test]
 fn a_backdrop_filter_changes_what_is_behind() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<div style=height:100px;background:blue></div>
-        <div style='position:absolute;top:0;width:100px;height:100px;border-radius:50%;backdrop-filter:invert(1)'></div>",
+        <div \
+         style='position:absolute;top:0;width:100px;height:100px;border-radius:50%;backdrop-filter:invert(1)'></div>",
     );
     assert_colors(&browser, &[((50, 50), [255, 255, 0]), ((3, 3), BLUE), ((150, 50), BLUE)]);
 }
 
 #[test]
 fn a_polygon_clips_paint_and_the_pointer() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<div id=corner style='width:100px;height:100px;background:red;clip-path:polygon(0 0,100% 0,0 100%)'></div>",
     );
     assert_colors(&browser, &[((20, 20), RED), ((80, 80), WHITE)]);
@@ -56,10 +60,11 @@ fn a_polygon_clips_paint_and_the_pointer() {
 
 #[test]
 fn appearance_none_takes_the_native_look_away() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<style>input, select { display: block; margin: 0; width: 40px; height: 40px; border: 0; background: lime; color: black }</style>
+        &env,
+        "<style>input, select { display: block; margin: 0; width: 40px; height: 40px; border: 0; background: lime; \
+         color: black }</style>
         <input type=checkbox checked style=appearance:none><input type=radio checked style=appearance:none>
         <select style=appearance:none;border-radius:0></select><input type=checkbox><select></select>",
     );
@@ -71,22 +76,27 @@ fn appearance_none_takes_the_native_look_away() {
 
 #[test]
 fn a_canvas_that_began_empty_is_drawn() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<canvas id=canvas width=0 height=0></canvas><script>const pen = canvas.getContext('2d'); pen.clearRect(0, 0, 1, 1);
+        &env,
+        "<canvas id=canvas width=0 height=0></canvas><script>const pen = canvas.getContext('2d'); pen.clearRect(0, 0, \
+         1, 1);
         const frame = () => new Promise(requestAnimationFrame)</script>",
     );
-    browser.eval("await frame(); await frame(); canvas.width = canvas.height = 40; pen.fillRect(0, 0, 40, 40); await frame(); await frame()");
+    browser.eval(
+        "await frame(); await frame(); canvas.width = canvas.height = 40; pen.fillRect(0, 0, 40, 40); await frame(); \
+         await frame()",
+    );
     assert_colors(&browser, &[((20, 20), BLACK)]);
 }
 
 #[test]
 fn controls_take_the_accent_color() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<style>body { accent-color: red } input, progress { display: block; box-sizing: border-box; margin: 0; width: 40px; height: 40px }</style>
+        &env,
+        "<style>body { accent-color: red } input, progress { display: block; box-sizing: border-box; margin: 0; \
+         width: 40px; height: 40px }</style>
         <input type=checkbox checked><input type=radio checked><input type=range><progress value=1></progress>",
     );
     assert_colors(&browser, &[((6, 6), RED), ((20, 60), RED), ((20, 100), RED), ((20, 140), RED)]);
@@ -94,19 +104,20 @@ fn controls_take_the_accent_color() {
 
 #[test]
 fn a_meter_shows_its_value() {
-    let trial = Trial::default();
-    let picture = picture(&show(&trial, "<meter value=0.5 style=display:block;width:100px;height:20px></meter>"));
+    let env = TestEnv::default();
+    let picture = picture(&show(&env, "<meter value=0.5 style=display:block;width:100px;height:20px></meter>"));
     let is_green = |x| picture[(x, 14)][1] > picture[(x, 14)][2] + 40;
     assert_eq!([is_green(25), is_green(75)], [true, false]);
 }
 
 #[test]
 fn a_box_blends_with_the_page_background() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     // The fault shows only on a page that also has a scroll container.
     let browser = show(
-        &trial,
-        "<style>body { background: white }</style><div style=height:40px;background:yellow;mix-blend-mode:difference></div>
+        &env,
+        "<style>body { background: white }</style><div \
+         style=height:40px;background:yellow;mix-blend-mode:difference></div>
         <p style=overflow:hidden;height:9px>a</p>",
     );
     assert_colors(&browser, &[((20, 20), BLUE)]);
@@ -114,9 +125,9 @@ fn a_box_blends_with_the_page_background() {
 
 #[test]
 fn a_slider_with_no_appearance_takes_the_styles_of_its_parts() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<style>input { appearance: none; display: block; margin: 0; width: 200px; height: 20px; background: blue }
         input::-moz-range-thumb { width: 20px; height: 20px; background: red }</style><input type=range>",
     );
@@ -125,9 +136,9 @@ fn a_slider_with_no_appearance_takes_the_styles_of_its_parts() {
 
 #[test]
 fn a_mask_layer_has_the_rounded_corners_of_its_box() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<div style='width:80px;height:80px;padding:10px;border-radius:50%;background:red;
         mask:linear-gradient(#000 0 0) content-box exclude, linear-gradient(#000 0 0)'></div>",
     );

@@ -2,9 +2,9 @@ use super::*;
 
 #[test]
 fn has_follows_changes() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<style>#card:has(.on) { order: 1 } #card:has(:checked) { order: 2 } #card:has(> img[alt]) { order: 3 }
         #card:has(+ p.next) { order: 4 } #card:has([data-x=y]) + p { order: 5 }</style>
         <div id=card><p><b id=deep></b><input id=box type=checkbox></div><p id=after>",
@@ -24,9 +24,9 @@ fn has_follows_changes() {
 
 #[test]
 fn the_focus_is_within_ancestors_and_visible_after_a_key() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser =
-        show(&trial, "<form id=form><button type=button>One</button><button>Two</button><input id=field></form>");
+        show(&env, "<form id=form><button type=button>One</button><button>Two</button><input id=field></form>");
     let state = "[form.matches(':focus-within'), document.activeElement.matches(':focus-visible')]";
     browser.click("One").ok();
     assert_eq!(browser.eval(state), json!([true, false]));
@@ -39,9 +39,9 @@ fn the_focus_is_within_ancestors_and_visible_after_a_key() {
 
 #[test]
 fn dir_matches_the_direction_of_an_element() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<style>b:dir(rtl) { order: 1 }</style><p id=stated dir=rtl><b id=first></b><p dir=auto><b id=second>שלום</b>",
     );
     let orders = "[first, second].map((b) => style(b, 'order'))";
@@ -51,9 +51,9 @@ fn dir_matches_the_direction_of_an_element() {
 
 #[test]
 fn a_field_is_required_or_optional() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser =
-        show(&trial, "<input id=a required><input id=b><select id=c required></select><textarea id=d></textarea>");
+        show(&env, "<input id=a required><input id=b><select id=c required></select><textarea id=d></textarea>");
     let ids =
         "[':required', ':optional'].map((name) => [...document.querySelectorAll(name)].map(({ id }) => id).join(''))";
     assert_eq!(browser.eval(ids), json!(["ac", "bd"]));
@@ -62,8 +62,8 @@ fn a_field_is_required_or_optional() {
 
 #[test]
 fn media_queries_know_that_the_user_has_no_preference() {
-    let trial = Trial::default();
-    let browser = show(&trial, "");
+    let env = TestEnv::default();
+    let browser = show(&env, "");
     for (query, matches) in [
         ("prefers-reduced-motion: no-preference", true),
         ("prefers-reduced-motion: reduce", false),
@@ -76,8 +76,8 @@ fn media_queries_know_that_the_user_has_no_preference() {
 
 #[test]
 fn supports_denies_what_is_only_parsed() {
-    let trial = Trial::default();
-    let browser = show(&trial, "");
+    let env = TestEnv::default();
+    let browser = show(&env, "");
     for (condition, is_supported) in [
         ("column-count: 2", false),
         ("clip-path: url(#shape)", false),
@@ -92,8 +92,8 @@ fn supports_denies_what_is_only_parsed() {
 
 #[test]
 fn an_unknown_webkit_pseudo_element_is_valid() {
-    let trial = Trial::default();
-    let browser = show(&trial, "<style>p, ::-webkit-scrollbar-thumb:hover { order: 1 }</style><p id=line>");
+    let env = TestEnv::default();
+    let browser = show(&env, "<style>p, ::-webkit-scrollbar-thumb:hover { order: 1 }</style><p id=line>");
     assert_values(
         &browser,
         &[("style(line, 'order')", json!("1")), ("CSS.supports('selector(::-webkit-scrollbar)')", json!(false))],
@@ -102,10 +102,11 @@ fn an_unknown_webkit_pseudo_element_is_valid() {
 
 #[test]
 fn a_shadow_tree_follows_its_style_elements() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
-        "<div id=host></div><script>const root = host.attachShadow({ mode: 'open' }), sheet = document.createElement('style');
+        &env,
+        "<div id=host></div><script>const root = host.attachShadow({ mode: 'open' }), sheet = \
+         document.createElement('style');
         root.innerHTML = '<b>a</b>'; sheet.textContent = 'b { order: 1 }'</script>",
     );
     for (change, order) in

@@ -27,7 +27,7 @@ fn every_patch_is_described_tested_and_listed() {
 
 #[test]
 fn status_and_doctor_name_the_engine() {
-    let trial = Trial::default();
-    assert_has(&trial.run(&["doctor"]).1, &["Servo 0.7.0, patched"]);
-    assert_eq!(trial.serve(&[]).call("status", json!({})).text("engine"), "Servo 0.7.0, patched");
+    let env = TestEnv::default();
+    assert_has(&env.run(&["doctor"]).1, &["Servo 0.7.0, patched"]);
+    assert_eq!(env.serve(&[]).call("status", json!({})).text("engine"), "Servo 0.7.0, patched");
 }

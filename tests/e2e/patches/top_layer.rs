@@ -2,13 +2,14 @@ use super::*;
 
 #[test]
 fn a_modal_dialog_is_above_everything_on_its_backdrop() {
-    let trial = Trial::default();
+    let env = TestEnv::default();
     let browser = show(
-        &trial,
+        &env,
         "<style>dialog { margin: 0; border: 0; padding: 0; width: 100px; height: 100px; outline: 0 }
         #lower { background: red } #lower::backdrop { background: blue }
         #upper { background: lime; width: 50px } #upper::backdrop { background: none }</style>
-        <button id=behind style=position:fixed;inset:0;width:100%;height:100%;z-index:2147483647;background:black></button>
+        <button id=behind \
+         style=position:fixed;inset:0;width:100%;height:100%;z-index:2147483647;background:black></button>
         <dialog id=upper></dialog>
         <div style='translate:200px;width:9px;height:9px;overflow:hidden;opacity:.5'><dialog id=lower></dialog></div>",
     );
@@ -24,8 +25,8 @@ fn a_modal_dialog_is_above_everything_on_its_backdrop() {
 
 #[test]
 fn escape_and_a_dialog_form_close_a_dialog() {
-    let trial = Trial::default();
-    let browser = show(&trial, "<dialog id=ask><form method=dialog><button value=yes>Agree</button></form></dialog>");
+    let env = TestEnv::default();
+    let browser = show(&env, "<dialog id=ask><form method=dialog><button value=yes>Agree</button></form></dialog>");
     let escape = || browser.call("press", json!({"key": "Escape"})).ok();
     browser.eval("ask.addEventListener('cancel', (event) => event.preventDefault(), { once: true }); ask.showModal()");
     escape();
@@ -39,10 +40,12 @@ fn escape_and_a_dialog_form_close_a_dialog() {
 
 #[test]
 fn a_popover_opens_from_its_button_and_closes_by_itself() {
-    let trial = Trial::default();
-    let browser = trial.show(
-        r#"<style>#menu:popover-open { color: rgb(1, 2, 3) }</style><button popovertarget=menu>Menu</button><p>Outside</p>
-        <div id=menu popover>First <button popovertarget=more>More</button></div><div id=more popover style=margin:0>Second</div>
+    let env = TestEnv::default();
+    let browser = env.show(
+        r#"<style>#menu:popover-open { color: rgb(1, 2, 3) }</style><button
+            popovertarget=menu>Menu</button><p>Outside</p>
+        <div id=menu popover>First <button popovertarget=more>More</button></div><div id=more popover
+        style=margin:0>Second</div>
         <script>const seen = []; menu.addEventListener('toggle', (event) => seen.push(event.newState))</script>"#,
     );
     assert_lacks(&browser.outline(), &["First"]);

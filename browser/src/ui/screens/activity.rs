@@ -5,8 +5,8 @@ use eframe::egui::{FontId, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 use hermes_agent::gate::{AuditEntry, AuditLog, Decision};
 use lucide_icons::Icon;
 
-use super::{Screen, header, nothing_here};
-use crate::ui::chrome::Scene;
+use super::{Screen, empty_state, header};
+use crate::ui::context::FrameContext;
 use crate::ui::theme::{RADIUS, palette};
 use crate::ui::widgets;
 
@@ -20,14 +20,14 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, context: &FrameContext) {
         header(ui, Screen::Activity, |ui| drop(self.entries.take_if(|_| ui.button("Refresh").clicked())));
         let field = widgets::field(ui, &mut self.query, "Search by client, tool, site or outcome", false);
         widgets::focus_if_free(&field);
         self.entries.take_if(|_| field.changed());
         let entries = self.entries.get_or_insert_with(|| {
             let (all, query) = (
-                scene.or_complain(AuditLog::read(&scene.services.profile)).unwrap_or_default(),
+                context.or_notify(AuditLog::read(&context.services.profile)).unwrap_or_default(),
                 self.query.to_lowercase(),
             );
             all.into_iter()
@@ -36,7 +36,7 @@ impl Activity {
                 .collect()
         });
         if entries.is_empty() {
-            nothing_here(
+            empty_state(
                 ui,
                 Icon::ScrollText,
                 if self.query.is_empty() {

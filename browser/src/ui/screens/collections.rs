@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 
 use eframe::egui::{self, RichText, ScrollArea, Ui};
-use hermes_agent::profile::{Collection, SavedTabs};
-use hermes_agent::skills::Skill;
+use hermes_agent::storage::{Collection, SavedTabs, Skill};
 use lucide_icons::Icon;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Screen, header, nothing_here};
+use super::{Screen, empty_state, header};
 use crate::ui::action::Action;
-use crate::ui::chrome::Scene;
+use crate::ui::context::FrameContext;
 use crate::ui::theme::palette;
 use crate::ui::widgets;
 
@@ -38,20 +37,20 @@ impl<T> Default for Listing<T> {
 }
 
 impl Collections {
-    pub fn workspaces(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        let person = scene.services.person.clone();
+    pub fn workspaces(&mut self, ui: &mut Ui, context: &mut FrameContext) {
+        let user = context.services.user.clone();
         header(ui, Screen::Workspaces, |_| {});
         if let Some(name) = self.name_to_add(
             ui,
             "A name for the open tabs",
             "Save tabs",
             self.workspaces.entries.contains_key(self.new_name.trim()),
-        ) && scene.or_complain(person.save_workspace(&name)) == Some(0)
+        ) && context.or_notify(user.save_workspace(&name)) == Some(0)
         {
-            scene.emit(Action::Toast("No tab shows a page".to_owned()));
+            context.emit(Action::Toast("No tab shows a page".to_owned()));
         }
         let empty = (Screen::Workspaces, "Save the tabs of a project, and open them again in one go.");
-        self.workspaces.show(ui, scene, person.workspaces(), empty, "Open", |ui, scene, _, saved, opens| {
+        self.workspaces.show(ui, context, user.workspaces(), empty, "Open", |ui, context, _, saved, opens| {
             let titles: Vec<_> = saved
                 .tabs
                 .iter()
@@ -62,18 +61,18 @@ impl Collections {
                     .truncate(),
             );
             if opens {
-                person.open_workspace(saved.clone());
-                scene.emit(Action::HideScreen);
+                user.open_workspace(saved.clone());
+                context.emit(Action::HideScreen);
             }
         });
     }
 
-    pub fn skills(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        let person = scene.services.person.clone();
+    pub fn skills(&mut self, ui: &mut Ui, context: &mut FrameContext) {
+        let user = context.services.user.clone();
         header(ui, Screen::Skills, |_| {});
         let empty =
             (Screen::Skills, "When the agent has done a task, save it as a skill. It then replays with no model.");
-        self.skills.show(ui, scene, person.skills(), empty, "Run", |ui, scene, name, skill, runs| {
+        self.skills.show(ui, context, user.skills(), empty, "Run", |ui, context, name, skill, runs| {
             let steps: Vec<_> = skill.steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}")).collect();
             ui.label(RichText::new(steps.join("\n")).small().weak());
             for (input, value) in &mut skill.inputs {
@@ -83,28 +82,26 @@ impl Collections {
                 });
             }
             if runs {
-                scene.services.sidebar.run_skill(name.to_owned(), skill.inputs.clone());
-                scene.emit(Action::HideScreen);
+                context.services.sidebar.run_skill(name.to_owned(), skill.inputs.clone());
+                context.emit(Action::HideScreen);
             }
         });
     }
 
-    pub fn notes(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        let person = scene.services.person.clone();
+    pub fn notes(&mut self, ui: &mut Ui, context: &mut FrameContext) {
+        let user = context.services.user.clone();
         header(ui, Screen::Memory, |_| {});
         if let Some(name) = self.name_to_add(ui, "What a new note is about", "Add", false) {
-            scene.or_complain(person.notes().change(|notes| notes.entry(name).or_default().len()));
+            context.or_notify(user.notes().change(|notes| notes.entry(name).or_default().len()));
         }
         let empty = (Screen::Memory, "The agent is given these notes with every task. It asks before it adds one.");
-        self.notes.show(ui, scene, person.notes(), empty, "Save", |ui, scene, name, text, saves| {
+        self.notes.show(ui, context, user.notes(), empty, "Save", |ui, context, name, text, saves| {
             ui.add(egui::TextEdit::multiline(text).desired_rows(2).desired_width(f32::INFINITY).margin(8))
                 .accessible_name(format!("The note {name}"));
             if saves
-                && scene
-                    .or_complain(person.notes().change(|notes| notes.insert(name.to_owned(), text.clone())))
-                    .is_some()
+                && context.or_notify(user.notes().change(|notes| notes.insert(name.to_owned(), text.clone()))).is_some()
             {
-                scene.emit(Action::Toast("Saved".to_owned()));
+                context.emit(Action::Toast("Saved".to_owned()));
             }
         });
     }
@@ -128,17 +125,17 @@ impl<T: DeserializeOwned + Serialize> Listing<T> {
     fn show(
         &mut self,
         ui: &mut Ui,
-        scene: &mut Scene,
+        context: &mut FrameContext,
         stored: &Collection<T>,
         (screen, empty): (Screen, &str),
         verb: &str,
-        mut contents: impl FnMut(&mut Ui, &mut Scene, &str, &mut T, bool),
+        mut contents: impl FnMut(&mut Ui, &mut FrameContext, &str, &mut T, bool),
     ) {
-        if self.read_at.replace(scene.view.collection_changes) != Some(scene.view.collection_changes) {
-            self.entries = scene.or_complain(stored.all()).unwrap_or_default();
+        if self.read_at.replace(context.view.collection_changes) != Some(context.view.collection_changes) {
+            self.entries = context.or_notify(stored.all()).unwrap_or_default();
         }
         if self.entries.is_empty() {
-            nothing_here(ui, screen.icon(), empty);
+            empty_state(ui, screen.icon(), empty);
         }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for (name, entry) in &mut self.entries {
@@ -166,12 +163,12 @@ impl<T: DeserializeOwned + Serialize> Listing<T> {
                         )
                         .clicked()
                         {
-                            scene.or_complain(stored.change(|all| all.remove(name)));
+                            context.or_notify(stored.change(|all| all.remove(name)));
                         }
                         widgets::rest(ui, |ui| widgets::title(ui, name));
                         clicked
                     });
-                    contents(ui, scene, name, entry, clicked);
+                    contents(ui, context, name, entry, clicked);
                 });
             }
         });

@@ -6,28 +6,28 @@ use eframe::egui::{self, ProgressBar, RichText, ScrollArea, Ui};
 use hermes_agent::engine::{Download, DownloadState};
 use lucide_icons::Icon;
 
-use super::{Screen, header, nothing_here};
-use crate::ui::chrome::Scene;
+use super::{Screen, empty_state, header};
+use crate::ui::context::FrameContext;
 use crate::ui::theme::palette;
 use crate::ui::widgets;
 
-pub fn show(ui: &mut Ui, scene: &Scene) {
+pub fn show(ui: &mut Ui, context: &FrameContext) {
     header(ui, Screen::Downloads, |ui| {
         if ui.button("Open folder").clicked() {
-            launch(scene, &scene.services.profile.downloads());
+            launch(context, &context.services.profile.downloads());
         }
     });
-    if scene.view.downloads.is_empty() {
-        nothing_here(ui, Icon::Download, "Files that you or an agent download will be listed here.");
+    if context.view.downloads.is_empty() {
+        empty_state(ui, Icon::Download, "Files that you or an agent download will be listed here.");
     }
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        for download in scene.view.downloads.iter().rev() {
-            widgets::card(ui).inner_margin(12).show(ui, |ui| entry(ui, scene, download));
+        for download in context.view.downloads.iter().rev() {
+            widgets::card(ui).inner_margin(12).show(ui, |ui| entry(ui, context, download));
         }
     });
 }
 
-fn entry(ui: &mut Ui, scene: &Scene, download: &Download) {
+fn entry(ui: &mut Ui, context: &FrameContext, download: &Download) {
     let palette = palette(ui);
     let (name, host) =
         (download.path.file_name().unwrap_or_default().to_string_lossy(), download.url.host_str().unwrap_or_default());
@@ -43,12 +43,12 @@ fn entry(ui: &mut Ui, scene: &Scene, download: &Download) {
         if download.state == DownloadState::Complete
             && ui.button("Open").accessible_name(format!("Open {name}")).clicked()
         {
-            launch(scene, &download.path);
+            launch(context, &download.path);
         }
         if download.state == DownloadState::Running
             && ui.button("Cancel").accessible_name(format!("Cancel {name}")).clicked()
         {
-            scene.services.person.cancel_download(download.id);
+            context.services.user.cancel_download(download.id);
         }
         widgets::rest(ui, |ui| {
             widgets::icon(ui, icon, 22.0, color);
@@ -66,9 +66,9 @@ fn entry(ui: &mut Ui, scene: &Scene, download: &Download) {
     }
 }
 
-fn launch(scene: &Scene, path: &Path) {
+fn launch(context: &FrameContext, path: &Path) {
     if let Err(error) = open::that_detached(path) {
-        scene.services.person.announce(format!("No program could be started to open {} ({error}).", path.display()));
+        context.services.user.announce(format!("No program could be started to open {} ({error}).", path.display()));
     }
 }
 

@@ -3,83 +3,28 @@
 mod activity;
 mod collections;
 mod downloads;
+mod error_page;
+mod history;
 mod passwords;
-mod places;
 mod settings;
 mod start;
-mod trouble;
 
 use eframe::egui::{CentralPanel, Frame, Key, Margin, Panel, Ui};
-use hermes_agent::profile::Shelf;
+pub use error_page::show as error_page;
+use hermes_agent::storage::Source;
 use lucide_icons::Icon;
-pub use trouble::show as trouble;
 
-use super::action::Action;
-use super::chrome::Scene;
+use super::action::{Action, Screen};
+use super::context::FrameContext;
 use super::theme::palette;
 use super::widgets::{self, Row};
 
 const COLUMN: f32 = 760.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Screen {
-    History,
-    Bookmarks,
-    Downloads,
-    Workspaces,
-    Passwords,
-    Skills,
-    Memory,
-    Activity,
-    Settings,
-}
-
-impl Screen {
-    pub const ALL: [Self; 9] = [
-        Self::History,
-        Self::Bookmarks,
-        Self::Downloads,
-        Self::Workspaces,
-        Self::Passwords,
-        Self::Skills,
-        Self::Memory,
-        Self::Activity,
-        Self::Settings,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::History => "History",
-            Self::Bookmarks => "Bookmarks",
-            Self::Downloads => "Downloads",
-            Self::Passwords => "Passwords",
-            Self::Activity => "Agent activity",
-            Self::Workspaces => "Workspaces",
-            Self::Skills => "Skills",
-            Self::Memory => "Agent memory",
-            Self::Settings => "Settings",
-        }
-    }
-
-    pub fn icon(self) -> Icon {
-        match self {
-            Self::History => Icon::History,
-            Self::Bookmarks => Icon::Star,
-            Self::Downloads => Icon::Download,
-            Self::Passwords => Icon::KeyRound,
-            Self::Activity => Icon::ScrollText,
-            Self::Workspaces => Icon::Layers,
-            Self::Skills => Icon::Repeat,
-            Self::Memory => Icon::StickyNote,
-            Self::Settings => Icon::Settings,
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct Screens {
     open: Option<Screen>,
-    places: places::Places,
+    history: history::HistoryScreen,
     collections: collections::Collections,
     passwords: passwords::Passwords,
     activity: activity::Activity,
@@ -99,14 +44,16 @@ impl Screens {
         *self = Self::default();
     }
 
-    pub fn show_start(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        self.start.show(ui, scene);
+    pub fn show_start(&mut self, ui: &mut Ui, context: &mut FrameContext) {
+        self.start.show(ui, context);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext) {
         let Some(screen) = self.open else { return };
-        scene.emit_if(
-            ui.input(|input| input.key_pressed(Key::Escape)) && !self.places.is_asking() && !self.passwords.is_asking(),
+        context.emit_if(
+            ui.input(|input| input.key_pressed(Key::Escape))
+                && !self.history.is_asking()
+                && !self.passwords.is_asking(),
             Action::HideScreen,
         );
         let area = ui.max_rect();
@@ -117,13 +64,13 @@ impl Screens {
             .show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
                 for each in Screen::ALL {
-                    scene.emit_if(
+                    context.emit_if(
                         Row::new(each.icon(), each.name()).selected(each == screen).show(ui).clicked(),
                         Action::Show(each),
                     );
                 }
                 ui.add_space(12.0);
-                scene.emit_if(
+                context.emit_if(
                     Row::new(Icon::ArrowLeft, "Back to the page").detail("Esc").show(ui).clicked(),
                     Action::HideScreen,
                 );
@@ -131,19 +78,19 @@ impl Screens {
         CentralPanel::no_frame().show(ui, |ui| {
             ui.add_space(24.0);
             widgets::column(ui, COLUMN, |ui| match screen {
-                Screen::History => self.places.show(ui, scene, Shelf::History),
-                Screen::Bookmarks => self.places.show(ui, scene, Shelf::Bookmarks),
-                Screen::Downloads => downloads::show(ui, scene),
-                Screen::Passwords => self.passwords.show(ui, scene),
-                Screen::Activity => self.activity.show(ui, scene),
-                Screen::Workspaces => self.collections.workspaces(ui, scene),
-                Screen::Skills => self.collections.skills(ui, scene),
-                Screen::Memory => self.collections.notes(ui, scene),
-                Screen::Settings => settings::show(ui, scene),
+                Screen::History => self.history.show(ui, context, Source::History),
+                Screen::Bookmarks => self.history.show(ui, context, Source::Bookmarks),
+                Screen::Downloads => downloads::show(ui, context),
+                Screen::Passwords => self.passwords.show(ui, context),
+                Screen::Activity => self.activity.show(ui, context),
+                Screen::Workspaces => self.collections.workspaces(ui, context),
+                Screen::Skills => self.collections.skills(ui, context),
+                Screen::Memory => self.collections.notes(ui, context),
+                Screen::Settings => settings::show(ui, context),
             });
         });
-        self.places.ask(ui, scene, area);
-        self.passwords.ask(ui, scene, area);
+        self.history.ask(ui, context, area);
+        self.passwords.ask(ui, context, area);
     }
 }
 
@@ -156,7 +103,7 @@ fn header(ui: &mut Ui, screen: Screen, buttons: impl FnOnce(&mut Ui)) {
     ui.add_space(8.0);
 }
 
-fn nothing_here(ui: &mut Ui, icon: Icon, text: &str) {
+fn empty_state(ui: &mut Ui, icon: Icon, text: &str) {
     ui.add_space(72.0);
     ui.vertical_centered(|ui| {
         widgets::icon(ui, icon, 32.0, palette(ui).weak.gamma_multiply(0.6));

@@ -1,11 +1,12 @@
 //! The saved logins, and the unlocking of the vault.
 
 use eframe::egui::{self, Id, Rect, RichText, ScrollArea, Ui};
-use hermes_agent::vault::{self, Login, VaultError};
+use hermes_agent::vault;
+use hermes_agent::vault::{Login, VaultError};
 use lucide_icons::Icon;
 
-use super::{Screen, header, nothing_here};
-use crate::ui::chrome::Scene;
+use super::{Screen, empty_state, header};
+use crate::ui::context::FrameContext;
 use crate::ui::file_chooser::{Chosen, FileChooser};
 use crate::ui::theme::palette;
 use crate::ui::widgets;
@@ -42,11 +43,11 @@ impl Passwords {
         self.question.is_some()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext) {
         if !std::mem::replace(&mut self.has_looked, true) {
-            scene.services.person.use_vault(|_| Ok(()));
+            context.services.user.use_vault(|_| Ok(()));
         }
-        let vault = &scene.view.vault;
+        let vault = &context.view.vault;
         header(ui, Screen::Passwords, |ui| {
             if matches!(vault.contents, Some(Ok(_))) {
                 if widgets::primary_button(ui, "Add…").clicked() {
@@ -58,13 +59,15 @@ impl Passwords {
             }
         });
         match &vault.contents {
-            None => nothing_here(ui, Icon::Lock, "Opening the vault…"),
-            Some(Err(error)) => drop(widgets::card(ui).show(ui, |ui| self.unlock(ui, scene, error))),
+            None => empty_state(ui, Icon::Lock, "Opening the vault…"),
+            Some(Err(error)) => {
+                widgets::card(ui).show(ui, |ui| self.unlock(ui, context, error));
+            }
             Some(Ok(contents)) => self.list(ui, &contents.logins),
         }
     }
 
-    fn unlock(&mut self, ui: &mut Ui, scene: &Scene, error: &VaultError) {
+    fn unlock(&mut self, ui: &mut Ui, context: &FrameContext, error: &VaultError) {
         ui.set_width(ui.available_width());
         let is_new = matches!(error, VaultError::NoKeychain);
         widgets::title(ui, if is_new { "Choose a passphrase" } else { "The vault is locked" });
@@ -93,7 +96,7 @@ impl Passwords {
         });
         if is_ready && (button.clicked() || entered) {
             let [passphrase, _] = std::mem::take(&mut self.passphrases);
-            scene.services.person.use_vault(|vault| vault.unlock(Some(passphrase.into())));
+            context.services.user.use_vault(|vault| vault.unlock(Some(passphrase.into())));
         }
     }
 
@@ -110,7 +113,7 @@ impl Passwords {
             .filter(|login| login.site.as_str().contains(&query) || login.username.to_lowercase().contains(&query))
             .collect();
         if shown.is_empty() {
-            nothing_here(
+            empty_state(
                 ui,
                 Icon::KeyRound,
                 if logins.is_empty() {
@@ -189,10 +192,10 @@ impl Passwords {
         });
     }
 
-    pub fn ask(&mut self, ui: &Ui, scene: &mut Scene, area: Rect) {
-        let (Some(question), person) = (&mut self.question, &scene.services.person) else { return };
+    pub fn ask(&mut self, ui: &Ui, context: &mut FrameContext, area: Rect) {
+        let (Some(question), user) = (&mut self.question, &context.services.user) else { return };
         let is_answered = widgets::sheet(ui, Id::unique("passwords question"), area, |ui| match question {
-            Question::Edit(draft) => draft.show(ui, scene),
+            Question::Edit(draft) => draft.show(ui, context),
             Question::Remove(login) => {
                 widgets::title(ui, "Remove this login?");
                 ui.label(format!("{} on {}. This cannot be undone.", login.username, login.site));
@@ -200,7 +203,7 @@ impl Passwords {
                     (widgets::primary_button(ui, "Remove").clicked(), ui.button("Cancel").clicked())
                 });
                 if let Some(login) = remove.then(|| login.clone()) {
-                    person.use_vault(move |vault| {
+                    user.use_vault(move |vault| {
                         vault.change(|contents| contents.logins.retain(|saved| *saved != login))
                     });
                 }
@@ -213,7 +216,9 @@ impl Passwords {
                 );
                 let chosen = chooser.show(ui, false, &["csv".to_owned()]);
                 if let Some(Chosen::Files(files)) = &chosen {
-                    files.iter().for_each(|file| import(scene, file));
+                    for file in files {
+                        import(context, file);
+                    }
                 }
                 chosen.is_some()
             }
@@ -227,7 +232,7 @@ impl Passwords {
 
 impl Draft {
     /// Gives whether it is done with.
-    fn show(&mut self, ui: &mut Ui, scene: &Scene) -> bool {
+    fn show(&mut self, ui: &mut Ui, context: &FrameContext) -> bool {
         widgets::title(ui, if self.replaces.is_some() { "Edit the login" } else { "Add a login" });
         let fields = [
             (&mut self.site, "Site, such as example.com", false),
@@ -244,10 +249,10 @@ impl Draft {
         let (save, cancel) = widgets::from_right(ui, |ui| {
             (widgets::primary_button(ui, "Save").clicked(), ui.button("Cancel").clicked())
         });
-        match (save || entered).then(|| self.login(scene.view.vault.logins())) {
+        match (save || entered).then(|| self.login(context.view.vault.logins())) {
             Some(Ok(login)) => {
                 let replaced = self.replaces.take();
-                scene.services.person.use_vault(move |vault| {
+                context.services.user.use_vault(move |vault| {
                     vault.change(|contents| {
                         contents.logins.retain(|saved| Some(saved) != replaced.as_ref());
                         contents.save(login);
@@ -280,11 +285,11 @@ impl Draft {
     }
 }
 
-fn import(scene: &Scene, file: &std::path::Path) {
+fn import(context: &FrameContext, file: &std::path::Path) {
     const MAX_REASONS: usize = 6;
-    let person = scene.services.person.clone();
+    let user = context.services.user.clone();
     match std::fs::read(file).map_err(|error| error.to_string()).and_then(|bytes| vault::read_export(&bytes)) {
-        Ok(import) => scene.services.person.use_vault(move |vault| {
+        Ok(import) => context.services.user.use_vault(move |vault| {
             let done = vault.change(|contents| import.apply(contents, false))?;
             let reasons: String =
                 done.skipped.iter().take(MAX_REASONS).map(|line| format!("\nSkipped {line}.")).collect();
@@ -293,12 +298,12 @@ fn import(scene: &Scene, file: &std::path::Path) {
             } else {
                 ""
             };
-            person.announce(format!(
+            user.announce(format!(
                 "Logins imported: {}. The file is not encrypted, so delete it.{reasons}{more}",
                 done.logins.len()
             ));
             Ok(())
         }),
-        Err(problem) => person.announce(format!("Nothing was imported from {}: {problem}.", file.display())),
+        Err(problem) => user.announce(format!("Nothing was imported from {}: {problem}.", file.display())),
     }
 }

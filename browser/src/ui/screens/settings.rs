@@ -1,18 +1,18 @@
 //! The settings that take effect at once. Each is written to `settings.toml` as it is changed.
 
 use eframe::egui::{self, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
-use hermes_agent::limits::Mode;
-use hermes_agent::profile::Theme;
+use hermes_agent::policy::Mode;
+use hermes_agent::storage::Theme;
 
 use super::{Screen, header};
-use crate::ui::chrome::Scene;
+use crate::ui::context::FrameContext;
 use crate::ui::theme::{RADIUS, palette};
 use crate::ui::widgets;
 
-pub fn show(ui: &mut Ui, scene: &mut Scene) {
+pub fn show(ui: &mut Ui, context: &mut FrameContext) {
     header(ui, Screen::Settings, |_| {});
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        let settings = scene.services.settings.clone();
+        let settings = context.services.settings.clone();
         if let Some(theme) = setting(
             ui,
             "Appearance",
@@ -20,9 +20,9 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             settings.theme,
             &named([Theme::System, Theme::Light, Theme::Dark]),
         ) {
-            scene.services.settings.theme = scene.store("theme", theme);
+            context.services.settings.theme = context.store("theme", theme);
         }
-        let engines = hermes_agent::search::engines(&settings.engines);
+        let engines = hermes_agent::storage::search_engines_with(&settings.engines);
         let choices: Vec<_> = engines.iter().map(|engine| (engine.name.as_str(), engine.label().to_owned())).collect();
         if let Some(engine) = setting(
             ui,
@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             settings.chosen_engine().name.as_str(),
             &choices,
         ) {
-            scene.services.settings.search_engine = Some(scene.store("search_engine", engine).to_owned());
+            context.services.settings.search_engine = Some(context.store("search_engine", engine).to_owned());
         }
         let at_start = [(true, "Restore tabs".to_owned()), (false, "Start afresh".to_owned())];
         if let Some(restore) = setting(
@@ -41,20 +41,20 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             settings.restore_tabs.unwrap_or(true),
             &at_start,
         ) {
-            scene.services.settings.restore_tabs = Some(scene.store("restore_tabs", restore));
+            context.services.settings.restore_tabs = Some(context.store("restore_tabs", restore));
         }
-        let meaning = scene.view.mode.meaning();
+        let meaning = context.view.mode.meaning();
         if let Some(mode) = setting(
             ui,
             "What agents may do",
             meaning,
-            scene.view.mode,
+            context.view.mode,
             &named([Mode::Ask, Mode::Assist, Mode::Agent, Mode::Auto]),
         ) {
-            scene.services.person.set_mode(scene.store("mode", mode));
+            context.services.user.set_mode(context.store("mode", mode));
         }
         ui.add_space(8.0);
-        let file = scene.services.profile.file("settings.toml");
+        let file = context.services.profile.file("settings.toml");
         ui.label(
             RichText::new(format!(
                 "The proxy, the port and the limits on sites and folders are set in {}\nHermes Browser {}",

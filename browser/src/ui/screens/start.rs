@@ -1,11 +1,11 @@
 //! What a new tab shows.
 
 use eframe::egui::{self, Color32, FontId, Rect, Sense, Ui, Vec2, vec2};
-use hermes_agent::engine::TabId;
-use hermes_agent::profile::{Place, Shelf};
+use hermes_agent::base::ids::TabId;
+use hermes_agent::storage::{HistoryEntry, Source};
 
 use crate::ui::action::{Action, keys_for};
-use crate::ui::chrome::Scene;
+use crate::ui::context::FrameContext;
 use crate::ui::theme::palette;
 use crate::ui::{fonts, widgets};
 
@@ -16,19 +16,19 @@ const TINTS: [u32; 6] = [0x3e63dd, 0x12907d, 0xd6409f, 0xd9640f, 0x0b84b5, 0x5f7
 
 #[derive(Default)]
 pub struct Start {
-    /// The places offered, and the tab that they were looked up for.
-    places: Option<(TabId, Vec<Place>)>,
+    /// The sites offered, and the tab that they were looked up for.
+    places: Option<(TabId, Vec<HistoryEntry>)>,
     logo: Option<egui::TextureHandle>,
 }
 
 impl Start {
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext) {
         // A page is on its way, and this would only flash.
-        if scene.tab.destination.is_some() {
+        if context.tab.destination.is_some() {
             return;
         }
-        self.places.take_if(|(tab, _)| *tab != scene.tab.id);
-        let (_, places) = self.places.get_or_insert_with(|| (scene.tab.id, favourites(scene)));
+        self.places.take_if(|(tab, _)| *tab != context.tab.id);
+        let (_, places) = self.places.get_or_insert_with(|| (context.tab.id, favourites(context)));
         let logo = self.logo.get_or_insert_with(|| {
             let icon = eframe::icon_data::from_png_bytes(crate::ui::ICON).unwrap_or_default();
             ui.load_texture("logo", egui::ColorImage::from(icon), egui::TextureOptions::LINEAR)
@@ -50,7 +50,7 @@ impl Start {
                 for (column, place) in row.iter().enumerate() {
                     tile(
                         ui,
-                        scene,
+                        context,
                         place,
                         Rect::from_min_size(area.min + vec2((TILE.x + GAP) * column as f32, 0.0), TILE),
                     );
@@ -61,22 +61,22 @@ impl Start {
 }
 
 /// The most used places, one for each site.
-fn favourites(scene: &Scene) -> Vec<Place> {
+fn favourites(context: &FrameContext) -> Vec<HistoryEntry> {
     let mut sites = std::collections::HashSet::new();
-    let places = scene.or_complain(scene.services.library.search(Shelf::Favourites, "", 100)).unwrap_or_default();
+    let places = context.or_notify(context.services.history.search(Source::Favourites, "", 100)).unwrap_or_default();
     places.into_iter().filter(|place| sites.insert(site_of(place).to_owned())).take(2 * TILES_IN_A_ROW).collect()
 }
 
-fn site_of(place: &Place) -> &str {
+fn site_of(place: &HistoryEntry) -> &str {
     widgets::brief(&place.url).split('/').next().unwrap_or_default()
 }
 
-fn tile(ui: &Ui, scene: &mut Scene, place: &Place, rect: Rect) {
+fn tile(ui: &Ui, context: &mut FrameContext, place: &HistoryEntry, rect: Rect) {
     let (palette, site) = (palette(ui), site_of(place));
     let label = if place.title.is_empty() { site } else { &place.title };
     let response = ui.interact(rect, egui::Id::unique(("favourite", &place.url)), Sense::click());
     ui.painter().rect(rect, 12, palette.surface, ui.visuals().window_stroke, egui::StrokeKind::Inside);
-    widgets::dress(ui, &response, label, 12);
+    widgets::style_button(ui, &response, label, 12);
 
     let [_, red, green, blue] = TINTS[site.bytes().map(usize::from).sum::<usize>() % TINTS.len()].to_be_bytes();
     let center = rect.center_top() + vec2(0.0, 38.0);
@@ -100,7 +100,7 @@ fn tile(ui: &Ui, scene: &mut Scene, place: &Place, rect: Rect) {
     );
 
     if let Ok(url) = place.url.parse::<url::Url>() {
-        scene.emit_if(response.middle_clicked(), Action::OpenInNewTab(url.clone()));
-        scene.emit_if(response.on_hover_text(site).clicked(), Action::Load(url));
+        context.emit_if(response.middle_clicked(), Action::OpenInNewTab(url.clone()));
+        context.emit_if(response.on_hover_text(site).clicked(), Action::Load(url));
     }
 }

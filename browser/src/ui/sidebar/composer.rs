@@ -3,10 +3,10 @@
 use eframe::egui::{
     self, Event, Frame, ImeEvent, Key, KeyboardShortcut, Modifiers, Popup, RichText, ScrollArea, TextEdit, Ui,
 };
-use hermes_agent::limits::Mode;
+use hermes_agent::policy::Mode;
 use lucide_icons::Icon;
 
-use crate::ui::chrome::Scene;
+use crate::ui::context::FrameContext;
 use crate::ui::theme::palette;
 use crate::ui::widgets::{self, Row};
 
@@ -21,8 +21,8 @@ pub struct Composer {
 }
 
 impl Composer {
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
-        let (palette, sidebar, id) = (palette(ui), &scene.services.sidebar, egui::Id::unique("request"));
+    pub fn show(&mut self, ui: &mut Ui, context: &FrameContext) {
+        let (palette, sidebar, id) = (palette(ui), &context.services.sidebar, egui::Id::unique("request"));
         if std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
@@ -59,12 +59,13 @@ impl Composer {
                         })
                         .inner;
                     if has_text && (send.clicked() || entered) {
-                        sidebar.send(std::mem::take(&mut self.text).trim().to_owned(), scene.services.settings.clone());
+                        sidebar
+                            .send(std::mem::take(&mut self.text).trim().to_owned(), context.services.settings.clone());
                         ui.request_repaint();
                     }
                 }
-                tokens(ui, scene);
-                widgets::rest(ui, |ui| mode_picker(ui, scene));
+                tokens(ui, context);
+                widgets::rest(ui, |ui| mode_picker(ui, context));
             });
         });
     }
@@ -88,8 +89,8 @@ impl Composer {
     }
 }
 
-fn tokens(ui: &mut Ui, scene: &Scene) {
-    let chat = scene.services.sidebar.chat();
+fn tokens(ui: &mut Ui, context: &FrameContext) {
+    let chat = context.services.sidebar.chat();
     let (read, written) = {
         let chat = chat.lock();
         (chat.tokens_in, chat.tokens_out)
@@ -103,8 +104,8 @@ fn tokens(ui: &mut Ui, scene: &Scene) {
         .on_hover_text(format!("{read} read and {written} written in this chat"));
 }
 
-fn mode_picker(ui: &mut Ui, scene: &Scene) {
-    let current = scene.view.mode;
+fn mode_picker(ui: &mut Ui, context: &FrameContext) {
+    let current = context.view.mode;
     let button = widgets::chip(
         ui,
         Icon::Shield,
@@ -121,7 +122,7 @@ fn mode_picker(ui: &mut Ui, scene: &Scene) {
             (Mode::Auto, "Never asks"),
         ] {
             if Row::new(None, &format!("{mode:?}")).detail(detail).selected(mode == current).show(ui).clicked() {
-                scene.services.person.set_mode(scene.store("mode", mode));
+                context.services.user.set_mode(context.store("mode", mode));
             }
         }
     });

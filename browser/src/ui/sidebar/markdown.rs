@@ -38,18 +38,20 @@ pub fn show(ui: &mut Ui, markdown: &str) -> Option<Url> {
     let mut clicked = None;
     for (at, block) in parse(markdown).into_iter().enumerate() {
         match block {
-            Block::Words { depth, marker, spans } => drop(ui.horizontal_top(|ui| {
-                ui.spacing_mut().item_spacing.x = 0.0;
-                let (_, gutter) = ui.allocate_space(egui::vec2(INDENT * depth as f32, SIZE));
-                ui.painter().text(
-                    gutter.right_top() - egui::vec2(6.0, -1.0),
-                    egui::Align2::RIGHT_TOP,
-                    marker,
-                    FontId::proportional(SIZE),
-                    palette(ui).weak,
-                );
-                ui.vertical(|ui| words(ui, &spans, true, &mut clicked));
-            })),
+            Block::Words { depth, marker, spans } => {
+                ui.horizontal_top(|ui| {
+                    ui.spacing_mut().item_spacing.x = 0.0;
+                    let (_, gutter) = ui.allocate_space(egui::vec2(INDENT * depth as f32, SIZE));
+                    ui.painter().text(
+                        gutter.right_top() - egui::vec2(6.0, -1.0),
+                        egui::Align2::RIGHT_TOP,
+                        marker,
+                        FontId::proportional(SIZE),
+                        palette(ui).weak,
+                    );
+                    ui.vertical(|ui| words(ui, &spans, true, &mut clicked));
+                });
+            }
             Block::Code(code) => {
                 drop(Frame::new().fill(palette(ui).field).corner_radius(RADIUS).inner_margin(10).show(ui, |ui| {
                     ScrollArea::horizontal().id_salt(at).auto_shrink([false, true]).show(ui, |ui| {
@@ -61,15 +63,21 @@ pub fn show(ui: &mut Ui, markdown: &str) -> Option<Url> {
                     })
                 }))
             }
-            Block::Table(rows) => drop(ScrollArea::horizontal().id_salt(at).show(ui, |ui| {
-                Grid::new(at).striped(true).min_row_height(22.0).spacing([16.0, 2.0]).show(ui, |ui| {
-                    for row in rows {
-                        row.iter().for_each(|cell| words(ui, cell, false, &mut clicked));
-                        ui.end_row();
-                    }
-                })
-            })),
-            Block::Rule => drop(ui.separator()),
+            Block::Table(rows) => {
+                ScrollArea::horizontal().id_salt(at).show(ui, |ui| {
+                    Grid::new(at).striped(true).min_row_height(22.0).spacing([16.0, 2.0]).show(ui, |ui| {
+                        for row in rows {
+                            for cell in &row {
+                                words(ui, cell, false, &mut clicked);
+                            }
+                            ui.end_row();
+                        }
+                    })
+                });
+            }
+            Block::Rule => {
+                ui.separator();
+            }
         }
     }
     clicked
@@ -99,7 +107,9 @@ fn words(ui: &mut Ui, spans: &[Span], wraps: bool, clicked: &mut Option<Url>) {
                     *clicked = Some(url.clone())
                 }
                 Some(_) => {}
-                None => drop(ui.add(egui::Label::new(text).selectable(true))),
+                None => {
+                    ui.add(egui::Label::new(text).selectable(true));
+                }
             }
         }
     };
@@ -150,7 +160,9 @@ fn parse(markdown: &str) -> Vec<Block> {
             Event::End(TagEnd::Link) => style.link = None,
             Event::Start(Tag::List(first)) => lists.push(first),
             Event::Start(Tag::BlockQuote(_)) => lists.push(None),
-            Event::End(TagEnd::List(_) | TagEnd::BlockQuote(_)) => drop(lists.pop()),
+            Event::End(TagEnd::List(_) | TagEnd::BlockQuote(_)) => {
+                lists.pop();
+            }
             Event::Start(Tag::Item) => {
                 marker = lists
                     .last_mut()

@@ -1,4 +1,4 @@
-//! The panel beside the page, where the person talks to the built-in agent.
+//! The panel beside the page, where the user talks to the built-in agent.
 
 mod composer;
 mod markdown;
@@ -8,14 +8,14 @@ mod transcript;
 
 use composer::Composer;
 use eframe::egui::{self, CentralPanel, Frame, Margin, Panel, Popup, ScrollArea, Ui};
-use hermes_agent::chat::ChatSummary;
+use hermes_agent::assistant::ChatSummary;
 use lucide_icons::Icon;
 use setup::Setup;
 use skill_form::SkillForm;
 
 use super::action::Action;
-use super::chrome::Scene;
 use super::consent::Consents;
+use super::context::FrameContext;
 use super::theme::palette;
 use super::widgets::{self, Row, icon_button};
 
@@ -23,7 +23,7 @@ use super::widgets::{self, Row, icon_button};
 pub struct SidebarPanel {
     is_open: bool,
     composer: Composer,
-    /// While the person chooses a model.
+    /// While the user chooses a model.
     setup: Option<Setup>,
     skill: Option<SkillForm>,
     chats: Vec<ChatSummary>,
@@ -36,17 +36,17 @@ impl SidebarPanel {
     }
 
     /// Gives whether it shows the oldest open question, which then needs no card of its own.
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene, consents: &mut Consents) -> bool {
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext, consents: &mut Consents) -> bool {
         if !self.is_open {
             return false;
         }
-        let (sidebar, palette) = (scene.services.sidebar.clone(), palette(ui));
-        let model = sidebar.model(&scene.services.settings);
+        let (sidebar, palette) = (context.services.sidebar.clone(), palette(ui));
+        let model = sidebar.model(&context.services.settings);
         if model.is_none() {
             self.setup.get_or_insert_default();
         }
         let question =
-            scene.view.questions.first().filter(|(_, client, _)| *client == sidebar.client() && self.setup.is_none());
+            context.view.questions.first().filter(|open| open.client == sidebar.client() && self.setup.is_none());
         let padded = |top, bottom| Frame::new().inner_margin(Margin { left: 14, right: 14, top, bottom });
         let widest = (ui.available_width() * 0.6).max(300.0);
         Panel::right("sidebar")
@@ -58,12 +58,12 @@ impl SidebarPanel {
                     .resizable(false)
                     .show_separator_line(false)
                     .frame(padded(8, 4))
-                    .show(ui, |ui| self.header(ui, scene));
+                    .show(ui, |ui| self.header(ui, context));
                 if let Some(setup) = &mut self.setup {
                     let is_done = CentralPanel::no_frame()
                         .frame(padded(4, 14))
                         .show(ui, |ui| {
-                            ScrollArea::vertical().show(ui, |ui| setup.show(ui, scene, model.is_some())).inner
+                            ScrollArea::vertical().show(ui, |ui| setup.show(ui, context, model.is_some())).inner
                         })
                         .inner;
                     self.composer.wants_focus |= self.setup.take_if(|_| is_done).is_some();
@@ -73,7 +73,7 @@ impl SidebarPanel {
                     ui,
                     |ui| {
                         transcript::plan(ui, &sidebar.chat().lock().plan);
-                        self.composer.show(ui, scene);
+                        self.composer.show(ui, context);
                     },
                 );
                 CentralPanel::no_frame().show(ui, |ui| {
@@ -81,12 +81,12 @@ impl SidebarPanel {
                         ui,
                         |ui| {
                             padded(4, 8).show(ui, |ui| {
-                                transcript::show(ui, scene, &mut self.composer);
-                                if let Some((number, _, question)) = question {
+                                transcript::show(ui, context, &mut self.composer);
+                                if let Some(open) = question {
                                     widgets::card(ui)
                                         .inner_margin(12)
                                         .stroke(egui::Stroke::new(1.0, palette.agent))
-                                        .show(ui, |ui| consents.ask(ui, scene, *number, question));
+                                        .show(ui, |ui| consents.ask(ui, context, open.number, &open.question));
                                 }
                                 SkillForm::offer(&mut self.skill, ui, &sidebar);
                             })
@@ -97,22 +97,22 @@ impl SidebarPanel {
         question.is_some()
     }
 
-    fn header(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        let sidebar = scene.services.sidebar.clone();
+    fn header(&mut self, ui: &mut Ui, context: &mut FrameContext) {
+        let sidebar = context.services.sidebar.clone();
         widgets::from_right(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            scene.emit_if(icon_button(ui, Icon::X, "Close the agent").clicked(), Action::ToggleSidebar);
+            context.emit_if(icon_button(ui, Icon::X, "Close the agent").clicked(), Action::ToggleSidebar);
             if icon_button(ui, Icon::Settings2, "Choose a model").clicked() {
                 self.setup = self
                     .setup
                     .is_none()
-                    .then(|| Setup::new(sidebar.model(&scene.services.settings).unwrap_or_default()));
+                    .then(|| Setup::new(sidebar.model(&context.services.settings).unwrap_or_default()));
             }
             let earlier = icon_button(ui, Icon::History, "Earlier chats");
             if earlier.clicked() {
                 self.chats = sidebar.chats();
             }
-            Popup::menu(&earlier).show(|ui| self.earlier_chats(ui, scene));
+            Popup::menu(&earlier).show(|ui| self.earlier_chats(ui, context));
             if icon_button(ui, Icon::SquarePen, "New chat").clicked() {
                 sidebar.open(None);
                 self.composer.wants_focus = true;
@@ -125,8 +125,8 @@ impl SidebarPanel {
         });
     }
 
-    fn earlier_chats(&mut self, ui: &mut Ui, scene: &Scene) {
-        let sidebar = &scene.services.sidebar;
+    fn earlier_chats(&mut self, ui: &mut Ui, context: &FrameContext) {
+        let sidebar = &context.services.sidebar;
         widgets::menu(ui, 320.0);
         if self.chats.is_empty() {
             ui.add_enabled_ui(false, |ui| Row::new(None, "No chat has been kept yet").show(ui));

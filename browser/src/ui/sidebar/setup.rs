@@ -1,9 +1,10 @@
 //! The card on which a model is chosen and tried out.
 
 use eframe::egui::{self, RichText, Ui};
-use hermes_agent::chat::{ModelChoice, Provider};
+use hermes_agent::assistant::ModelChoice;
+use hermes_agent::storage::Provider;
 
-use crate::ui::chrome::Scene;
+use crate::ui::context::FrameContext;
 use crate::ui::theme::palette;
 use crate::ui::widgets;
 
@@ -21,22 +22,22 @@ impl Setup {
         Self { choice, ..Self::default() }
     }
 
-    /// Gives whether the person is done with it.
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene, can_cancel: bool) -> bool {
-        let outcome = scene.services.sidebar.trial().take_if(|trial| trial.is_some()).flatten();
+    /// Gives whether the user is done with it.
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext, can_cancel: bool) -> bool {
+        let outcome = context.services.sidebar.model_test().take_if(|model_test| model_test.is_some()).flatten();
         match outcome.and_then(|outcome| Some((outcome, self.trying.take()?))) {
             Some((Ok(()), choice)) => {
-                keep(scene, choice);
+                keep(context, choice);
                 ui.request_repaint();
                 return true;
             }
             Some((Err(problem), _)) => self.problem = problem,
             None => {}
         }
-        widgets::card(ui).show(ui, |ui| self.form(ui, scene, can_cancel)).inner
+        widgets::card(ui).show(ui, |ui| self.form(ui, context, can_cancel)).inner
     }
 
-    fn form(&mut self, ui: &mut Ui, scene: &Scene, can_cancel: bool) -> bool {
+    fn form(&mut self, ui: &mut Ui, context: &FrameContext, can_cancel: bool) -> bool {
         widgets::title(ui, "Choose a model");
         ui.weak("The agent sends it your requests and the pages that it reads. The rest of the browser needs none.");
         ui.horizontal_wrapped(|ui| {
@@ -83,17 +84,18 @@ impl Setup {
                 .inner;
             if is_idle && (test.clicked() || fields.iter().any(widgets::entered)) {
                 let key = Some(self.key.trim()).filter(|key| !key.is_empty()).map(Into::into);
-                (self.trying, self.problem) = (Some(self.choice.clone()), String::new());
-                scene.services.sidebar.try_model(self.choice.clone(), key, scene.services.settings.clone());
+                self.trying = Some(self.choice.clone());
+                self.problem = String::new();
+                context.services.sidebar.try_model(self.choice.clone(), key, context.services.settings.clone());
             }
             can_cancel && ui.button("Cancel").clicked()
         })
     }
 }
 
-fn keep(scene: &mut Scene, ModelChoice { provider, name, base_url }: ModelChoice) {
-    scene.services.settings.model_provider = scene.store("model_provider", Some(provider));
-    scene.services.settings.model = scene.store("model", Some(name.trim().to_owned()));
-    scene.services.settings.model_base_url =
-        scene.store("model_base_url", Some(base_url.trim().to_owned()).filter(|url| !url.is_empty()));
+fn keep(context: &mut FrameContext, ModelChoice { provider, name, base_url }: ModelChoice) {
+    context.services.settings.model_provider = context.store("model_provider", Some(provider));
+    context.services.settings.model = context.store("model", Some(name.trim().to_owned()));
+    context.services.settings.model_base_url =
+        context.store("model_base_url", Some(base_url.trim().to_owned()).filter(|url| !url.is_empty()));
 }

@@ -1,8 +1,8 @@
 //! Keeps the task that has just been done as a skill.
 
 use eframe::egui::Ui;
-use hermes_agent::chat::Sidebar;
-use hermes_agent::text::shorten;
+use hermes_agent::assistant::Sidebar;
+use hermes_agent::base::text::shorten;
 use lucide_icons::Icon;
 
 use crate::ui::theme::palette;
@@ -10,17 +10,25 @@ use crate::ui::widgets;
 
 pub struct SkillForm {
     name: String,
-    /// Each text that was entered, and the name that the person gives it, if it is to be an input.
+    /// Each text that was entered, and the name that the user gives it, if it is to be an input.
     inputs: Vec<(String, String)>,
     problem: String,
 }
 
 impl SkillForm {
     pub fn offer(form: &mut Option<Self>, ui: &mut Ui, sidebar: &Sidebar) {
-        let Some(typed) = sidebar.replayable().filter(|_| !sidebar.is_working()) else { return *form = None };
+        let typed = match sidebar.replayable() {
+            Some(typed) if !sidebar.is_working() => typed,
+            _ => {
+                *form = None;
+                return;
+            }
+        };
         if let Some(open) = form {
             let is_done = widgets::card(ui).inner_margin(12).show(ui, |ui| open.show(ui, sidebar)).inner;
-            form.take_if(|_| is_done);
+            if is_done {
+                *form = None;
+            }
         } else if widgets::chip(
             ui,
             Icon::Repeat,

@@ -1,20 +1,20 @@
 //! The chat: requests, replies, each step as a card, and the plan.
 
 use eframe::egui::{self, Align, FontId, Frame, Layout, Margin, RichText, ScrollArea, Sense, Ui, vec2};
-use hermes_agent::chat::{Entry, PlanItem, PlanStatus, Step};
+use hermes_agent::assistant::{ChatEntry, PlanItem, PlanStatus, Step};
 use lucide_icons::Icon;
 
 use super::composer::Composer;
 use super::markdown;
 use crate::ui::action::Action;
-use crate::ui::chrome::Scene;
+use crate::ui::context::FrameContext;
 use crate::ui::theme::{RADIUS, palette};
 use crate::ui::widgets::{self, Row};
 
 const EXAMPLES: [&str; 3] = ["Summarise this page", "Compare the prices on this page", "Search Naver for cat photos"];
 
-pub fn show(ui: &mut Ui, scene: &mut Scene, composer: &mut Composer) {
-    let (palette, sidebar) = (palette(ui), scene.services.sidebar.clone());
+pub fn show(ui: &mut Ui, context: &mut FrameContext, composer: &mut Composer) {
+    let (palette, sidebar) = (palette(ui), context.services.sidebar.clone());
     let (is_working, shared) = (sidebar.is_working(), sidebar.chat());
     let chat = shared.lock();
     ui.set_width(ui.available_width());
@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, composer: &mut Composer) {
     let mut is_first_open = true;
     for (at, entry) in chat.entries.iter().enumerate() {
         match entry {
-            Entry::Request { text, .. } => {
+            ChatEntry::Request { text, .. } => {
                 ui.add_space(4.0);
                 let bubble = Frame::new()
                     .fill(palette.accent.gamma_multiply(0.14))
@@ -36,18 +36,18 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, composer: &mut Composer) {
                     bubble.show(ui, |ui| ui.add(egui::Label::new(words).selectable(true)))
                 });
             }
-            Entry::Reply { text, steps, .. } => {
+            ChatEntry::Reply { text, steps, .. } => {
                 if !text.trim().is_empty()
                     && let Some(link) = ui.push_id(at, |ui| markdown::show(ui, text)).inner
                 {
-                    scene.emit(Action::OpenInNewTab(link));
+                    context.emit(Action::OpenInNewTab(link));
                 }
                 for (place, step) in steps.iter().enumerate().filter(|(_, step)| step.tool != "update_plan") {
                     let is_running = step.outcome.is_none() && std::mem::take(&mut is_first_open);
                     ui.push_id((at, place), |ui| card(ui, step, is_running));
                 }
             }
-            Entry::Notice { text, is_failure } => {
+            ChatEntry::Notice { text, is_failure } => {
                 drop(ui.label(RichText::new(text).size(12.5).color(if *is_failure {
                     palette.danger
                 } else {
@@ -69,7 +69,8 @@ fn welcome(ui: &mut Ui, composer: &mut Composer) {
     ui.spacing_mut().item_spacing.y = 2.0;
     for example in EXAMPLES {
         if Row::new(Icon::CornerDownRight, example).show(ui).clicked() {
-            (composer.text, composer.wants_focus) = (example.to_owned(), true);
+            composer.text = example.to_owned();
+            composer.wants_focus = true;
         }
     }
 }
@@ -86,7 +87,7 @@ fn card(ui: &mut Ui, step: &Step, is_running: bool) {
     widgets::card(ui).inner_margin(0).corner_radius(RADIUS).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let head = ui.allocate_response(vec2(ui.available_width(), 30.0), Sense::click());
-        widgets::dress(ui, &head, &format!("{} {}", step.verb(), step.subject()), RADIUS);
+        widgets::style_button(ui, &head, &format!("{} {}", step.verb(), step.subject()), RADIUS);
         is_open ^= head.clicked();
         let line = head.rect.shrink2(vec2(32.0, 0.0));
         widgets::paint_icon(ui, head.rect.left_center() + vec2(16.0, 0.0), icon, 14.0, color);

@@ -20,17 +20,17 @@ fn icon(page: &Snapshot, index: usize) -> anyhow::Result<&Node> {
 }
 
 fn mail(player: &mut Player) -> Done {
-    let [sender, deed] = player.goal_says(r"email by (\S+) and (?:click the )?(\w+)")?;
+    let [sender, action] = player.goal_says(r"email by (\S+) and (?:click the )?(\w+)")?;
     let inbox = player.look()?;
     let is_from_sender = |node: &Node| node.name.split(' ').next() == Some(&sender);
     // Any of them can be answered, but only one is the right one to forward.
-    ensure!(deed != "forward" || inbox.0.iter().filter(|node| is_from_sender(node)).count() < 2, Undecidable);
+    ensure!(action != "forward" || inbox.0.iter().filter(|node| is_from_sender(node)).count() < 2, Undecidable);
     let thread = inbox.0.iter().position(is_from_sender).context("No mail is from the sender")?;
     player.click(
         inbox.0[..=thread].iter().rfind(|node| node.reference.is_some()).context("The mail cannot be opened")?,
     )?;
     let message = player.look_at_icons()?;
-    let (button, [text]) = match deed.as_str() {
+    let (button, [text]) = match action.as_str() {
         "trash" => return player.click(icon(&message, 1)?),
         "star" => return player.click(icon(&message, 2)?),
         "reply" => ("Reply", player.goal_says(r#""(.*)""#)?),

@@ -1,0 +1,11 @@
+//! Clicks, keys and values, each checked for its effect.
+
+pub mod action;
+pub mod fields;
+mod focus;
+pub mod keys;
+pub mod pointer;
+mod slider;
+mod text_entry;
+mod upload;
+mod value_check;

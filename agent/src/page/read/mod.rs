@@ -1,0 +1,8 @@
+//! The page as text and as a picture.
+
+mod annotate;
+mod diff;
+pub mod markdown;
+mod masking;
+pub mod screenshot;
+pub mod snapshot;

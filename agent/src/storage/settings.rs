@@ -1,0 +1,205 @@
+//! `settings.toml`: a lasting value for each command-line flag, and the window's preferences.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::provider::Provider;
+use super::search_engines::{SearchEngine, search_engines_with};
+use crate::base::origin::Origin;
+use crate::base::profile::Profile;
+use crate::base::stored;
+use crate::base::stored::{Durability, StoreError};
+use crate::base::text::decode;
+use crate::policy::Mode;
+
+const FILE: &str = "settings.toml";
+const FORMAT: i64 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Settings {
+    /// Read from the default profile only, where it points to another.
+    pub profile: Option<PathBuf>,
+    #[serde(alias = "temp-profile")]
+    pub temp_profile: bool,
+    pub port: Option<u16>,
+    pub mode: Option<Mode>,
+    #[serde(alias = "allow-origin")]
+    pub allow_origin: Vec<Origin>,
+    pub files: Vec<PathBuf>,
+    pub proxy: Option<String>,
+    #[serde(alias = "ca-file")]
+    pub ca_file: Option<PathBuf>,
+    pub tools: Option<ToolSet>,
+    pub theme: Theme,
+    pub search_engine: Option<String>,
+    pub engines: Vec<SearchEngine>,
+    pub model_provider: Option<Provider>,
+    pub model: Option<String>,
+    pub model_base_url: Option<String>,
+    pub model_sees: Option<bool>,
+    pub model_context_tokens: Option<usize>,
+    pub max_steps: Option<usize>,
+    pub restore_tabs: Option<bool>,
+    #[serde(flatten)]
+    unknown: toml::Table,
+}
+
+/// Which tools are listed. All of them can always be called.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ToolSet {
+    #[default]
+    Default,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    #[default]
+    System,
+    Light,
+    Dark,
+}
+
+pub(crate) enum SettingsFile {
+    Valid(Box<Settings>),
+    Damaged(String),
+}
+
+impl Settings {
+    /// The one that the user chose, or else the first.
+    pub fn chosen_engine(&self) -> SearchEngine {
+        let mut engines = search_engines_with(&self.engines);
+        let chosen = engines.iter().position(|engine| Some(&engine.name) == self.search_engine.as_ref());
+        engines.swap_remove(chosen.unwrap_or(0))
+    }
+
+    /// For the browser that owns the profile: the settings, and what to tell the user about them.
+    pub fn load(profile: &Profile) -> Result<(Self, Vec<String>), StoreError> {
+        match Self::read(profile)? {
+            SettingsFile::Valid(settings) => {
+                let notices = settings
+                    .unknown
+                    .keys()
+                    .map(|key| format!("{FILE} has the unknown key {key:?}, which has no effect. Check its spelling."))
+                    .collect();
+                Ok((*settings, notices))
+            }
+            SettingsFile::Damaged(problem) => {
+                Ok((Self::default(), vec![stored::set_aside(&profile.file(FILE), &problem)?]))
+            }
+        }
+    }
+
+    /// For any other process: the settings, leaving a damaged file for the owner to deal with.
+    pub fn peek(profile: &Profile) -> Result<Self, StoreError> {
+        Ok(match Self::read(profile)? {
+            SettingsFile::Valid(settings) => *settings,
+            SettingsFile::Damaged(_) => Self::default(),
+        })
+    }
+
+    /// Sets one key, leaving the rest of the file, and its comments, as they are.
+    pub fn store(profile: &Profile, key: &str, value: impl Serialize) -> Result<(), StoreError> {
+        let path = profile.file(FILE);
+        let invalid = |problem: String| StoreError::Damaged { path: path.clone(), problem };
+        if let SettingsFile::Damaged(problem) = Self::read(profile)? {
+            return Err(invalid(problem));
+        }
+        let bytes = stored::read_if_present(&path)?.unwrap_or_default();
+        let mut document: toml_edit::DocumentMut =
+            decode(&bytes).parse().map_err(|error| invalid(format!("{error}")))?;
+        let value =
+            toml::Value::try_from(value).ok().and_then(|value| value.to_string().parse::<toml_edit::Value>().ok());
+        document["version"] = toml_edit::value(FORMAT);
+        document[key] = value.map_or(toml_edit::Item::None, toml_edit::Item::Value);
+        stored::replace(&path, document.to_string().as_bytes(), Durability::Synced)
+    }
+
+    /// What is wrong with the file, if anything is.
+    pub fn problem(profile: &Profile) -> Option<String> {
+        match Self::read(profile) {
+            Ok(SettingsFile::Valid(_)) => None,
+            Ok(SettingsFile::Damaged(problem)) => {
+                Some(format!("{FILE} cannot be read ({problem}). Mend it, or the next start will set it aside."))
+            }
+            Err(error) => Some(error.to_string()),
+        }
+    }
+
+    fn read(profile: &Profile) -> Result<SettingsFile, StoreError> {
+        let path = profile.file(FILE);
+        Self::parse(&path, &stored::read_if_present(&path)?.unwrap_or_default())
+    }
+
+    pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<SettingsFile, StoreError> {
+        let text = decode(bytes);
+        let mut table: toml::Table = match text.parse() {
+            Ok(table) => table,
+            Err(error) => return Ok(SettingsFile::Damaged(describe(&error, &text))),
+        };
+        let version = table.remove("version").and_then(|version| version.as_integer());
+        stored::check_version(path, version.unwrap_or(FORMAT), FORMAT)?;
+        Ok(match table.try_into() {
+            Ok(settings) => SettingsFile::Valid(Box::new(settings)),
+            Err(error) => SettingsFile::Damaged(describe(&error, &text)),
+        })
+    }
+}
+
+fn describe(error: &toml::de::Error, text: &str) -> String {
+    match error.span().and_then(|span| text.get(..span.start)) {
+        Some(before) => format!("line {}: {}", before.matches('\n').count() + 1, error.message()),
+        None => error.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn profile_with(text: &str) -> (tempfile::TempDir, Profile) {
+        let dir = tempfile::tempdir().unwrap();
+        std::fs::write(dir.path().join(FILE), text).unwrap();
+        let profile = Profile::open(dir.path()).unwrap();
+        (dir, profile)
+    }
+
+    #[test]
+    fn a_hand_written_file_is_read() {
+        let (_dir, profile) = profile_with("\u{feff}mode = 'ask'\r\nallow-origin = ['example.com']\r\nprot = 1\r\n");
+        let (settings, notices) = Settings::load(&profile).unwrap();
+        assert_eq!(settings.mode, Some(Mode::Ask));
+        assert_eq!(settings.allow_origin[0].as_str(), "https://example.com");
+        assert!(notices[0].contains("prot"));
+    }
+
+    #[test]
+    fn storing_a_key_keeps_what_was_written_by_hand() {
+        let (_dir, profile) = profile_with("# mine\nport = 1\n");
+        Settings::store(&profile, "theme", Theme::Dark).unwrap();
+        assert_eq!(
+            std::fs::read_to_string(profile.file(FILE)).unwrap(),
+            "# mine\nport = 1\nversion = 1\ntheme = \"dark\"\n"
+        );
+    }
+
+    #[test]
+    fn a_damaged_file_is_set_aside() {
+        let (_dir, profile) = profile_with("port = 1\nmode = ");
+        let (settings, notices) = Settings::load(&profile).unwrap();
+        assert_eq!(settings, Settings::default());
+        assert!(notices[0].contains("line 2"), "{notices:?}");
+        assert_eq!(std::fs::read_to_string(profile.file("settings.toml.damaged-1")).unwrap(), "port = 1\nmode = ");
+    }
+
+    #[test]
+    fn a_newer_file_is_refused_untouched() {
+        let (_dir, profile) = profile_with("version = 2\nmode = 7");
+        assert!(matches!(Settings::load(&profile), Err(StoreError::Newer { found: 2, .. })));
+        assert!(profile.file(FILE).exists());
+    }
+}

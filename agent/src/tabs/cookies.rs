@@ -1,0 +1,44 @@
+//! Reads and changes an instance's cookies, which live in its engine.
+
+use super::browser::Browser;
+use crate::Result;
+use crate::base::cookie::Cookie;
+use crate::base::error::fail;
+use crate::engine::{GlobalCommand, Reply};
+
+impl Browser {
+    pub(crate) async fn cookies(&self) -> Result<Vec<Cookie>> {
+        self.cookie_command(GlobalCommand::Cookies).await
+    }
+
+    /// Gives those that the engine did not take.
+    pub(crate) async fn set_cookies(&self, mut cookies: Vec<Cookie>) -> Result<Vec<Cookie>> {
+        let jar = self.cookie_command(GlobalCommand::SetCookies(cookies.clone())).await?;
+        let jar: std::collections::HashMap<_, _> = jar.into_iter().map(|cookie| (cookie.key(), cookie.value)).collect();
+        cookies.retain(|cookie| match jar.get(&cookie.key()) {
+            // Setting an expired cookie removes it.
+            Some(stored) => cookie.has_expired() || *stored != cookie.value,
+            None => !cookie.has_expired(),
+        });
+        Ok(cookies)
+    }
+
+    /// Gives how many there were.
+    pub(crate) async fn remove_cookies(&self, is_selected: impl Fn(&Cookie) -> bool) -> Result<usize> {
+        let expired: Vec<_> = self
+            .cookies()
+            .await?
+            .into_iter()
+            .filter(is_selected)
+            .map(|cookie| Cookie { expires: Some(1), ..cookie })
+            .collect();
+        Ok(expired.len() - self.set_cookies(expired).await?.len())
+    }
+
+    async fn cookie_command(&self, command: GlobalCommand) -> Result<Vec<Cookie>> {
+        match self.engine.global(command).await {
+            Ok(Reply::Cookies(cookies)) => Ok(cookies),
+            _ => fail!(TabCrashed, "The engine has ended, and its cookies cannot be reached. Call browser_status."),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The tabs, as the engine's events describe them. Every client and the window share them.
+
+mod browser;
+mod console;
+mod cookies;
+mod element;
+mod events;
+mod instances;
+mod isolation;
+mod memory;
+mod navigation;
+mod network;
+mod overrides;
+mod ownership;
+mod pending;
+mod presentation;
+mod prompts;
+mod refs;
+mod set;
+mod subresources;
+mod supervision;
+mod tab;
+mod watched;
+
+pub use browser::{Browser, Config};
+pub(crate) use console::ConsoleMessage;
+pub(crate) use element::{Element, Frame};
+pub(crate) use instances::{Instances, MAIN};
+pub use instances::{Spawn, Spawner};
+pub(crate) use memory::Baseline;
+pub(crate) use navigation::{LoadPhase, Navigation};
+pub(crate) use overrides::Overrides;
+pub(crate) use ownership::TabLock;
+pub(crate) use pending::TabEvents;
+pub use presentation::{Pointer, Surface};
+pub(crate) use prompts::Upload;
+pub(crate) use refs::parse_ref;
+pub(crate) use set::TabSet;
+pub use supervision::OpenQuestion;
+pub(crate) use supervision::Supervision;
+pub(crate) use tab::Tab;
+pub(crate) use watched::Watched;

@@ -1,0 +1,208 @@
+//! A tab's history, the document that it shows, and the load that is under way.
+
+use url::Url;
+
+use crate::base::origin::Origin;
+use crate::base::text::shorten;
+use crate::engine::{Failure, Response};
+use crate::storage::SavedTab;
+
+const MAX_TITLE_CHARS: usize = 300;
+
+#[derive(Default)]
+pub(crate) struct Navigation {
+    title: String,
+    history: Vec<Url>,
+    current: usize,
+    history_changes: u64,
+    documents: u64,
+    loads: u64,
+    status: Option<u16>,
+    /// The latest load, finished or not.
+    latest: Option<(Url, LoadPhase)>,
+    is_loading: bool,
+    /// Restored from an earlier run, and not loaded yet.
+    is_dormant: bool,
+    declares_closed_roots: bool,
+    crash: Option<String>,
+    failure: Option<Failure>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum LoadPhase {
+    Fetching,
+    Answered(Response),
+    Committed,
+}
+
+/// What a change of the history meant for the document.
+pub(super) enum DocumentChange {
+    None,
+    /// One that was kept from earlier has come back, with no fetch.
+    Restored,
+    Loaded,
+}
+
+impl Navigation {
+    pub(super) fn dormant(SavedTab { url, title }: SavedTab) -> Self {
+        Self { title, history: vec![url], is_dormant: true, ..Self::default() }
+    }
+
+    pub fn url(&self) -> Option<&Url> {
+        self.history.get(self.current)
+    }
+
+    pub fn address(&self) -> &str {
+        self.url().map_or("about:blank", Url::as_str)
+    }
+
+    pub fn origin(&self) -> Option<Origin> {
+        Origin::of(self.url()?)
+    }
+
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub fn set_title(&mut self, title: &str) {
+        self.title = shorten(title, MAX_TITLE_CHARS);
+    }
+
+    pub fn history(&self) -> &[Url] {
+        &self.history
+    }
+
+    /// The place in the history of the page that is shown.
+    pub fn current(&self) -> usize {
+        self.current
+    }
+
+    /// Counts every change of the history, within a document or not.
+    pub fn history_changes(&self) -> u64 {
+        self.history_changes
+    }
+
+    /// Counts the documents that the top frame has shown.
+    pub fn documents(&self) -> u64 {
+        self.documents
+    }
+
+    /// Counts the loads that have begun.
+    pub fn loads(&self) -> u64 {
+        self.loads
+    }
+
+    /// The HTTP status of the document that is shown.
+    pub fn status(&self) -> Option<u16> {
+        self.status
+    }
+
+    pub fn phase(&self) -> Option<&LoadPhase> {
+        self.latest.as_ref().map(|(_, phase)| phase)
+    }
+
+    /// The address of a new document that has been asked for and may still come.
+    pub fn destination(&self) -> Option<&Url> {
+        match &self.latest {
+            Some((url, LoadPhase::Fetching | LoadPhase::Answered(Response::Document { .. }))) => Some(url),
+            _ => None,
+        }
+    }
+
+    pub fn is_navigating(&self) -> bool {
+        self.destination().is_some()
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.is_loading
+    }
+
+    /// Whether the markup declares closed shadow roots, which no script sees being made.
+    pub fn declares_closed_roots(&self) -> bool {
+        self.declares_closed_roots
+    }
+
+    /// Why the tab crashed, if it has.
+    pub fn crash(&self) -> Option<&str> {
+        self.crash.as_deref()
+    }
+
+    /// The load that failed last, for as long as the window should say so.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.failure.as_ref()
+    }
+
+    pub fn take_failure(&mut self) -> Option<Failure> {
+        self.failure.take()
+    }
+
+    /// What is kept of the page in the history, or to open it again.
+    pub fn saved(&self) -> Option<SavedTab> {
+        let url = self.url().filter(|url| ["http", "https", "file"].contains(&url.scheme()))?;
+        Some(SavedTab { url: url.clone(), title: self.title.clone() })
+    }
+
+    /// The page to load, if the tab was dormant.
+    pub(super) fn wake(&mut self) -> Option<Url> {
+        if std::mem::take(&mut self.is_dormant) { self.url().cloned() } else { None }
+    }
+
+    pub(super) fn begin(&mut self, url: Url) {
+        self.loads += 1;
+        self.latest = Some((url, LoadPhase::Fetching));
+        self.is_loading = true;
+        self.declares_closed_roots = false;
+        self.failure = None;
+    }
+
+    pub(super) fn answered(&mut self, response: Response) {
+        if let Response::Failed(failure) = &response {
+            self.failure = Some(failure.clone());
+        }
+        self.is_loading = matches!(response, Response::Document { .. });
+        if let Some((_, phase)) = &mut self.latest {
+            *phase = LoadPhase::Answered(response);
+        }
+    }
+
+    pub(super) fn loaded(&mut self) {
+        self.is_loading = self.is_navigating();
+    }
+
+    pub(super) fn closed_roots_declared(&mut self) {
+        self.declares_closed_roots = true;
+    }
+
+    pub(super) fn crashed(&mut self, reason: &str) {
+        self.crash = Some(shorten(reason, 200));
+        self.answered(Response::Stopped);
+    }
+
+    pub(super) fn clear_crash(&mut self) {
+        self.crash = None;
+    }
+
+    pub(super) fn set_history(&mut self, entries: Vec<Url>, current: usize) -> DocumentChange {
+        // A move within one document looks the same. Counting one document too many does no harm.
+        let is_restored = current != self.current && entries == self.history && !self.is_navigating();
+        self.history = entries;
+        self.current = current;
+        self.history_changes += 1;
+        if is_restored {
+            self.documents += 1;
+            self.status = None;
+            return DocumentChange::Restored;
+        }
+        let Some((url, phase)) = &mut self.latest else { return DocumentChange::None };
+        self.status = match phase {
+            LoadPhase::Answered(Response::Document { status }) => Some(*status),
+            // What does not pass the proxy, such as a file, is never answered.
+            LoadPhase::Fetching if self.history.get(current) == Some(url) => None,
+            _ => return DocumentChange::None,
+        };
+        *phase = LoadPhase::Committed;
+        self.documents += 1;
+        self.crash = None;
+        DocumentChange::Loaded
+    }
+}

@@ -1,0 +1,331 @@
+//! One instance's tabs, and the changes to them that its engine must be told of.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use url::Url;
+
+use super::browser::Config;
+use super::isolation::UpstreamProxy;
+use super::navigation::Navigation;
+use super::overrides::Overrides;
+use super::tab::Tab;
+use crate::base::cookie::Cookie;
+use crate::base::ids::{ClientId, TabId, TabIds};
+use crate::engine::{Answer, Command, Download, Engine, EngineError, PageScript, Reply, Viewport, Visibility};
+use crate::policy::FileScope;
+use crate::storage::{SavedTab, SavedTabs};
+use crate::{Code, Error, Result};
+
+const MAX_CLOSED: usize = 25;
+const MAX_DOWNLOADS: usize = 200;
+
+pub(crate) struct TabSet {
+    tabs: Vec<Tab>,
+    /// The tab that the user looks at, or would if there were a window.
+    active: Option<TabId>,
+    /// The tabs closed most recently, each with the place it had.
+    closed: VecDeque<(usize, SavedTab)>,
+    /// Newest last.
+    downloads: VecDeque<Download>,
+    /// The size of the window's page area, and whether its theme is dark.
+    window: (Viewport, bool),
+    /// A size set by a tool, which replaces the window's.
+    emulated: Option<Viewport>,
+    /// Whether the front tab is shown in a floating view.
+    is_previewed: bool,
+    tab_ids: TabIds,
+    pub(super) headed: bool,
+    pub(super) overrides: Overrides,
+    pub(super) upstream: UpstreamProxy,
+    /// The cookies as the engine last reported them, until they are written.
+    pub(super) unsaved_cookies: Option<Vec<Cookie>>,
+    pub(super) engine: Arc<Engine>,
+    pub(super) page_script: PageScript,
+}
+
+impl TabSet {
+    pub(super) fn new(engine: Arc<Engine>, config: &Config) -> Self {
+        Self {
+            tabs: Vec::new(),
+            active: None,
+            closed: VecDeque::new(),
+            downloads: VecDeque::new(),
+            window: (Viewport::default(), false),
+            emulated: None,
+            is_previewed: false,
+            tab_ids: config.tab_ids.clone(),
+            headed: config.headed,
+            overrides: Overrides::default(),
+            upstream: UpstreamProxy::Trusted,
+            unsaved_cookies: None,
+            engine,
+            page_script: config.page_script.clone(),
+        }
+    }
+
+    pub fn all(&self) -> &[Tab] {
+        &self.tabs
+    }
+
+    pub(super) fn all_mut(&mut self) -> &mut [Tab] {
+        &mut self.tabs
+    }
+
+    pub fn get(&self, id: TabId) -> Result<&Tab> {
+        self.tabs.iter().find(|tab| tab.id() == id).ok_or_else(|| no_such_tab(id))
+    }
+
+    pub fn get_mut(&mut self, id: TabId) -> Result<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.id() == id).ok_or_else(|| no_such_tab(id))
+    }
+
+    pub fn contains(&self, id: TabId) -> bool {
+        self.position(id).is_some()
+    }
+
+    fn position(&self, id: TabId) -> Option<usize> {
+        self.tabs.iter().position(|tab| tab.id() == id)
+    }
+
+    pub fn active(&self) -> Option<TabId> {
+        self.active
+    }
+
+    pub fn activate(&mut self, id: TabId) {
+        if self.contains(id) {
+            self.active = Some(id);
+        }
+    }
+
+    /// The tab that a client's first call would take.
+    pub fn unowned_active(&self) -> Option<TabId> {
+        self.active.filter(|id| self.get(*id).is_ok_and(|tab| tab.ownership.owner().is_none()))
+    }
+
+    /// Adds an empty tab at the end. It costs the engine nothing until it is used.
+    pub fn open(&mut self) -> TabId {
+        self.insert(self.tabs.len(), Tab::new(self.tab_ids.next(), None))
+    }
+
+    /// Adds a tab after `opener` and the others that it has opened. The engine gives the id of one that it made.
+    pub fn open_beside(&mut self, opener: TabId, id: Option<TabId>) -> TabId {
+        let id = id.unwrap_or_else(|| self.tab_ids.next());
+        let last_sibling = self.tabs.iter().rposition(|tab| tab.id() == opener || tab.opener() == Some(opener));
+        self.insert(last_sibling.map_or(self.tabs.len(), |position| position + 1), Tab::new(id, Some(opener)))
+    }
+
+    fn insert(&mut self, position: usize, tab: Tab) -> TabId {
+        let id = tab.id();
+        self.active.get_or_insert(id);
+        self.tabs.insert(position, tab);
+        self.sync_views();
+        id
+    }
+
+    /// Adds a tab that loads its page when it is first looked at or driven.
+    fn add_dormant(&mut self, position: usize, page: SavedTab) -> TabId {
+        let id = self.tab_ids.next();
+        let mut tab = Tab::new(id, None);
+        tab.navigation = Navigation::dormant(page);
+        self.tabs.insert(position.min(self.tabs.len()), tab);
+        id
+    }
+
+    /// The tab that shows this page, which is added if there is none.
+    pub fn find_or_add(&mut self, page: SavedTab, files: &FileScope) -> TabId {
+        if let Some(tab) = self.tabs.iter().find(|tab| tab.navigation.url() == Some(&page.url)) {
+            return tab.id();
+        }
+        // A dormant file would wake with the user's right to read any other.
+        let id = if page.url.scheme() == "file" {
+            let id = self.open();
+            drop(self.load(id, page.url, files.clone()));
+            id
+        } else {
+            self.add_dormant(self.tabs.len(), page)
+        };
+        self.active.get_or_insert(id);
+        id
+    }
+
+    pub fn saved(&self, front: Option<TabId>) -> SavedTabs {
+        let tabs: Vec<_> = self.tabs.iter().filter_map(|tab| Some((tab.id(), tab.navigation.saved()?))).collect();
+        let active = tabs.iter().position(|(id, _)| Some(*id) == front).unwrap_or(tabs.len());
+        SavedTabs { tabs: tabs.into_iter().map(|(_, tab)| tab).collect(), active }
+    }
+
+    /// Brings back the tabs of the last run, without loading any.
+    pub fn restore(&mut self, saved: SavedTabs) {
+        let ids: Vec<_> = saved.tabs.into_iter().map(|tab| self.add_dormant(self.tabs.len(), tab)).collect();
+        self.active = ids.get(saved.active).or(ids.last()).copied();
+    }
+
+    pub fn move_to(&mut self, id: TabId, position: usize) {
+        if let Some(from) = self.position(id) {
+            let tab = self.tabs.remove(from);
+            self.tabs.insert(position.min(self.tabs.len()), tab);
+        }
+    }
+
+    pub fn close(&mut self, id: TabId) {
+        let Some(position) = self.position(id) else { return };
+        let tab = self.tabs.remove(position);
+        self.engine.notify(id, Command::Close);
+        self.sync_isolation(id);
+        if let Some(saved) = tab.navigation.saved() {
+            self.closed.push_front((position, saved));
+            self.closed.truncate(MAX_CLOSED);
+        }
+        if self.active == Some(id) {
+            let opener = tab.opener().filter(|opener| self.contains(*opener));
+            self.active = opener.or(self.tabs.get(position).or(self.tabs.last()).map(Tab::id));
+        }
+        self.sync_views();
+    }
+
+    pub fn can_reopen(&self) -> bool {
+        !self.closed.is_empty()
+    }
+
+    pub fn reopen(&mut self) {
+        if let Some((position, saved)) = self.closed.pop_front() {
+            self.active = Some(self.add_dormant(position, saved));
+        }
+    }
+
+    /// Makes `id` the one tab that `client` owns. A user who was watching its last one follows.
+    pub fn claim(&mut self, client: ClientId, name: &str, id: TabId) {
+        for tab in &mut self.tabs {
+            if tab.ownership.release(client) && self.active == Some(tab.id()) && !tab.ownership.user_acted_last() {
+                self.active = Some(id);
+            }
+            if tab.id() == id {
+                tab.ownership.claim(client, name);
+            }
+        }
+        self.sync_views();
+    }
+
+    pub fn release(&mut self, client: ClientId) {
+        for tab in &mut self.tabs {
+            tab.ownership.release(client);
+        }
+        self.sync_views();
+    }
+
+    /// Starts a navigation now. The future ends once the tab shows it as begun.
+    pub fn load(
+        &mut self,
+        id: TabId,
+        url: Url,
+        files: FileScope,
+    ) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
+        self.navigate(id, Command::Load { url, files })
+    }
+
+    /// As [`Self::load`], for the page that the tab shows.
+    pub fn reload(&mut self, id: TabId) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
+        self.navigate(id, Command::Reload)
+    }
+
+    fn navigate(&mut self, id: TabId, command: Command) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
+        if let Ok(tab) = self.get_mut(id) {
+            tab.navigation.clear_crash();
+        }
+        self.answer(id, Answer::Dismiss);
+        self.engine.call(id, command)
+    }
+
+    /// Answers the tab's open prompt, if it has one.
+    pub fn answer(&mut self, id: TabId, answer: Answer) {
+        if let Some(prompt) = self.get_mut(id).ok().and_then(|tab| tab.prompts.close()) {
+            self.engine.notify(id, Command::Answer { prompt, answer });
+        }
+    }
+
+    pub fn downloads(&self) -> impl Iterator<Item = &Download> {
+        self.downloads.iter()
+    }
+
+    pub(super) fn update_download(&mut self, download: Download) {
+        match self.downloads.iter_mut().find(|known| known.id == download.id) {
+            Some(known) => *known = download,
+            None => self.downloads.push_back(download),
+        }
+        if self.downloads.len() > MAX_DOWNLOADS {
+            self.downloads.pop_front();
+        }
+    }
+
+    pub fn has_unsaved_cookies(&self) -> bool {
+        self.unsaved_cookies.is_some()
+    }
+
+    pub fn take_unsaved_cookies(&mut self) -> Option<Vec<Cookie>> {
+        self.unsaved_cookies.take()
+    }
+
+    /// The size of the window's page area, and whether its theme is dark.
+    pub fn window(&self) -> (Viewport, bool) {
+        self.window
+    }
+
+    pub fn set_window(&mut self, viewport: Viewport, dark: bool) {
+        self.window = (viewport, dark);
+    }
+
+    pub fn emulated(&self) -> Option<Viewport> {
+        self.emulated
+    }
+
+    pub fn emulate(&mut self, viewport: Option<Viewport>) {
+        self.emulated = viewport;
+    }
+
+    pub fn viewport(&self) -> Viewport {
+        self.emulated.unwrap_or(self.window.0)
+    }
+
+    pub fn is_dark(&self) -> bool {
+        self.overrides.dark.unwrap_or(self.window.1)
+    }
+
+    pub fn is_previewed(&self) -> bool {
+        self.is_previewed
+    }
+
+    pub(super) fn set_previewed(&mut self, is_previewed: bool) {
+        self.is_previewed = is_previewed;
+    }
+
+    /// Tells the engine about every tab whose size, zoom or visibility is no longer what it was told.
+    pub fn sync_views(&mut self) {
+        let (viewport, dark) = (self.viewport(), self.is_dark());
+        for tab in &mut self.tabs {
+            let is_active = self.active == Some(tab.id());
+            let visibility = if is_active && self.headed {
+                Visibility::Shown
+            } else if is_active && self.is_previewed {
+                Visibility::Previewed
+            } else if !self.headed || tab.ownership.is_driven() {
+                Visibility::Offscreen
+            } else {
+                Visibility::Asleep
+            };
+            if let Some(view) = tab.presentation.update_view(viewport, dark, visibility) {
+                self.engine.notify(tab.id(), Command::Configure(view));
+            }
+            if visibility != Visibility::Asleep
+                && let Some(url) = tab.navigation.wake()
+            {
+                tab.begin_navigation(url.clone());
+                self.engine.notify(tab.id(), Command::Load { files: FileScope::for_user_url(&url), url });
+            }
+        }
+    }
+}
+
+fn no_such_tab(id: TabId) -> Error {
+    Code::NotFound.because(format!("There is no tab {id}; it may have been closed. browser_tabs lists the open ones."))
+}

@@ -1,0 +1,63 @@
+//! What is known about one tab, in parts that each keep their own rules.
+
+use url::Url;
+
+use super::console::ConsoleLog;
+use super::isolation::LoginIsolation;
+use super::memory::PageMemory;
+use super::navigation::Navigation;
+use super::network::NetworkActivity;
+use super::ownership::Ownership;
+use super::pending::PendingEvents;
+use super::presentation::Presentation;
+use super::prompts::Prompts;
+use crate::base::ids::{TabDocument, TabId};
+
+pub(crate) struct Tab {
+    id: TabId,
+    opener: Option<TabId>,
+    pub navigation: Navigation,
+    pub network: NetworkActivity,
+    pub ownership: Ownership,
+    pub presentation: Presentation,
+    pub prompts: Prompts,
+    pub pending: PendingEvents,
+    pub isolation: LoginIsolation,
+    pub console: ConsoleLog,
+    pub memory: PageMemory,
+}
+
+impl Tab {
+    pub(super) fn new(id: TabId, opener: Option<TabId>) -> Self {
+        Self {
+            id,
+            opener,
+            navigation: Navigation::default(),
+            network: NetworkActivity::default(),
+            ownership: Ownership::default(),
+            presentation: Presentation::default(),
+            prompts: Prompts::default(),
+            pending: PendingEvents::default(),
+            isolation: LoginIsolation::new(id),
+            console: ConsoleLog::default(),
+            memory: PageMemory::default(),
+        }
+    }
+
+    pub fn id(&self) -> TabId {
+        self.id
+    }
+
+    pub fn opener(&self) -> Option<TabId> {
+        self.opener
+    }
+
+    pub fn document(&self) -> TabDocument {
+        TabDocument { tab: self.id, number: self.navigation.documents() }
+    }
+
+    pub(super) fn begin_navigation(&mut self, url: Url) {
+        self.navigation.begin(url);
+        self.network.forget_download();
+    }
+}

@@ -1,0 +1,82 @@
+// Writes an outline as the lines of a snapshot. The caller adds the refs and splices in the frames.
+
+import { box } from "../core/memo.js";
+import { handleOf } from "./handles.js";
+import { outline } from "./outline.js";
+import { statesOf } from "./states.js";
+
+/** @typedef {import("./outline.js").Item} Item */
+/** @typedef {import("./outline.js").Part} Part */
+/**
+ * A line: its depth, its text, its element's handle or 0, and whether that element holds a frame.
+ * @typedef {[number, string, number, boolean]} Row
+ */
+
+const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
+const WITH_STATE = new Set(["heading", "progressbar", "meter", "row"]);
+
+/** @type {(part: Part) => string | null} */
+function plainCellText(part) {
+  if (typeof part === "string" || !CELLS.has(part.role) || part.actionable || part.name) return null;
+  return part.parts.every((inner) => typeof inner === "string") ? part.parts.join(" ") : null;
+}
+
+/**
+ * The item's name and children, with text that is all it holds standing as its name.
+ * @type {(item: Item) => [string, Part[]]}
+ */
+function fold({ role, name, parts }) {
+  if (name || parts.length === 0) return [name, parts];
+  if (role === "row") {
+    const cells = parts.map(plainCellText);
+    if (!cells.includes(null)) return [cells.join(" | "), []];
+  }
+  const textOnly = parts.every((part) => typeof part === "string");
+  return textOnly && (parts.length === 1 || role === "heading" || role === "clickable")
+    ? [parts.join(" "), []]
+    : ["", parts];
+}
+
+/**
+ * A list item or a cell around one thing, or around nothing, adds nothing to it.
+ * @param {Item} item
+ */
+const isPlainWrapper = ({ role, name, actionable, parts }) =>
+  !name && !actionable && (role === "listitem" || CELLS.has(role)) && parts.length === 1;
+
+/**
+ * @param {Element} root
+ * @param {{ interactive?: boolean, geometry?: boolean }} options
+ * @returns {Row[]}
+ */
+export function snapshot(root, { interactive, geometry }) {
+  /** @type {Row[]} */
+  const rows = [];
+
+  /** @type {(part: Part, depth: number) => void} */
+  function write(part, depth) {
+    if (typeof part === "string") {
+      if (!interactive) rows.push([depth, JSON.stringify(part), 0, false]);
+      return;
+    }
+    const { role, element, actionable } = part;
+    if (isPlainWrapper(part) || (interactive && !actionable)) {
+      for (const inner of part.parts) write(inner, depth);
+      return;
+    }
+    const [name, parts] = fold(part);
+    let line = name ? `${role} ${JSON.stringify(name)}` : role;
+    const states = actionable || WITH_STATE.has(role) ? statesOf(element, role, name) : "";
+    if (states) line += ` ${states}`;
+    if (part.scrollable) line += " scrollable";
+    if (geometry) {
+      const { x, y, width, height } = box(element);
+      line += ` box=${[x, y, width, height].map(Math.round).join(",")}`;
+    }
+    rows.push([depth, line, actionable ? handleOf(element) : 0, role === "iframe"]);
+    for (const inner of parts) write(inner, depth + 1);
+  }
+
+  for (const part of outline(root)) write(part, 0);
+  return rows;
+}

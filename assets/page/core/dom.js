@@ -1,0 +1,130 @@
+// The DOM as it was before the page's first script. A page can patch prototypes, and a field named
+// "children" or an image named "body" hides the real property, so nodes are read through these.
+
+import { uncurry } from "./realm.js";
+
+/** @type {(type: { prototype: object }, name: string) => any} */
+const getter = (type, name) => uncurry(Object.getOwnPropertyDescriptor(type.prototype, name)?.get);
+
+export const ELEMENT = 1;
+export const TEXT = 3;
+
+/** @type {(node: Node) => number} */
+export const nodeType = getter(Node, "nodeType");
+/** @type {(node: Node) => ChildNode | null} */
+export const firstChild = getter(Node, "firstChild");
+/** @type {(node: Node) => ChildNode | null} */
+export const nextSibling = getter(Node, "nextSibling");
+/** @type {(node: Node) => Node | null} */
+export const parentNode = getter(Node, "parentNode");
+/** @type {(node: Node) => string} */
+export const textContent = getter(Node, "textContent");
+/** @type {(node: Node) => boolean} */
+export const isConnected = getter(Node, "isConnected");
+/** @type {(node: Node) => Document | ShadowRoot} */
+export const rootOf = uncurry(Node.prototype.getRootNode);
+
+/** @type {(element: Element) => string} */
+export const tagOf = getter(Element, "localName");
+/** @type {(element: Element, name: string) => string | null} */
+export const attribute = uncurry(Element.prototype.getAttribute);
+/** @type {(element: Element, name: string) => boolean} */
+export const hasAttribute = uncurry(Element.prototype.hasAttribute);
+/** @type {(element: Element) => boolean} */
+export const hasAttributes = uncurry(Element.prototype.hasAttributes);
+/** @type {(element: Element, selector: string) => boolean} */
+export const matches = uncurry(Element.prototype.matches);
+/** @type {(element: Element, selector: string) => Element | null} */
+export const closest = uncurry(Element.prototype.closest);
+/** @type {(element: Element) => DOMRect} */
+export const boxOf = uncurry(Element.prototype.getBoundingClientRect);
+/** @type {(element: Element) => DOMRectList} */
+export const lineBoxesOf = uncurry(Element.prototype.getClientRects);
+/** @type {(element: Element) => ShadowRoot | null} */
+export const openShadowRoot = getter(Element, "shadowRoot");
+/** @type {(element: Element, options: ScrollIntoViewOptions) => void} */
+export const scrollIntoView = uncurry(Element.prototype.scrollIntoView);
+
+/** @type {(target: EventTarget, type: string, listener: (event: any) => void, options?: boolean | AddEventListenerOptions) => void} */
+export const listen = uncurry(EventTarget.prototype.addEventListener);
+/** @type {(type: string, handle: (event: any) => void) => void} */
+export const onTrusted = (type, handle) => listen(window, type, (event) => event.isTrusted && handle(event), true);
+/** @type {(target: EventTarget, event: Event) => boolean} */
+export const dispatch = uncurry(EventTarget.prototype.dispatchEvent);
+/** @type {(event: Event) => EventTarget[]} */
+export const pathOf = uncurry(Event.prototype.composedPath);
+
+/** @type {(element: Element, pseudo?: string) => CSSStyleDeclaration} */
+export const computedStyle = window.getComputedStyle.bind(window);
+/** @type {(style: CSSStyleDeclaration, property: string) => string} */
+export const propertyOf = uncurry(CSSStyleDeclaration.prototype.getPropertyValue);
+
+/** @type {() => HTMLElement | null} */
+export const documentElement = getter(Document, "documentElement").bind(null, document);
+/** @type {() => HTMLElement | null} */
+export const head = getter(Document, "head").bind(null, document);
+/** @type {() => HTMLElement | null} */
+export const body = getter(Document, "body").bind(null, document);
+/** @type {() => string} */
+export const documentTitle = getter(Document, "title").bind(null, document);
+/** @type {() => DocumentReadyState} */
+export const readyState = getter(Document, "readyState").bind(null, document);
+export const hasFocus = document.hasFocus.bind(document);
+/** @type {Document["createElement"]} */
+export const createElement = document.createElement.bind(document);
+
+export const now = performance.now.bind(performance);
+export const NativeEvent = Event;
+
+const byKindOfRoot = {
+  document: {
+    all: uncurry(Document.prototype.querySelectorAll),
+    byId: uncurry(Document.prototype.getElementById),
+    at: uncurry(Document.prototype.elementFromPoint),
+    active: getter(Document, "activeElement"),
+  },
+  shadow: {
+    all: uncurry(DocumentFragment.prototype.querySelectorAll),
+    byId: uncurry(DocumentFragment.prototype.getElementById),
+    at: uncurry(ShadowRoot.prototype.elementFromPoint),
+    active: getter(ShadowRoot, "activeElement"),
+  },
+};
+const allInElement = uncurry(Element.prototype.querySelectorAll);
+
+/** @param {Node} root */
+const methodsFor = (root) => (nodeType(root) === 9 ? byKindOfRoot.document : byKindOfRoot.shadow);
+
+/** @type {(root: Document | ShadowRoot | Element, selector: string) => Element[]} */
+export const queryAll = (root, selector) =>
+  Array.from((nodeType(root) === ELEMENT ? allInElement : methodsFor(root).all)(root, selector));
+/** @type {(root: Document | ShadowRoot, id: string) => Element | null} */
+export const elementById = (root, id) => methodsFor(root).byId(root, id);
+/** @type {(root: Document | ShadowRoot, x: number, y: number) => Element | null} */
+export const elementAtIn = (root, x, y) => methodsFor(root).at(root, x, y);
+/** @type {(root: Document | ShadowRoot) => Element | null} */
+export const activeElementIn = (root) => methodsFor(root).active(root);
+
+/**
+ * @param {Node} node
+ * @returns {node is Element}
+ */
+export const isElement = (node) => nodeType(node) === ELEMENT;
+
+/** @param {Node} parent */
+export function childNodesOf(parent) {
+  const children = [];
+  for (let child = firstChild(parent); child; child = nextSibling(child)) children.push(child);
+  return children;
+}
+
+/**
+ * The `type` of an `<input>`, or "" for any other element.
+ * @param {Element} element
+ */
+export function inputType(element) {
+  return tagOf(element) === "input" ? /** @type {HTMLInputElement} */ (element).type : "";
+}
+
+/** @param {string} text */
+export const collapseWhitespace = (text) => text.replace(/[ \t\r\n\f]+/g, " ").replace(/^ | $/g, "");

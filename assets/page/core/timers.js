@@ -1,0 +1,7 @@
+// The timers as they were before anything intercepted them, for the page script's own waits.
+
+// Not bound to `window`. While this document unloads, that already stands for the next one, whose
+// timers have the same ids.
+export const startTimer = window.setTimeout.bind(undefined);
+export const stopTimer = window.clearTimeout.bind(undefined);
+export const onNextFrame = window.requestAnimationFrame.bind(undefined);

@@ -1,0 +1,217 @@
+// Everything that the browser can ask of a document. Each operation runs with the native built-ins.
+// Their types in protocol.d.ts are generated from the Rust side.
+
+import { cancelDrag, dragOutcome } from "../shims/drag-and-drop.js";
+import { describe, elementOf, handleOf, unchangedElementOf } from "./a11y/handles.js";
+import { nameOf } from "./a11y/names.js";
+import { isEditingHost, roleOf } from "./a11y/roles.js";
+import { isSecretField, markCallerOwned } from "./a11y/secret-fields.js";
+import { snapshot } from "./a11y/snapshot.js";
+import { isVisible } from "./a11y/visibility.js";
+import { body, documentElement, documentTitle, hasFocus, queryAll, readyState } from "./core/dom.js";
+import { Failure } from "./core/failure.js";
+import { box, clearCache } from "./core/memo.js";
+import { bindNativeMethods, withNativeBuiltins } from "./core/realm.js";
+import { onNextFrame } from "./core/timers.js";
+import { adoptShadowRoot, allRoots, elementAt, focusedElement, shadowRootOf } from "./core/tree.js";
+import { beginEvaluation, endEvaluation, evaluate } from "./devtools/evaluation.js";
+import { devtools } from "./devtools/index.js";
+import { isFirstRun, setOverrides } from "./devtools/overrides.js";
+import { callPageTool, pageTools } from "./devtools/page-tools.js";
+import { activatedByClick, activatedByKey } from "./input/activation.js";
+import {
+  commitField,
+  expectFiles,
+  focus,
+  focusField,
+  inspectField,
+  inspectSlider,
+  radioNamed,
+  receivedFiles,
+  setOptions,
+  setPicker,
+} from "./input/fields.js";
+import { frameViewport, hitTest, pointInParent, uncoveredBox } from "./input/hit-target.js";
+import { endPressGuard, guardPress, isHovered } from "./input/press-guard.js";
+import { hideFixed, pageMetrics, restoreFixed, reveal, scroll, scrollPosition } from "./input/scrolling.js";
+import { findByFingerprint, fingerprint } from "./locate/fingerprints.js";
+import { find, renderedFrames, visibleFrames } from "./locate/targets.js";
+import { fillLogin, loginFields, lostLogin, typedLogin } from "./login/logins.js";
+import { assets } from "./read/assets.js";
+import { findInPage } from "./read/find-in-page.js";
+import { outerHtml, visibleHtml } from "./read/markup.js";
+import { domRows, linkRows, textRows } from "./read/readers.js";
+import { searchResults } from "./read/search-results.js";
+import { allText, shownText } from "./read/shown-text.js";
+import { isScriptBusy } from "./wait/activity.js";
+import { isAnythingMoving } from "./wait/motion.js";
+import { nextChange, nextFrame, ready, settle, startTracking } from "./wait/settling.js";
+
+const READERS = { ax: snapshot, text: textRows, links: linkRows, dom: (/** @type {Element} */ root) => domRows(root) };
+const SHADOW_HOSTS = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$|-/;
+const shadowRootById = window.webdriverShadowRoot.bind(window);
+/** @type {WeakSet<Element>} */
+const probedHosts = new WeakSet();
+
+/** Their result goes to the engine, or to the script around the call, as it is and not as JSON. */
+export const RAW_RESULTS = bindNativeMethods(new Set(["element", "possibleHosts", "isFirstRun"]));
+
+/** @param {number | undefined} id */
+function scopeOf(id) {
+  const root = id ? elementOf(id) : documentElement();
+  if (!root) throw new Failure("not_found", "The document is empty.");
+  return root;
+}
+
+/** @param {Element} element */
+const found = (element) => ({ id: handleOf(element), label: describe(element) });
+
+/** @type {import("./protocol.d.ts").Operations} */
+export const operations = {
+  rows: (options) => ({
+    rows: options.id || documentElement() ? READERS[options.mode](scopeOf(options.id), options) : [],
+    title: documentTitle(),
+    origin: window.location.origin,
+  }),
+  html: ({ id }) => outerHtml(scopeOf(id)),
+  visibleHtml: ({ id }) => visibleHtml(scopeOf(id)),
+  identify({ id }) {
+    const element = elementOf(id);
+    return { role: roleOf(element), name: nameOf(element), visible: isVisible(element) };
+  },
+  frames: () => visibleFrames(allRoots()),
+  allText,
+  shownText,
+  searchResults,
+  assets,
+  pageTools,
+  pageMetrics,
+  boxes: ({ ids }) => ids.map((id) => uncoveredBox(elementOf(id))),
+
+  find: ({ query, take }) => find(query, take),
+  recall: ({ id }) => found(unchangedElementOf(id)),
+  elementAt({ point: { x, y } }) {
+    const element = elementAt(x, y);
+    const viewport = `${window.innerWidth}×${window.innerHeight}`;
+    if (!element) throw new Failure("not_found", `Nothing is at (${x}, ${y}): the viewport is ${viewport}`);
+    return { ...found(element), frame: roleOf(element) === "iframe" ? frameViewport(element) : null };
+  },
+  fingerprint,
+  findByFingerprint,
+  frameViewport: ({ id }) => frameViewport(elementOf(id)),
+  adoptShadowRoots({ roots }) {
+    for (const id of roots) {
+      const root = shadowRootById(id);
+      if (root) adoptShadowRoot(root);
+    }
+  },
+
+  hitTest({ id, needs, exactly, avoid }) {
+    const element = elementOf(id);
+    const { point, surface, scrolled, activates } = exactly
+      ? { point: exactly, surface: element, scrolled: false, activates: activatedByClick(element) }
+      : hitTest(element, { ...needs, avoid: avoid ?? undefined });
+    if (needs.startsTracking) startTracking();
+    if (needs.guardsPress) guardPress(surface);
+    return {
+      point,
+      activates,
+      sceneIsStale: scrolled && window.length > 0,
+      mayBeMoving: isScriptBusy() || isAnythingMoving(0),
+    };
+  },
+  async isStill({ id }) {
+    const element = elementOf(id);
+    const before = box(element);
+    await nextFrame();
+    await nextFrame();
+    const after = withNativeBuiltins(() => {
+      clearCache();
+      return box(element);
+    });
+    // Only the middle counts, so that a button that pulses in place can be pressed.
+    const moved = (/** @type {"x" | "y"} */ start, /** @type {"width" | "height"} */ size) =>
+      before[start] + before[size] / 2 - after[start] - after[size] / 2;
+    return moved("x", "width") ** 2 + moved("y", "height") ** 2 < 0.01;
+  },
+  pointInParent: ({ id, point }) => pointInParent(elementOf(id), point),
+  isHovered,
+  endPressGuard,
+  dragOutcome,
+  cancelDrag,
+
+  focused({ key }) {
+    const element = focusedElement();
+    if (!element || element === documentElement() || (element === body() && !isEditingHost(element)))
+      return { label: "", isFrame: false, holdsSecret: false, frames: renderedFrames(allRoots()).map(handleOf) };
+    if (!isSecretField(element)) markCallerOwned(element);
+    return {
+      ...found(element),
+      isFrame: roleOf(element) === "iframe",
+      holdsSecret: isSecretField(element),
+      activates: activatedByKey(element, key),
+      frames: [],
+    };
+  },
+  hasFocus,
+  focus: ({ id }) => focus(elementOf(id)),
+  focusField: ({ id, selectAll }) => focusField(elementOf(id), selectAll),
+  inspectField: ({ id }) => inspectField(elementOf(id)),
+  inspectSlider: ({ id }) => inspectSlider(elementOf(id)),
+  commitField: ({ id }) => commitField(elementOf(id)),
+  setPicker: ({ id, value }) => setPicker(elementOf(id), value),
+  setOptions: ({ id, values }) => setOptions(elementOf(id), values),
+  radioNamed: ({ id, value }) => inspectField(radioNamed(elementOf(id), value)),
+  expectFiles: ({ id }) => expectFiles(id ? elementOf(id) : null),
+  receivedFiles,
+
+  scroll: (by) => scroll(by.id ? elementOf(by.id) : null, by),
+  scrollPosition,
+  reveal: ({ id }) => reveal(elementOf(id)),
+  scrollPageTo({ x, y, showsFixed }) {
+    if (showsFixed) restoreFixed();
+    else hideFixed();
+    window.scrollTo({ left: x, top: y, behavior: "instant" });
+    return pageMetrics();
+  },
+
+  startTracking,
+  requestFrame: () => void onNextFrame(() => {}),
+  settle: ({ timeout, needsFrame, fetched }) => settle(timeout, needsFrame, fetched ?? null),
+  ready: ({ timeout }) => ready(timeout),
+  nextChange: ({ timeout }) => nextChange(timeout),
+  isLoaded: () => readyState() === "complete",
+  goToFragment({ url }) {
+    startTracking();
+    window.location.assign(url);
+  },
+  stopLoading: () => window.stop(),
+
+  loginFields,
+  fillLogin,
+  lostLogin,
+  typedLogin,
+
+  beginEvaluation,
+  endEvaluation,
+  evaluate: ({ id }, code) => evaluate(code, id ? elementOf(id) : undefined),
+  callPageTool,
+  devtools,
+  setOverrides,
+
+  findInPage,
+  leaveFullscreen: () => void document.exitFullscreen(),
+
+  element: ({ id }) => elementOf(id),
+  possibleHosts() {
+    const isUnknownHost = (/** @type {Element} */ element) =>
+      SHADOW_HOSTS.test(element.localName) && !shadowRootOf(element) && !probedHosts.has(element);
+    const batch = allRoots()
+      .flatMap((root) => queryAll(root, "*"))
+      .filter(isUnknownHost)
+      .slice(0, 2000);
+    for (const host of batch) probedHosts.add(host);
+    return batch;
+  },
+  isFirstRun,
+};

@@ -1,0 +1,212 @@
+// Waits, without sleeping, for a load or an action to have had its effect.
+
+import { describe } from "../a11y/handles.js";
+import { body, documentElement, firstChild, listen, now, readyState } from "../core/dom.js";
+import { quote } from "../core/failure.js";
+import { clearCache } from "../core/memo.js";
+import { withNativeBuiltins } from "../core/realm.js";
+import { onNextFrame, startTimer, stopTimer } from "../core/timers.js";
+import { listenForDownloads } from "../document/downloads.js";
+import { listenForPresses } from "../input/press-guard.js";
+import { beginAction, currentAction, endAction, recordInput } from "./activity.js";
+import { isAnythingMoving, listenForMotion, MAX_MOTION_TIME, mayStartMoving, watchChanges } from "./motion.js";
+import {
+  areSubresourcesLoading,
+  hasLoaded,
+  stopWatchingSubresources,
+  watchSubresources,
+  whenSubresourcesLoad,
+} from "./subresources.js";
+
+/** @typedef {import("./activity.js").Action} Action */
+
+/** Long enough for a debounced search; a toast that fades after seconds is not waited for. */
+const AFTER_ACTION = { longestTimer: 500, budget: 1200 };
+const AFTER_LOAD = { longestTimer: 30, budget: 330, timeout: 1000 };
+/** Some scripts are never fetched, and never say so. One that takes longer than this is the proxy's to follow. */
+const SUBRESOURCE_TIMEOUT = 300;
+/** The engine keeps a document alive until its last timer is due, also a cancelled one, so waits are cut up. */
+const TIMER_SLICE = 50;
+
+let leaving = false;
+let trackingSince = 0;
+/**
+ * The first field that failed validation since the action began.
+ * @type {HTMLInputElement | null}
+ */
+let invalid = null;
+/** @type {(() => void) | null} */
+let onProgress = null;
+const load = beginAction(AFTER_LOAD.longestTimer, AFTER_LOAD.budget);
+
+function recordLeaving() {
+  leaving = true;
+  currentAction()?.wake?.();
+  onProgress?.();
+}
+
+/** @param {Event} event */
+function recordInvalid(event) {
+  invalid ??= /** @type {HTMLInputElement} */ (event.target);
+}
+
+async function stopFollowingLoad() {
+  await until(AFTER_LOAD.timeout);
+  endAction(load);
+}
+
+function recordLoaded() {
+  onProgress?.();
+  stopFollowingLoad();
+}
+
+/** Done first, to come before the page's listeners, and again later, since `document.open` drops them all. */
+function listenToPage() {
+  listenForPresses();
+  listenForMotion();
+  listenForDownloads();
+  listen(window, "beforeunload", recordLeaving, true);
+  listen(window, "load", recordLoaded);
+  listen(window, "invalid", recordInvalid, true);
+  for (const type of ["pointerdown", "pointerup", "mousemove", "keydown", "keyup", "wheel"])
+    listen(window, type, recordInput, { capture: true, passive: true });
+}
+listenToPage();
+
+/**
+ * Resolves when `subscribe` calls back, or after `timeout` milliseconds.
+ * @type {(timeout: number, subscribe?: (done: () => void) => void) => Promise<void>}
+ */
+const until = (timeout, subscribe) =>
+  new Promise((resolve) => {
+    const deadline = now() + timeout;
+    let timer = 0;
+    /** @param {number} left */
+    const wait = (left) => {
+      timer = left > TIMER_SLICE ? startTimer(() => wait(deadline - now()), TIMER_SLICE) : startTimer(resolve, left);
+    };
+    wait(timeout);
+    subscribe?.(() => {
+      stopTimer(timer);
+      resolve();
+    });
+  });
+
+/** A frame may never come, as in a document that still waits for its styles. */
+export const nextFrame = () => until(100, (done) => onNextFrame(done));
+
+/** @type {(action: Action, deadline: number) => Promise<void>} */
+async function drain(action, deadline) {
+  for (;;) {
+    // Two turns of the event loop let a framework's scheduler render and run its effects.
+    await until(0);
+    await until(0);
+    if (leaving || action.open.size === 0 || now() >= deadline || currentAction() !== action) return;
+    await until(deadline - now(), (done) => {
+      action.wake = done;
+    });
+  }
+}
+
+/** @type {(action: Action, deadline: number) => Promise<void>} */
+async function drainSubresources(action, deadline) {
+  const loadedBy = now() + SUBRESOURCE_TIMEOUT;
+  while (!leaving && areSubresourcesLoading() && now() < loadedBy && now() < deadline) {
+    await until(loadedBy - now(), (done) => {
+      action.wake = done;
+      whenSubresourcesLoad(done);
+    });
+    await drain(action, deadline);
+  }
+}
+
+/** @param {Action} action */
+function conclude(action) {
+  endAction(action);
+  return withNativeBuiltins(() => ({
+    leaving,
+    pending: leaving ? [] : Array.from(action.open.values()).filter(Boolean).slice(0, 5),
+  }));
+}
+
+/** Starts following what the next input causes, or with `resumes`, what the last one has yet to. */
+export function startTracking({ resumes = false } = {}) {
+  listenToPage();
+  leaving = false;
+  invalid = null;
+  trackingSince = now();
+  beginAction(AFTER_ACTION.longestTimer, AFTER_ACTION.budget);
+  watchChanges();
+  watchSubresources(resumes);
+}
+
+/**
+ * @param {number} timeout
+ * @param {boolean} needsFrame The change was not made by input, so no frame has shown it to the page's observers.
+ * @param {string | null} fetched A subresource that the proxy has passed on, and that may still be on its way here.
+ */
+export async function settle(timeout, needsFrame, fetched) {
+  const deadline = now() + timeout;
+  const action = currentAction() ?? beginAction(0, 0);
+  const arrivedBy = now() + SUBRESOURCE_TIMEOUT;
+  while (fetched && !leaving && !hasLoaded(fetched) && now() < arrivedBy && now() < deadline) await nextFrame();
+  if (needsFrame) await nextFrame();
+  await drain(action, deadline);
+  await drainSubresources(action, deadline);
+  const mayMove = withNativeBuiltins(() => {
+    stopWatchingSubresources();
+    clearCache();
+    return mayStartMoving();
+  });
+  if (!leaving && (mayMove || isAnythingMoving(trackingSince))) {
+    const stillBy = now() + MAX_MOTION_TIME;
+    await nextFrame();
+    do await nextFrame();
+    while (!leaving && now() < stillBy && now() < deadline && isAnythingMoving(trackingSince));
+    await drain(action, deadline);
+  }
+  const refusal = withNativeBuiltins(
+    () => invalid && `${describe(invalid)} is not valid: ${quote(invalid.validationMessage ?? "")}`,
+  );
+  invalid = null;
+  return { ...conclude(action), refusal };
+}
+
+/**
+ * Waits for the document to load, and then briefly for the requests that loading set off.
+ * @param {number} timeout
+ */
+export async function ready(timeout) {
+  if (currentAction() !== load && readyState() === "complete") leaving = false;
+  if (readyState() !== "complete" && !leaving) {
+    await until(timeout, (done) => {
+      onProgress = done;
+    });
+  }
+  const loaded = readyState() === "complete";
+  const root = body() ?? (readyState() === "loading" ? null : documentElement());
+  const readable = loaded || (root !== null && firstChild(root) !== null);
+  if (!loaded) return { leaving, pending: [], loaded, readable };
+  await drain(load, now() + AFTER_LOAD.timeout);
+  const outcome = conclude(load);
+  load.open.clear();
+  return { ...outcome, loaded, readable };
+}
+
+const NativeObserver = MutationObserver;
+
+/**
+ * Resolves at the frame after the next change to the DOM. Styles and shadow roots change unseen,
+ * so `timeout` is short.
+ * @param {number} timeout
+ */
+export async function nextChange(timeout) {
+  /** @type {MutationObserver[]} */
+  const observers = [];
+  await until(timeout, (done) => {
+    observers[0] = new NativeObserver(done);
+    observers[0].observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  });
+  observers[0].disconnect();
+  await nextFrame();
+}

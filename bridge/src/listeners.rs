@@ -1,0 +1,112 @@
+//! The listeners of a running browser, and the files by which clients find them.
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use anyhow::Context;
+use hermes_agent::base::profile::Profile;
+use hermes_agent::base::stored;
+use hermes_agent::base::stored::Durability;
+use hermes_agent::gate::Gate;
+use serde_json::json;
+use tokio::net::TcpListener;
+
+use crate::control::ShowInWindow;
+use crate::lifetime::{Lifetime, Usage};
+use crate::options::Options;
+use crate::platform::{self, ControlListener};
+use crate::{control, http, terminal};
+
+pub(crate) const BRIDGE_FILE: &str = "bridge.json";
+
+pub struct Listeners {
+    lifetime: Lifetime,
+    usage: Usage,
+    control: (ControlListener, Arc<control::Server>),
+    http: Option<(TcpListener, Arc<http::Bridge>)>,
+    signals: platform::Signals,
+    published: Published,
+}
+
+/// Takes `bridge.json` away again, so that it never names a port that another program may take.
+struct Published(Profile);
+
+impl Drop for Published {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(self.0.file(BRIDGE_FILE));
+    }
+}
+
+impl Listeners {
+    pub(crate) async fn open(
+        profile: &Profile,
+        options: &Options,
+        lifetime: Lifetime,
+        gate: Gate,
+        window: Option<ShowInWindow>,
+        announce: impl Fn(String),
+    ) -> anyhow::Result<Self> {
+        // One that a killed browser left behind.
+        drop(Published(profile.clone()));
+        if let Some(terminal) = terminal::approver() {
+            gate.set_terminal_approver(terminal);
+        }
+        let usage = Usage::default();
+        let signals = platform::Signals::watch()?;
+        let listener = ControlListener::bind(profile).context("Cannot open the profile's control socket")?;
+        let control = (listener, Arc::new(control::Server::new(gate.clone(), usage.clone(), window, options)));
+
+        let mut http = None;
+        for port in &options.ports {
+            if let Ok(listener) = TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).await {
+                let bridge = http::Bridge {
+                    port: listener.local_addr()?.port(),
+                    token: http::token(profile)?,
+                    tools: options.tools,
+                    gate,
+                    usage: usage.clone(),
+                };
+                http = Some((listener, Arc::new(bridge)));
+                break;
+            }
+        }
+        if let (None, [first, .., last] | [first @ last]) = (&http, options.ports.as_slice()) {
+            announce(format!(
+                "Ports {first} to {last} are all taken, so the HTTP bridge is off. MCP on stdio and the command line \
+                 still work. Choose another with --port."
+            ));
+        }
+        Ok(Self { lifetime, usage, control, http, signals, published: Published(profile.clone()) })
+    }
+
+    /// The HTTP bridge's port and token, if it is on.
+    pub fn http_bridge(&self) -> Option<(u16, String)> {
+        self.http.as_ref().map(|(_, bridge)| (bridge.port, bridge.token.clone()))
+    }
+
+    /// Says that the browser is ready.
+    pub fn publish(&self) -> anyhow::Result<()> {
+        let Some((_, bridge)) = &self.http else { return Ok(()) };
+        let file = json!({"port": bridge.port, "token": bridge.token, "pid": std::process::id()});
+        stored::replace(&self.published.0.file(BRIDGE_FILE), file.to_string().as_bytes(), Durability::Cached)?;
+        eprintln!("hermes-browser: listening on http://127.0.0.1:{}", bridge.port);
+        Ok(())
+    }
+
+    /// Serves until the browser is told to stop or its lifetime is over.
+    pub async fn run(mut self) {
+        let (listener, server) = self.control;
+        let http = async {
+            match self.http {
+                Some((listener, bridge)) => http::serve(listener, bridge).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            () = server.serve(listener) => {}
+            () = http => {}
+            () = self.usage.ended(self.lifetime) => {}
+            () = self.signals.next() => {}
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Carries out the commands that are for the whole engine, and the page script's signals.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use hermes_agent::base::ids::TabId;
+use hermes_agent::engine::{EngineInfo, Event, GlobalCommand, Reply, Responder};
+use serde::Deserialize;
+use servo::{PrefValue, Preferences, UserScript};
+use url::Url;
+
+use super::delegate::Notice;
+use super::worker::Worker;
+use crate::proxy::{PageFile, Purpose, RequestInfo};
+
+/// See `assets/page/signals.js`.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Signal {
+    Cookie { origin: Url, path: String },
+    Link { url: Url, name: String },
+    File(PageFile),
+    Chunk { id: u64, base64: String },
+}
+
+impl Worker {
+    pub(super) fn handle_global(&mut self, tab: TabId, command: GlobalCommand, responder: Responder) {
+        let (servo, proxy) = (self.context.servo.clone(), self.context.proxy.clone());
+        match command {
+            GlobalCommand::SetPolicy(policy) => {
+                if policy.user_agent != proxy.policy().user_agent {
+                    servo.set_preference(
+                        "user_agent",
+                        PrefValue::Str(policy.user_agent.clone().unwrap_or_else(|| Preferences::default().user_agent)),
+                    );
+                }
+                proxy.set_policy(*policy);
+            }
+            GlobalCommand::SetScripts(sources) => {
+                let scripts = sources
+                    .into_iter()
+                    .map(|source| Rc::new(UserScript::new(source, Some("injected".into()))))
+                    .collect();
+                let before = std::mem::replace(&mut self.context.injected, scripts);
+                for active in self.tabs.values().filter_map(|tab| tab.active.as_ref()) {
+                    for script in &before {
+                        active.scripts.remove_script(script.clone());
+                    }
+                    for script in &self.context.injected {
+                        active.scripts.add_script(script.clone());
+                    }
+                }
+            }
+            GlobalCommand::ClearCache => servo.network_manager().clear_cache(),
+            GlobalCommand::Cookies => {
+                self.mark_open_pages_changed();
+                return responder.answer(Ok(Reply::Cookies(self.jar.list(servo.site_data_manager()))));
+            }
+            GlobalCommand::SetCookies(cookies) => {
+                match self.held_loads.take() {
+                    Some(held) => {
+                        self.jar.restore(servo.site_data_manager(), cookies);
+                        for (view, load) in held {
+                            self.handle_notice(view, Notice::Resource(load));
+                        }
+                    }
+                    None => self.jar.set(servo.site_data_manager(), &cookies),
+                }
+                return responder.answer(Ok(Reply::Cookies(self.jar.list(servo.site_data_manager()))));
+            }
+            GlobalCommand::NetworkLog(bodies) => {
+                let entries = proxy.log.read(tab, bodies);
+                tokio::spawn(async { responder.answer(Ok(Reply::NetworkLog(entries.await))) });
+                return;
+            }
+            GlobalCommand::Describe => return responder.answer(Ok(Reply::Info(self.describe()))),
+            GlobalCommand::CancelDownload(id) => proxy.cancel_download(id),
+        }
+        responder.done();
+    }
+
+    fn describe(&self) -> EngineInfo {
+        let preferences = servo::prefs::get();
+        EngineInfo {
+            renderer: self.context.graphics.renderer(),
+            is_multiprocess: servo::opts::get().multiprocess,
+            has_service_workers: preferences.dom_serviceworker_enabled,
+            has_webrtc: preferences.dom_webrtc_enabled,
+            // Servo is built without its `media-gstreamer` feature, and has no way to ask it so. A test compares the two.
+            plays_media: false,
+        }
+    }
+
+    pub(super) fn handle_signal(&mut self, tab: TabId, signal: &str) {
+        let (Some(tab), Ok(signal)) = (self.tabs.get_mut(&tab), serde_json::from_str(signal)) else { return };
+        match signal {
+            Signal::Cookie { mut origin, path } => {
+                origin.set_path(&path);
+                self.jar.mark_changed(&origin);
+            }
+            Signal::Link { url, name } => tab.linked_download = Some((url, name, Instant::now())),
+            Signal::File(file) => {
+                if let Some(page) = &tab.url {
+                    // An action waits for a subresource of its page, and so for this file.
+                    self.context.proxy.begin_page_file(
+                        RequestInfo::new(tab.id, Purpose::Subresource, &tab.navigation),
+                        page,
+                        file,
+                    );
+                }
+            }
+            Signal::Chunk { id, base64 } => self.context.proxy.continue_page_file(id, &base64),
+        }
+    }
+
+    /// A frame with no page script sets cookies without a signal.
+    pub(super) fn mark_open_pages_changed(&mut self) {
+        self.tabs.values().filter_map(|tab| tab.url.as_ref()).for_each(|url| self.jar.mark_changed(url));
+    }
+
+    pub(super) fn report_cookies(&mut self) {
+        if let Some(cookies) = self.jar.report(self.context.servo.site_data_manager()) {
+            self.context.events.emit(TabId::NONE, Event::Cookies(cookies));
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! One request on its way through the proxy, and what its tab is told about it.
+
+use std::io;
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use hermes_agent::base::ids::TabId;
+use hermes_agent::base::origin::Origin;
+use hermes_agent::engine::{Event, Failure, FailureKind, RequestId, Response as Outcome};
+use http::uri::Scheme;
+use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use url::{Position, Url};
+
+use super::body::{self, Body};
+use super::log::{LogHandle, Side};
+use super::{Proxy, Purpose, RequestInfo, connector, download, mock};
+
+const HOP_BY_HOP: [&str; 7] =
+    ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "transfer-encoding", "upgrade"];
+
+/// Reports a request as open for as long as it lives.
+pub struct Exchange {
+    pub proxy: Arc<Proxy>,
+    pub id: RequestId,
+    pub url: Url,
+    info: Option<RequestInfo>,
+    entry: LogHandle,
+}
+
+impl Drop for Exchange {
+    fn drop(&mut self) {
+        self.proxy.log.end(&self.entry);
+        self.emit(Event::RequestEnded { id: self.id });
+    }
+}
+
+/// An error closes the connection, which Servo reports to the page as a network error.
+pub async fn forward(proxy: Arc<Proxy>, scheme: Scheme, mut request: Request<Incoming>) -> io::Result<Response<Body>> {
+    let host = request.headers_mut().remove(header::HOST).ok_or(io::ErrorKind::InvalidInput)?;
+    let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
+    let url = Url::parse(&format!("{scheme}://{}{path}", host.to_str().map_err(io::Error::other)?))
+        .map_err(io::Error::other)?;
+    let info = proxy.request_matcher.claim(&url, is_navigation(request.headers()));
+    let exchange = Exchange::begin(proxy, request.method(), url, info);
+    let request = request.map(body::streamed);
+
+    let answer = match exchange.info.as_ref().filter(|info| info.purpose == Purpose::Document) {
+        Some(info) => info.navigation.run_until_cancelled(exchange.fetch(request)).await,
+        None => Some(exchange.fetch(request).await),
+    };
+    if !matches!(answer, Some(Ok(_))) {
+        let cause =
+            answer.as_ref().and_then(|answer| answer.as_ref().err()).map_or("it was stopped", |failure| &failure.cause);
+        exchange.entry.update(|logged, _| logged.failure = Some(cause.to_owned()));
+    }
+    match answer {
+        Some(Ok(response)) => Ok(exchange.pass_on(response)),
+        Some(Err(failure)) if exchange.purpose() == Purpose::Document => {
+            Ok(exchange.end_navigation(Outcome::Failed(failure)))
+        }
+        Some(Err(failure)) => Err(io::Error::other(failure.cause)),
+        None => Ok(body::empty(StatusCode::NO_CONTENT)),
+    }
+}
+
+/// Logs and reports a request that would be blocked, if this is one. That spares it a connection and a handshake.
+pub fn refuse_early(proxy: &Arc<Proxy>, method: &http::Method, url: &Url, info: &RequestInfo) -> bool {
+    let Some(cause) = proxy.refuses(url, &proxy.policy()) else { return false };
+    let exchange = Exchange::begin(proxy.clone(), method, url.clone(), Some(info.clone()));
+    exchange.entry.update(|logged, _| logged.failure = Some(cause));
+    exchange.emit(Event::Blocked { url: url.clone() });
+    true
+}
+
+fn is_navigation(headers: &HeaderMap) -> bool {
+    match headers.get("sec-fetch-mode") {
+        Some(mode) => mode == "navigate",
+        None => headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html,")),
+    }
+}
+
+impl Exchange {
+    pub fn begin(proxy: Arc<Proxy>, method: &http::Method, url: Url, info: Option<RequestInfo>) -> Self {
+        let id = RequestId(proxy.requests.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1);
+        let entry = proxy.log.begin(info.as_ref().map(|info| info.tab), id, method, &url);
+        let exchange = Self { proxy, id, url, info, entry };
+        exchange.emit(Event::RequestStarted {
+            id,
+            url: exchange.url.clone(),
+            is_blocking: exchange.purpose().is_blocking(),
+        });
+        exchange
+    }
+
+    pub fn emit(&self, event: Event) {
+        if let Some(info) = &self.info {
+            self.proxy.events.emit(info.tab, event);
+        }
+    }
+
+    fn purpose(&self) -> Purpose {
+        self.info.as_ref().map_or(Purpose::Other, |info| info.purpose)
+    }
+
+    async fn fetch(&self, request: Request<Body>) -> Result<Response<Body>, Failure> {
+        let failure = |(kind, cause)| {
+            if kind == FailureKind::Blocked {
+                self.emit(Event::Blocked { url: self.url.clone() });
+            }
+            Failure { url: self.url.clone(), kind, cause }
+        };
+        let (proxy, policy) = (&self.proxy, self.proxy.policy());
+        let (mut head, body) = request.into_parts();
+        strip_hop_by_hop(&mut head.headers);
+        proxy.sign_ins.correct(&mut head.headers);
+        mock::set_headers(&mut head.headers, policy.headers_for(&self.url));
+        let body = self.entry.record(Side::Request, &head.headers, body);
+        if let Some(cause) = proxy.refuses(&self.url, &policy) {
+            return Err(failure((FailureKind::Blocked, cause)));
+        }
+
+        let response = if let Some(mocked) =
+            policy.answer_for(&self.url).and_then(|action| mock::answer(action, &head.method, &head.headers))
+        {
+            let tab = self.info.as_ref().map_or(TabId::NONE, |info| info.tab);
+            proxy.events.emit(tab, Event::Mocked { is_document: self.purpose() == Purpose::Document });
+            self.entry.update(|logged, _| logged.is_mocked = true);
+            // Read, so that the log has it.
+            body.into_data_stream().for_each(|_| async {}).await;
+            mocked
+        } else if policy.offline {
+            return Err(failure((FailureKind::Network, "browser_policy has set the browser offline".to_owned())));
+        } else {
+            head.uri = self.url[..Position::AfterQuery]
+                .parse()
+                .map_err(|error| failure((FailureKind::Network, format!("its address is malformed ({error})"))))?;
+            let mut request = Request::from_parts(head, body);
+            proxy.connector.add_proxy_credentials(&mut request);
+            let is_unverified = Origin::of(&self.url).is_some_and(|origin| policy.unverified.contains(&origin));
+            let response = proxy.clients.request(request, is_unverified).await;
+            response.map_err(|error| failure(connector::diagnose(&*error)))?.map(body::streamed)
+        };
+
+        let (head, body) = response.into_parts();
+        self.entry.update(|logged, elapsed| {
+            logged.status = Some(head.status.as_u16());
+            logged.version = format!("{:?}", head.version);
+            logged.waited = Some(elapsed);
+        });
+        self.record_cookies(&head.headers);
+        let body = self.entry.record(Side::Response, &head.headers, body);
+        Ok(Response::from_parts(head, body))
+    }
+
+    /// Says under which addresses the engine will find the cookies that these headers set.
+    fn record_cookies(&self, headers: &HeaderMap) {
+        for line in headers.get_all(header::SET_COOKIE) {
+            let mut place = self.url.clone();
+            if let Some(path) = cookie::Cookie::parse(String::from_utf8_lossy(line.as_bytes()))
+                .ok()
+                .as_ref()
+                .and_then(|cookie| cookie.path())
+                .filter(|path| path.starts_with('/'))
+            {
+                place.set_path(path);
+            }
+            (self.proxy.on_cookie)(place);
+        }
+    }
+
+    fn pass_on(self, mut response: Response<Body>) -> Response<Body> {
+        strip_hop_by_hop(response.headers_mut());
+        *response.version_mut() = http::Version::HTTP_11;
+        let (status, purpose) = (response.status(), self.purpose());
+        if purpose == Purpose::Document {
+            // From Servo's cache, a page or a redirect would arrive with its status unknown.
+            response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        }
+
+        if let Some(location) = redirect(&response) {
+            return self.follow(location, response);
+        }
+        let linked_name = self.info.as_ref().and_then(|info| info.download_as.clone());
+        if purpose.is_navigation() && download::is_download(&response, linked_name.is_some()) {
+            let mut answer = self.end_navigation(Outcome::Download { id: self.id, status: status.as_u16() });
+            answer.headers_mut().extend(
+                response
+                    .headers()
+                    .get_all(header::SET_COOKIE)
+                    .iter()
+                    .map(|cookie| (header::SET_COOKIE, cookie.clone())),
+            );
+            download::start(self, response, &linked_name.unwrap_or_default());
+            return answer;
+        }
+        if purpose == Purpose::Document && matches!(status, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) {
+            self.end_navigation(Outcome::Empty { status: status.as_u16() });
+        } else if purpose == Purpose::Document {
+            self.emit(Event::NavigationAnswered(Outcome::Document { status: status.as_u16() }));
+        }
+        if purpose.is_navigation() { body::document(self, response) } else { body::passed_through(self, response) }
+    }
+
+    /// Hands the `RequestInfo` on to the request that Servo will make next.
+    fn follow(self, location: String, response: Response<Body>) -> Response<Body> {
+        const MAX_REDIRECTS: u8 = 19;
+        let next = self
+            .url
+            .join(&location)
+            .ok()
+            .filter(|next| matches!(next.scheme(), "http" | "https") && !super::has_barred_port(next));
+        let cause = match (&self.info, next) {
+            (Some(info), _) if info.purpose == Purpose::Document && info.redirects == MAX_REDIRECTS => {
+                "it redirects too many times"
+            }
+            (Some(info), Some(next)) => {
+                self.proxy
+                    .request_matcher
+                    .expect(&next, RequestInfo { redirects: info.redirects.saturating_add(1), ..info.clone() });
+                return body::passed_through(self, response);
+            }
+            (Some(info), None) if info.purpose == Purpose::Document => {
+                "it redirects to an address that is not on the web"
+            }
+            _ => return body::passed_through(self, response),
+        };
+        self.end_navigation(Outcome::Failed(Failure {
+            url: self.url.clone(),
+            kind: FailureKind::Network,
+            cause: cause.to_owned(),
+        }))
+    }
+
+    /// The answer that makes Servo give up a navigation and keep the page that it has.
+    fn end_navigation(&self, outcome: Outcome) -> Response<Body> {
+        if let Some(info) = self.info.as_ref().filter(|info| info.purpose == Purpose::Document) {
+            info.navigation.cancel();
+            self.emit(Event::NavigationAnswered(outcome));
+        }
+        body::empty(StatusCode::NO_CONTENT)
+    }
+}
+
+fn redirect(response: &Response<Body>) -> Option<String> {
+    if ![301, 302, 303, 307, 308].contains(&response.status().as_u16()) {
+        return None;
+    }
+    let location = response.headers().get(header::LOCATION)?;
+    Some(String::from_utf8_lossy(location.as_bytes()).into_owned())
+}
+
+fn strip_hop_by_hop(headers: &mut HeaderMap) {
+    for name in HOP_BY_HOP {
+        headers.remove(name);
+    }
+}

@@ -1,0 +1,195 @@
+//! The history and the bookmarks, which are the same list over different shelves.
+
+use chrono::{DateTime, Local};
+use eframe::egui::{Id, Rect, RichText, ScrollArea, Ui};
+use hermes_agent::storage::{HistoryEntry, Source, read_bookmarks_html};
+use lucide_icons::Icon;
+
+use super::{Screen, empty_state, header};
+use crate::ui::action::Action;
+use crate::ui::context::FrameContext;
+use crate::ui::file_chooser::{Chosen, FileChooser};
+use crate::ui::theme::palette;
+use crate::ui::widgets::{self, CONTROL, Row};
+
+/// The rest is reached by searching.
+const MAX_ROWS: usize = 5000;
+
+#[derive(Default)]
+pub struct HistoryScreen {
+    query: String,
+    /// `None` when they must be read again.
+    lines: Option<Vec<Line>>,
+    question: Option<Question>,
+}
+
+enum Line {
+    Heading(String),
+    HistoryEntry(HistoryEntry),
+}
+
+enum Question {
+    ClearHistory,
+    Import(FileChooser),
+}
+
+impl HistoryScreen {
+    pub fn is_asking(&self) -> bool {
+        self.question.is_some()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext, source: Source) {
+        let (screen, button) = if source == Source::History {
+            (Screen::History, "Clear history…")
+        } else {
+            (Screen::Bookmarks, "Import…")
+        };
+        header(ui, screen, |ui| {
+            if ui.button(button).clicked() {
+                self.question = Some(if source == Source::History {
+                    Question::ClearHistory
+                } else {
+                    Question::Import(FileChooser::default())
+                });
+            }
+        });
+        let field = widgets::field(ui, &mut self.query, &format!("Search {}", screen.name().to_lowercase()), false);
+        match self.question {
+            Some(_) => field.surrender_focus(),
+            None => widgets::focus_if_free(&field),
+        }
+        ui.add_space(4.0);
+
+        if field.changed() {
+            self.lines = None;
+        }
+        let lines = self.lines.take().unwrap_or_else(|| {
+            grouped(
+                context.or_notify(context.services.history.search(source, &self.query, MAX_ROWS)).unwrap_or_default(),
+                source,
+            )
+        });
+        if lines.is_empty() {
+            let empty = if source == Source::History {
+                "Pages that you visit will be listed here."
+            } else {
+                "Press the star in the address bar, or import another browser's bookmarks."
+            };
+            empty_state(ui, screen.icon(), if self.query.is_empty() { empty } else { "Nothing matches." });
+        }
+        let mut removed = None;
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ScrollArea::vertical().auto_shrink(false).show_rows(ui, CONTROL, lines.len(), |ui, shown| {
+            for line in &lines[shown] {
+                widgets::from_right(ui, |ui| match line {
+                    Line::Heading(heading) => {
+                        widgets::rest(ui, |ui| {
+                            ui.label(RichText::new(heading).font(crate::ui::fonts::strong(12.5)).weak())
+                        });
+                    }
+                    Line::HistoryEntry(place) => {
+                        removed = removed.take().or(row(ui, context, place, source).then(|| place.url.clone()))
+                    }
+                });
+            }
+        });
+        match removed {
+            Some(url) => {
+                context.or_notify(context.services.history.remove(source, &url));
+                ui.request_repaint();
+            }
+            None => self.lines = Some(lines),
+        }
+    }
+
+    pub fn ask(&mut self, ui: &Ui, context: &mut FrameContext, area: Rect) {
+        let Some(question) = &mut self.question else { return };
+        let is_answered = widgets::sheet(ui, Id::unique("places question"), area, |ui| match question {
+            Question::ClearHistory => {
+                widgets::title(ui, "Clear all history?");
+                ui.label("Bookmarks, cookies and open tabs stay. This cannot be undone.");
+                let (clear, cancel) = widgets::from_right(ui, |ui| {
+                    (widgets::primary_button(ui, "Clear").clicked(), ui.button("Cancel").clicked())
+                });
+                clear.then(|| context.or_notify(context.services.history.clear_history())).is_some() || cancel
+            }
+            Question::Import(chooser) => {
+                widgets::title(ui, "Import bookmarks");
+                ui.label("Choose the HTML file that Firefox, Chrome, Edge or Safari exports.");
+                let chosen = chooser.show(ui, false, &["html".to_owned(), "htm".to_owned()]);
+                if let Some(Chosen::Files(files)) = &chosen {
+                    for file in files {
+                        import(context, file);
+                    }
+                }
+                chosen.is_some()
+            }
+        });
+        if is_answered {
+            self.question = None;
+            self.lines = None;
+            ui.request_repaint();
+        }
+    }
+}
+
+fn import(context: &mut FrameContext, file: &std::path::Path) {
+    match std::fs::read(file).map(|bytes| read_bookmarks_html(&bytes)) {
+        Ok((bookmarks, skipped)) if !bookmarks.is_empty() => {
+            if let Some(added) = context.or_notify(context.services.history.add_bookmarks(&bookmarks)) {
+                context.emit(Action::Toast(format!(
+                    "{added} imported, {} here already, {skipped} not pages",
+                    bookmarks.len() - added
+                )));
+            }
+        }
+        Ok(_) => context.services.user.announce(format!(
+            "{} holds no bookmarks. In the other browser, choose to export bookmarks as HTML.",
+            file.display()
+        )),
+        Err(error) => context.services.user.announce(format!("Cannot read {}: {error}.", file.display())),
+    }
+}
+
+fn local_time(place: &HistoryEntry) -> DateTime<Local> {
+    DateTime::from_timestamp(place.time, 0).unwrap_or_default().into()
+}
+
+/// The places under a heading for each day, or for each folder.
+fn grouped(places: Vec<HistoryEntry>, source: Source) -> Vec<Line> {
+    let (mut lines, mut last) = (Vec::new(), String::new());
+    for place in places {
+        let heading = match (Local::now().date_naive() - local_time(&place).date_naive()).num_days() {
+            _ if source == Source::Bookmarks => place.folder.clone(),
+            0 => "Today".to_owned(),
+            1 => "Yesterday".to_owned(),
+            _ => local_time(&place).format("%A, %-d %B %Y").to_string(),
+        };
+        if std::mem::replace(&mut last, heading.clone()) != heading {
+            lines.push(Line::Heading(heading));
+        }
+        lines.push(Line::HistoryEntry(place));
+    }
+    lines
+}
+
+/// Gives whether the place is to be removed.
+fn row(ui: &mut Ui, context: &mut FrameContext, place: &HistoryEntry, source: Source) -> bool {
+    let address = widgets::brief(&place.url);
+    let title = if place.title.is_empty() { address } else { &place.title };
+    let remove = widgets::tinted_icon_button(ui, Icon::Trash2, &format!("Remove {title}"), 28.0, palette(ui).weak);
+    let detail = if source == Source::History {
+        format!("{}   {}", address.split('/').next().unwrap_or_default(), local_time(place).format("%H:%M"))
+    } else {
+        address.to_owned()
+    };
+    let row = Row::new(if place.is_bookmark { Icon::Star } else { Icon::Globe }, title).detail(&detail).show(ui);
+    if let Ok(url) = place.url.parse() {
+        if row.clicked_with_open_in_background() {
+            context.emit(Action::OpenInNewTab(url));
+        } else if row.clicked() {
+            context.emit(Action::Load(url));
+        }
+    }
+    remove.clicked()
+}
