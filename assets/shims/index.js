@@ -1,20 +1,25 @@
 // Web features that the engine lacks. Each shim installs itself only where its feature is absent.
 
-import "./animate.js";
+import "./adopted-style-sheets.js";
 import "./before-unload.js";
+import "./cache-storage.js";
 import "./caret.js";
-import "./change-event.js";
 import "./check-visibility.js";
 import "./click-target.js";
+import "./clipboard-items.js";
 import "./dataset.js";
 import "./drag-and-drop.js";
-import "./get-animations.js";
+import "./font-check.js";
+import "./frameset.js";
 import "./handler-scope.js";
+import "./html-document.js";
 import "./idle-callback.js";
-import "./implicit-submit.js";
 import "./inert.js";
-import "./input-details.js";
+import "./pointer-details.js";
 import "./read-write.js";
+import "./reflected-attributes.js";
+import "./stream-iteration.js";
 import "./svg-attributes.js";
 import "./svg-geometry.js";
 import "./text-rects.js";
+import "./web-locks.js";

@@ -2,19 +2,6 @@ use hermes_tests::*;
 use serde_json::json;
 
 #[test]
-fn change_fires_once_when_an_edit_is_committed() {
-    let env = TestEnv::default();
-    let browser = env.show(r#"<input onchange="report(this.value)"><button>Away</button>"#);
-    browser.call("type", json!({"selector": "input", "text": "left"})).ok();
-    assert_eq!(env.site.reports(), [""; 0]);
-    browser.click("Away").ok();
-    browser.call("type", json!({"selector": "input", "text": "entered", "submit": true})).ok();
-    browser.fill("input", "filled").ok();
-    browser.click("Away").ok();
-    assert_eq!(env.site.reports(), ["left", "entered", "filled"]);
-}
-
-#[test]
 fn an_inline_handler_sees_its_own_element_and_form() {
     let env = TestEnv::default();
     let browser = env.show(
@@ -63,7 +50,17 @@ fn the_small_shims_behave_as_the_features_do() {
             "(art.dataset.lastName = 'Lee', [{...art.dataset}, art.getAttribute('data-last-name')])",
             json!([{"firstName": "Kim", "lastName": "Lee"}, "Lee"]),
         ),
-        ("[faint.getAnimations(), document.getAnimations()]", json!([[], []])),
+        (
+            "faint.spellcheck = false; faint.inputMode = 'tel'; [faint.spellcheck, gone.spellcheck, faint.getAttribute('inputmode')]",
+            json!([false, true, "tel"]),
+        ),
+        ("[new WheelEvent('wheel', {deltaY: 100}).wheelDelta, navigator.maxTouchPoints]", json!([-120, 0])),
+        (
+            "await navigator.clipboard.write([new ClipboardItem({'text/plain': new Blob(['tide'], {type: 'text/plain'})})]);
+            const [item] = await navigator.clipboard.read();
+            return (await item.getType('text/plain')).text()",
+            json!("tide"),
+        ),
     ] {
         assert_eq!(browser.eval(code), value, "{code}");
     }
@@ -110,34 +107,16 @@ fn what_is_inert_takes_neither_focus_nor_pointer() {
 }
 
 #[test]
-fn an_animation_finishes_fills_and_can_be_cancelled() {
-    let env = TestEnv::default();
-    let browser = env.show("<p id=note>a");
-    let code = "const part = document.querySelector('p'), opacity = () => getComputedStyle(part).opacity;
-        const fade = part.animate([{opacity: 1}, {opacity: 0.5}], {duration: 20, fill: 'forwards'});
-        const seen = [fade.playState];
-        await new Promise((done) => { fade.onfinish = done });
-        seen.push((await fade.finished).playState, opacity());
-        fade.cancel();
-        const spin = part.animate({opacity: [0, 1]}, {duration: 1, iterations: Infinity}), ending = spin.finished;
-        spin.cancel();
-        return [...seen, opacity(), await ending.catch((error) => error.name)]";
-    assert_eq!(browser.eval(code), json!(["running", "finished", "0.5", "1", "AbortError"]));
-}
-
-#[test]
-fn an_edit_in_rich_text_says_what_it_is() {
+fn a_mouse_event_says_how_far_it_moved_and_where_in_its_layer() {
     let env = TestEnv::default();
     let browser = env.show(
-        "<div contenteditable></div><script>const seen = [];
-        addEventListener('beforeinput', (event) => seen.push([event.inputType, event.data]))</script>",
+        "<div style='position: absolute; left: 50px; top: 50px; width: 99px; height: 99px'
+            onmousemove='seen = [event.movementX, event.movementY, event.layerX, event.layerY]'></div>",
     );
-    browser.call("type", json!({"selector": "div", "text": "a"})).ok();
-    browser.call("press", json!({"key": "Backspace"})).ok();
-    assert_eq!(
-        browser.eval("document.execCommand('insertText', false, 'b'); seen"),
-        json!([["insertText", "a"], ["deleteContentBackward", null]])
-    );
+    for (x, y) in [(60, 60), (75, 55)] {
+        browser.call("click", json!({"x": x, "y": y, "hoverOnly": true})).ok();
+    }
+    assert_eq!(browser.eval("seen"), json!([15, -5, 25, 5]));
 }
 
 #[test]

@@ -30,3 +30,18 @@ fn timers_that_are_due_together_stay_alive_and_can_be_cleared() {
     eventually("the last timer", || (browser.eval("seen.includes('two')") == true).then_some(()));
     assert_eq!(browser.eval("seen"), json!(["one", "two"]));
 }
+
+#[test]
+fn a_form_posts_into_a_fresh_frame() {
+    let env = TestEnv::default();
+    env.site.route("/send", Answer::new(200, "sent").header("content-type", "text/html"));
+    let _browser = env.show(
+        "<form method=post action=/send target=sink></form><script>
+        const frame = Object.assign(document.createElement('iframe'), { name: 'sink', src: 'javascript:false' });
+        document.body.append(frame);
+        frame.onload = () => report(frame.contentDocument.body.textContent);
+        document.forms[0].submit()</script>",
+    );
+    env.site.await_report("sent");
+    assert_eq!(env.site.reports(), ["sent"]);
+}

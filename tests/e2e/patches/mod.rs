@@ -1,10 +1,13 @@
 //! What the patches to Servo fix. Each patch's header names its test.
 
+mod animations;
+mod editing;
 mod events;
 mod layout;
 mod painting;
 mod selectors;
 mod series;
+mod storage;
 mod svg;
 mod text;
 mod top_layer;
