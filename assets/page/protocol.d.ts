@@ -25,18 +25,19 @@ export type Hit = { point: DomPoint; activates?: Activation | null; sceneIsStale
 export type Activation = { label: string; words: Array<string> };
 export type PressVerdict = "hit" | "missed" | "unseen";
 export type Focus = { id?: number | null; label: string; isFrame: boolean; holdsSecret: boolean; activates?: Activation | null; frames: Array<number> };
-export type FieldInfo = { id: number; label: string; kind: FieldKind; multiline: boolean; selectsByKey: boolean; secret: boolean; checked: boolean; value: string };
+export type FieldInfo = { id: number; label: string; kind: FieldKind; multiline: boolean; selectsByKey: boolean; secret: boolean; checked: boolean; value: string; drawnText?: string | null; isCodeBox: boolean; runOnValue?: string | null; listsOptions: boolean };
 export type FieldKind = "text" | "rich" | "select" | "toggle" | "radio" | "file" | "other" | "picker" | "slider";
+export type Caret = "atEnd" | "unmoved" | "overAll";
 export type SliderInfo = { now?: number | null; min?: number | null; max?: number | null; isNative: boolean };
-export type Scrolled = { scrolls: boolean; moved: boolean };
+export type Scrolled = { scrolls: boolean; moved: boolean; frame?: number | null };
 export type ScrollPosition = { x: number; y: number; maxX: number; maxY: number };
-export type Settled = { leaving: boolean; refusal?: string | null; pending: Array<string> };
-export type Readiness = { loaded: boolean; readable: boolean; leaving: boolean; pending: Array<string> };
+export type Settled = { leaving: boolean; refusal?: string | null; pending: Array<string>; errors: Array<string>; messages: Array<string> };
+export type Readiness = { blank: boolean; loaded: boolean; readable: boolean; leaving: boolean; pending: Array<string> };
 export type LoginFields = { username?: number | null; password?: number | null; code: Array<number>; named: string; opaque: boolean };
 export type LoginFill = { id: number; value: string; secret: boolean };
 export type TypedLogin = { username: string; password: string; isShown: boolean };
 export type FindInPageResult = { current: number; total: number };
-export type FailureCode = "document_replaced" | "stale_element" | "invalid_args" | "not_found" | "not_actionable" | "value_rejected" | "script_error" | "too_large" | "denied" | "threw";
+export type FailureCode = "document_replaced" | "stale_element" | "invalid_args" | "not_found" | "ambiguous" | "not_actionable" | "value_rejected" | "script_error" | "too_large" | "denied" | "threw";
 
 export interface Operations {
   rows: Operation<{ mode: RowMode; interactive: boolean; geometry: boolean } & Partial<Handle>, PageRows>;
@@ -68,7 +69,9 @@ export interface Operations {
   focused: Operation<{ key: string }, Focus>;
   hasFocus: Operation<object, boolean>;
   focus: Operation<object & Handle, boolean>;
-  focusField: Operation<{ selectAll: boolean } & Handle, boolean>;
+  focusField: Operation<object & Handle, FieldInfo | null>;
+  placeCaret: Operation<{ caret: Caret } & Handle, boolean>;
+  offerPaste: Operation<{ text: string } & Handle, boolean>;
   inspectField: Operation<object & Handle, FieldInfo>;
   inspectSlider: Operation<object & Handle, SliderInfo>;
   commitField: Operation<object & Handle, void>;
@@ -76,10 +79,13 @@ export interface Operations {
   setOptions: Operation<{ values: Array<string> } & Handle, string>;
   radioNamed: Operation<{ value: string } & Handle, FieldInfo>;
   expectFiles: Operation<object & Partial<Handle>, void>;
+  dropFiles: Operation<object & Handle, void>;
   receivedFiles: Operation<object, Array<string> | null>;
   scroll: Operation<{ dx: number; dy: number; inPages: boolean } & Partial<Handle>, Scrolled>;
   scrollPosition: Operation<object, ScrollPosition>;
   reveal: Operation<object & Handle, DomRect>;
+  unfoldPane: Operation<object, boolean>;
+  foldPane: Operation<object, void>;
   scrollPageTo: Operation<{ x: number; y: number; showsFixed: boolean }, Metrics>;
   startTracking: Operation<{ resumes: boolean }, void>;
   requestFrame: Operation<object, void>;

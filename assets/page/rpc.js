@@ -19,21 +19,21 @@ import { devtools } from "./devtools/index.js";
 import { isFirstRun, setOverrides } from "./devtools/overrides.js";
 import { callPageTool, pageTools } from "./devtools/page-tools.js";
 import { activatedByClick, activatedByKey } from "./input/activation.js";
-import {
-  commitField,
-  expectFiles,
-  focus,
-  focusField,
-  inspectField,
-  inspectSlider,
-  radioNamed,
-  receivedFiles,
-  setOptions,
-  setPicker,
-} from "./input/fields.js";
+import { focus, inspectField, inspectSlider, radioNamed, setOptions, setPicker } from "./input/fields.js";
 import { frameViewport, hitTest, pointInParent, uncoveredBox } from "./input/hit-target.js";
 import { endPressGuard, guardPress, isHovered } from "./input/press-guard.js";
-import { hideFixed, pageMetrics, restoreFixed, reveal, scroll, scrollPosition } from "./input/scrolling.js";
+import {
+  foldPane,
+  hideFixed,
+  pageMetrics,
+  restoreFixed,
+  reveal,
+  scroll,
+  scrollPosition,
+  unfoldPane,
+} from "./input/scrolling.js";
+import { commitField, focusedInPlaceOf, offerPaste, placeCaret } from "./input/text-entry.js";
+import { dropFiles, expectFiles, receivedFiles } from "./input/uploads.js";
 import { findByFingerprint, fingerprint } from "./locate/fingerprints.js";
 import { find, renderedFrames, visibleFrames } from "./locate/targets.js";
 import { fillLogin, loginFields, lostLogin, typedLogin } from "./login/logins.js";
@@ -45,7 +45,7 @@ import { searchResults } from "./read/search-results.js";
 import { allText, shownText } from "./read/shown-text.js";
 import { isScriptBusy } from "./wait/activity.js";
 import { isAnythingMoving } from "./wait/motion.js";
-import { nextChange, nextFrame, ready, settle, startTracking } from "./wait/settling.js";
+import { afterFocusHandlers, nextChange, nextFrame, ready, settle, startTracking } from "./wait/settling.js";
 
 const READERS = { ax: snapshot, text: textRows, links: linkRows, dom: (/** @type {Element} */ root) => domRows(root) };
 const SHADOW_HOSTS = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$|-/;
@@ -155,7 +155,19 @@ export const operations = {
   },
   hasFocus,
   focus: ({ id }) => focus(elementOf(id)),
-  focusField: ({ id, selectAll }) => focusField(elementOf(id), selectAll),
+  async focusField({ id }) {
+    const field = elementOf(id);
+    if (focusedElement() !== field) {
+      focus(field);
+      await afterFocusHandlers();
+    }
+    return withNativeBuiltins(() => {
+      clearCache();
+      return focusedInPlaceOf(field);
+    });
+  },
+  placeCaret: ({ id, caret }) => placeCaret(elementOf(id), caret),
+  offerPaste: ({ id, text }) => offerPaste(elementOf(id), text),
   inspectField: ({ id }) => inspectField(elementOf(id)),
   inspectSlider: ({ id }) => inspectSlider(elementOf(id)),
   commitField: ({ id }) => commitField(elementOf(id)),
@@ -163,11 +175,14 @@ export const operations = {
   setOptions: ({ id, values }) => setOptions(elementOf(id), values),
   radioNamed: ({ id, value }) => inspectField(radioNamed(elementOf(id), value)),
   expectFiles: ({ id }) => expectFiles(id ? elementOf(id) : null),
+  dropFiles: ({ id }) => dropFiles(elementOf(id)),
   receivedFiles,
 
   scroll: (by) => scroll(by.id ? elementOf(by.id) : null, by),
   scrollPosition,
   reveal: ({ id }) => reveal(elementOf(id)),
+  unfoldPane,
+  foldPane,
   scrollPageTo({ x, y, showsFixed }) {
     if (showsFixed) restoreFixed();
     else hideFixed();

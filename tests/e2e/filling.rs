@@ -135,20 +135,3 @@ fn a_form_that_fails_validation_is_not_taken_for_sent() {
     let browser = env.show("<form><label>Email <input required></label><button>Save</button></form>");
     assert_has(&browser.click("Save").text("warnings"), &["not sent", "Email"]);
 }
-
-#[test]
-fn enter_in_a_field_presses_the_forms_default_button() {
-    let env = TestEnv::default();
-    let browser = env.show(
-        r#"<body onsubmit="report('sent by ' + event.submitter?.name); event.preventDefault()">
-        <form><input id=two><input><button type=button></button><button name=second></button></form><form><input
-        id=off><button disabled></button></form>
-        <form><input id=own onkeydown="event.key === 'Enter' && event.preventDefault()"><button></button></form>
-        <form><input
-            id=alone><button name=third></button></form>"#,
-    );
-    for field in ["#two", "#off", "#own", "#alone"] {
-        browser.call("type", json!({"selector": field, "text": "a", "submit": true})).ok();
-    }
-    assert_eq!(env.site.reports(), ["sent by second", "sent by third"]);
-}

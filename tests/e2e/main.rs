@@ -1,5 +1,6 @@
 //! Every test here starts the real binary, and so real Servo, against pages served on loopback.
 
+mod applications;
 mod approvals;
 mod assistant;
 mod bundler;
@@ -36,6 +37,7 @@ mod skills;
 mod snapshot;
 mod svg;
 mod tabs;
+mod typing;
 mod vault;
 mod widgets;
 mod window;

@@ -34,8 +34,11 @@ fn check_object(tool: &str, prefix: &str, schema: &Value, fields: Map<String, Va
                 names.join(", ")
             );
         };
-        // Many clients send null for an argument that they leave out.
-        if !value.is_null() {
+        // Many clients send null, and many models an empty text, for an argument that they leave out.
+        let is_required =
+            schema["required"].as_array().is_some_and(|required| required.iter().any(|known| *known == *name));
+        let takes_empty_text = is_required || property["minLength"] == 0 || property["type"].is_null();
+        if !value.is_null() && (value != "" || takes_empty_text) {
             let value = check_value(tool, &format!("{prefix}{name}"), property, value)?;
             checked.insert(name, value);
         }

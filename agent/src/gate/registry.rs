@@ -78,6 +78,11 @@ impl ToolEntry {
         let (mut schema, mut accepts) = (documented.clone(), documented.clone());
         remove_titles(&mut schema);
         add_common_args(&mut accepts, CommonArgs::Paging);
+        for name in tool.spec.empty_text_args {
+            if let Some(property) = accepts["properties"].get_mut(name) {
+                property["minLength"] = 0.into();
+            }
+        }
         Self { name, description, schema, documented, accepts, tool, fixed }
     }
 

@@ -30,6 +30,8 @@ pub struct Spec {
     pub secret_args: &'static [&'static str],
     /// Fields that are entered into a page. The audit log masks them unless they are known not to be a password.
     pub typed_args: &'static [&'static str],
+    /// The optional arguments for which an empty text is a value. Any other is then taken to be left out.
+    pub empty_text_args: &'static [&'static str],
     /// With `false`, the audit log has only the arguments' names.
     pub logs_arguments: bool,
 
@@ -75,6 +77,7 @@ impl Spec {
         file_args: &[],
         secret_args: &[],
         typed_args: &[],
+        empty_text_args: &[],
         logs_arguments: true,
         authorizes_itself: false,
         approval_verb: None,

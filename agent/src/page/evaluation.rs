@@ -79,10 +79,34 @@ impl Page<'_> {
             outcome => return outcome.map_err(|error| self.explain(error)),
         }
 
+        // A script cannot `await`, and a function has no last value unless its last statement returns it.
+        for (head, last) in last_statement_candidates(code) {
+            self.call(frame, ops::BeginEvaluation {}).await?;
+            match self.evaluate(frame, as_function(format!("{{ {head} return ({last}\n) }}")), timeout).await? {
+                Err(EngineError::Syntax) => {}
+                outcome => return Ok(self.decode(outcome)?.value),
+            }
+        }
+
         self.call(frame, ops::BeginEvaluation {}).await?;
         match self.evaluate(frame, as_function(format!("{{ {code}\n}}")), timeout).await? {
             Err(EngineError::Syntax) => self.fail_to_compile(frame).await,
             outcome => Ok(self.decode(outcome)?.value),
         }
     }
+}
+
+/// The places at which the code's last statement may begin, the latest first. The engine tells which one compiles.
+fn last_statement_candidates(code: &str) -> impl Iterator<Item = (&str, &str)> {
+    const MAX_CANDIDATES: usize = 20;
+    let code = code.trim_end().trim_end_matches(';');
+    let is_own_statement = |(head, last): &(&str, &str)| {
+        let line = head.trim_end().lines().next_back().unwrap_or_default().trim_start();
+        let is_ended = line.ends_with([';', '}']);
+        let opens_loop = line.starts_with("for") || line.starts_with("while");
+        let continues = last.trim_start().starts_with(['(', '[', '`', '+', '-', '/']) && !line.ends_with(';');
+        !continues && (is_ended || !opens_loop)
+    };
+    let splits = code.rmatch_indices([';', '\n']).map(move |(at, _)| code.split_at(at + 1));
+    splits.filter(is_own_statement).take(if code.contains("await") { MAX_CANDIDATES } else { 0 })
 }

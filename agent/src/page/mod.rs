@@ -36,4 +36,4 @@ pub(crate) type Result<T, E = PageError> = std::result::Result<T, E>;
 const MIN_REPLY_TIMEOUT: Duration = Duration::from_secs(2);
 /// What a navigation gets, unless the caller gave a timeout.
 pub(crate) const LOAD_TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_FRAME_DEPTH: usize = 6;
+pub(crate) const MAX_FRAME_DEPTH: usize = 6;

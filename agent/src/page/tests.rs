@@ -72,7 +72,7 @@ struct Fixture {
 
 impl Fixture {
     fn new(queued: impl IntoIterator<Item = (&'static str, Vec<Outcome>)>) -> Self {
-        let settled = ("settle", vec![value(json!({"leaving": false, "pending": []}))]);
+        let settled = ("settle", vec![value(json!({"leaving": false, "pending": [], "errors": [], "messages": []}))]);
         let queued = [settled].into_iter().chain(queued).map(|(name, answers)| (name, answers.into())).collect();
         let answers = Arc::new(Mutex::new(Answers { queued, seen: Vec::new() }));
         let shared = answers.clone();

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use types::FindInPageResult;
 pub(crate) use types::{
-    Actionability, Activation, Asset, ElementIdentity, FieldInfo, FieldKind, FindResult, Focus, FoundElement,
+    Actionability, Activation, Asset, Caret, ElementIdentity, FieldInfo, FieldKind, FindResult, Focus, FoundElement,
     LoginFields, LoginFill, Metrics, PageRows, PressVerdict, Query, RowMode, ScrollPosition, SearchOutcome,
     SearchResult, Settled, SliderInfo, TextBlock, TypedLogin,
 };
@@ -105,6 +105,7 @@ enum FailureCode {
     Threw,
     InvalidArgs,
     NotFound,
+    Ambiguous,
     NotActionable,
     ValueRejected,
     ScriptError,
@@ -120,6 +121,7 @@ impl From<ScriptFailure> for OpError {
             FailureCode::Threw => return Self::Failed(Code::ScriptError.because("").with_page_data(message)),
             FailureCode::InvalidArgs => Code::InvalidArgs,
             FailureCode::NotFound => Code::NotFound,
+            FailureCode::Ambiguous => Code::Ambiguous,
             FailureCode::NotActionable => Code::NotActionable,
             FailureCode::ValueRejected => Code::ValueRejected,
             FailureCode::ScriptError => Code::ScriptError,

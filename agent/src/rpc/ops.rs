@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::types::{
-    Actionability, Asset, DomPoint, DomRect, ElementIdentity, FieldInfo, FindInPageResult, FindResult, Focus,
+    Actionability, Asset, Caret, DomPoint, DomRect, ElementIdentity, FieldInfo, FindInPageResult, FindResult, Focus,
     FoundElement, FrameViewport, Hit, LoginFields, LoginFill, Metrics, PageRows, PressVerdict, Query, Readiness,
     RowMode, ScrollPosition, Scrolled, SearchPage, Settled, SliderInfo, TextBlock, TypedLogin,
 };
@@ -90,7 +90,11 @@ operations! {
     "focused" on DocumentOp: Focused { key: String } -> Focus;
     "hasFocus" on DocumentOp: HasFocus -> bool;
     "focus" on ElementOp: FocusElement -> bool;
-    "focusField" on ElementOp: FocusField { select_all: bool } -> bool;
+    /// Gives the field that has the focus once the page's handlers have run. The page may have swapped it.
+    "focusField" on ElementOp: FocusField -> Option<FieldInfo>;
+    "placeCaret" on ElementOp: PlaceCaret { caret: Caret } -> bool;
+    /// Offers the text to an editor as a paste, and gives whether the editor took it.
+    "offerPaste" on ElementOp: OfferPaste { text: String } -> bool;
     "inspectField" on ElementOp: InspectField -> FieldInfo;
     "inspectSlider" on ElementOp: InspectSlider -> SliderInfo;
     /// Sends the `change` event that leaving the field would.
@@ -100,6 +104,8 @@ operations! {
     "radioNamed" on ElementOp: RadioNamed { value: String } -> FieldInfo;
     /// Listens for files. Given a file input, it also opens that input's picker.
     "expectFiles" on DocumentOp | ElementOp: ExpectFiles -> ();
+    /// Opens a picker, and drops its files on the element.
+    "dropFiles" on ElementOp: DropFiles -> ();
     "receivedFiles" on DocumentOp: ReceivedFiles -> Option<Vec<String>>;
 
     // Scrolling.
@@ -107,6 +113,9 @@ operations! {
     "scrollPosition" on DocumentOp: GetScrollPosition -> ScrollPosition;
     /// Scrolls the element into view, and gives its box.
     "reveal" on ElementOp: Reveal -> DomRect;
+    /// Lets the pane that scrolls in the page's place grow to its content. Gives whether there is such a pane.
+    "unfoldPane" on DocumentOp: UnfoldPane -> bool;
+    "foldPane" on DocumentOp: FoldPane -> ();
     "scrollPageTo" on DocumentOp: ScrollPageTo { x: f32, y: f32, shows_fixed: bool } -> Metrics;
 
     // Waiting. A `timeout` is in milliseconds.

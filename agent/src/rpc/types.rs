@@ -240,11 +240,29 @@ pub(crate) struct FieldInfo {
     pub label: String,
     pub kind: FieldKind,
     pub multiline: bool,
-    /// It belongs to a code editor, which ignores the field's own selection.
+    /// It belongs to an editor with a selection of its own, so only keys can select its content.
     pub selects_by_key: bool,
     pub secret: bool,
     pub checked: bool,
     pub value: String,
+    /// For the hidden field of a code editor or a terminal, the text that the page draws for it.
+    pub drawn_text: Option<String>,
+    /// It is one of several boxes that a code is spread over.
+    pub is_code_box: bool,
+    /// Its value and those of the fields after it, if typing has moved the focus on through them.
+    pub run_on_value: Option<String>,
+    /// It is a combobox whose list is open.
+    pub lists_options: bool,
+}
+
+/// Where typing starts.
+#[derive(Clone, Copy, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Caret {
+    /// The whole content is selected, and so replaced.
+    OverAll,
+    AtEnd,
+    Unmoved,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
@@ -277,6 +295,8 @@ pub(crate) struct SliderInfo {
 pub(crate) struct Scrolled {
     pub scrolls: bool,
     pub moved: bool,
+    /// If nothing moved, a large frame in which the page may go on.
+    pub frame: Option<u32>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -295,10 +315,16 @@ pub(crate) struct Settled {
     pub refusal: Option<String>,
     /// The URLs of the action's requests that are still open.
     pub pending: Vec<String>,
+    /// The uncaught errors that the action caused.
+    pub errors: Vec<String>,
+    /// The alerts and toasts that were shown and have gone again.
+    pub messages: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Readiness {
+    /// It has scripts, and they have not put anything on the page.
+    pub blank: bool,
     pub loaded: bool,
     pub readable: bool,
     pub leaving: bool,

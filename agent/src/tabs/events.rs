@@ -78,7 +78,15 @@ impl TabSet {
         }
     }
 
-    fn track_download(&mut self, id: TabId, download: Download) {
+    fn track_download(&mut self, mut id: TabId, download: Download) {
+        // A tab that was opened only to fetch a file has nothing to show. The file is its opener's.
+        if download.state != DownloadState::Running
+            && let Some(opener) = self.get(id).ok().filter(|tab| tab.awaits_first_document()).and_then(Tab::opener)
+            && let Ok(tab) = self.get_mut(opener)
+        {
+            tab.pending.forget_tab(id);
+            self.close(std::mem::replace(&mut id, opener));
+        }
         if download.state != DownloadState::Running
             && let Ok(tab) = self.get_mut(id)
         {
@@ -90,6 +98,11 @@ impl TabSet {
 }
 
 impl Tab {
+    /// Whether it is a popup that has been sent to an address and has no page from there yet.
+    pub fn awaits_first_document(&self) -> bool {
+        self.opener().is_some() && self.navigation.url().is_none_or(|url| url.scheme() == "about")
+    }
+
     fn apply(&mut self, event: Event) {
         let surface = self.presentation.surface_mut();
         match event {

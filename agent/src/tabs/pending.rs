@@ -32,6 +32,14 @@ impl PendingEvents {
         push_distinct(&mut self.0.warnings, warning.into());
     }
 
+    pub fn opened(&self) -> &[TabId] {
+        &self.0.opened
+    }
+
+    pub(super) fn forget_tab(&mut self, id: TabId) {
+        self.0.opened.retain(|opened| *opened != id);
+    }
+
     pub fn last_download(&self) -> Option<&Download> {
         self.0.downloads.last()
     }

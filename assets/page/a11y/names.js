@@ -63,6 +63,12 @@ export const labelsOf = (element) =>
 /** @param {string | null | undefined} text */
 const unlessBlank = (text) => (text && /[^ \t\r\n\f]/.test(text) ? text : null);
 
+/**
+ * An icon font draws its pictures for private-use characters, which say nothing.
+ * @param {string} text
+ */
+export const withoutGlyphs = (text) => text.replace(/\p{Co}/gu, "");
+
 /** @param {Element} element */
 const isAriaHidden = (element) => attribute(element, "aria-hidden") === "true";
 
@@ -125,7 +131,7 @@ function fromContent(element, walk) {
       text += inline ? part : ` ${part} `;
     }
   }
-  return shown ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
+  return withoutGlyphs(shown ? generatedText(element, "::before") + text + generatedText(element, "::after") : text);
 }
 
 /**

@@ -4,7 +4,9 @@ import { attribute, hasAttributes, inputType, isElement, nodeType, TEXT, tagOf, 
 import { box, displayOf, isVisibilityOn, overflowOf } from "../core/memo.js";
 import { parentOf } from "../core/tree.js";
 import { hasPointerCursor, hasPressHandler } from "./clickable.js";
-import { authorNameOf, labelsOf, nameOf } from "./names.js";
+import { customWidgetOf } from "./hidden-inputs.js";
+import { areasOf } from "./image-maps.js";
+import { authorNameOf, labelsOf, nameOf, withoutGlyphs } from "./names.js";
 import { CONTROL_ROLES, isEditingHost, roleOf } from "./roles.js";
 import {
   finishText,
@@ -49,7 +51,7 @@ class Parts {
   run = "";
 
   endRun() {
-    const text = this.run.length > 0 && this.run !== " " ? finishText(this.run) : "";
+    const text = this.run.length > 0 && this.run !== " " ? finishText(withoutGlyphs(this.run)) : "";
     if (text) this.list.push(text);
     this.run = "";
   }
@@ -95,28 +97,6 @@ function item(element, role, name, parts, actionable = false) {
       ? withoutName(parts, name)
       : parts.filter((part, i) => i > 0 || part !== name);
   return { role, name, element, actionable, scrollable: false, parts: rest };
-}
-
-/**
- * A code editor draws its own text, and takes the keys in a text area of no size.
- * @param {Element} field
- */
-export const isEditorInput = (field) =>
-  tagOf(field) === "textarea" &&
-  attribute(field, "aria-roledescription") === "editor" &&
-  isVisibilityOn(field) &&
-  Math.min(box(field).width, box(field).height) <= 1;
-
-/**
- * A slider is often a native one that is clipped away, inside a thumb that shows.
- * @type {(field: Element) => Element | null}
- */
-export function customWidgetOf(field) {
-  if (!isEditorInput(field) && !(inputType(field) === "range" && !isBoxVisible(field) && isVisibilityOn(field)))
-    return null;
-  const wrapper = parentOf(field);
-  const around = [wrapper, wrapper && parentOf(wrapper)];
-  return around.find((at) => at && isBoxVisible(at) && box(at).width > 1 && box(at).height > 1) ?? null;
 }
 
 /**
@@ -205,6 +185,8 @@ function addElement(element, into, inControl) {
       into.add(item(element, role, nameOf(element), [], role === "iframe"));
     return;
   }
+  if (tag === "img" && isBoxVisible(element))
+    for (const area of areasOf(element)) into.add(item(area, "link", nameOf(area), [], true));
   if (MEDIA.has(tag) && !inControl) {
     if (isBoxVisible(element) && box(element).width > 1) into.add(item(element, tag, nameOf(element), [], true));
     return;

@@ -89,7 +89,6 @@ const BY_TAG = new Map(
     time: "time",
     ul: "list",
     iframe: "iframe",
-    frame: "iframe",
   }),
 );
 const BY_INPUT_TYPE = new Map(
@@ -160,7 +159,8 @@ function tablePartRole(part) {
  * @param {Element} element
  */
 export const isEditingHost = (element) =>
-  ["", "true", "plaintext-only"].includes(attribute(element, "contenteditable")?.toLowerCase() ?? "false");
+  ["", "true", "plaintext-only"].includes(attribute(element, "contenteditable")?.toLowerCase() ?? "false") ||
+  (tagOf(element) === "body" && document.designMode === "on");
 
 /**
  * @param {Element} element

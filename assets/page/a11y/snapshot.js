@@ -1,7 +1,9 @@
 // Writes an outline as the lines of a snapshot. The caller adds the refs and splices in the frames.
 
+import { matches } from "../core/dom.js";
 import { box } from "../core/memo.js";
 import { handleOf } from "./handles.js";
+import { hintOf } from "./hints.js";
 import { outline } from "./outline.js";
 import { statesOf } from "./states.js";
 
@@ -13,6 +15,7 @@ import { statesOf } from "./states.js";
  */
 
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
+const HINTED = new Set(["button", "link", "clickable", "menuitem", "tab"]);
 const WITH_STATE = new Set(["heading", "progressbar", "meter", "row"]);
 
 /** @type {(part: Part) => string | null} */
@@ -45,6 +48,23 @@ const isPlainWrapper = ({ role, name, actionable, parts }) =>
   !name && !actionable && (role === "listitem" || CELLS.has(role)) && parts.length === 1;
 
 /**
+ * Takes the open modal dialogs out of the outline, to be written first. Nothing else can be used until they close.
+ * @type {(parts: Part[]) => Part[]}
+ */
+function takeModals(parts) {
+  /** @type {Part[]} */
+  const modals = [];
+  for (let at = 0; at < parts.length; at++) {
+    const part = parts[at];
+    if (typeof part === "string") continue;
+    if (part.role.endsWith("dialog") && matches(part.element, ":modal, [aria-modal=true]"))
+      modals.push(...parts.splice(at--, 1));
+    if (part.parts.length > 0) modals.push(...takeModals(part.parts));
+  }
+  return modals;
+}
+
+/**
  * @param {Element} root
  * @param {{ interactive?: boolean, geometry?: boolean }} options
  * @returns {Row[]}
@@ -66,6 +86,8 @@ export function snapshot(root, { interactive, geometry }) {
     }
     const [name, parts] = fold(part);
     let line = name ? `${role} ${JSON.stringify(name)}` : role;
+    const hint = !name && parts.length === 0 && HINTED.has(role) ? hintOf(element) : "";
+    if (hint) line += ` hint=${JSON.stringify(hint)}`;
     const states = actionable || WITH_STATE.has(role) ? statesOf(element, role, name) : "";
     if (states) line += ` ${states}`;
     if (part.scrollable) line += " scrollable";
@@ -77,6 +99,7 @@ export function snapshot(root, { interactive, geometry }) {
     for (const inner of parts) write(inner, depth + 1);
   }
 
-  for (const part of outline(root)) write(part, 0);
+  const parts = outline(root);
+  for (const part of [...takeModals(parts).reverse(), ...parts]) write(part, 0);
   return rows;
 }

@@ -4,6 +4,7 @@ import { attribute, collapseWhitespace, hasAttribute, inputType, matches, tagOf 
 import { shorten } from "../core/failure.js";
 import { memoized } from "../core/memo.js";
 import { focusedElement, parentOf } from "../core/tree.js";
+import { isEditorInput, mirrorsItsEditor } from "./hidden-inputs.js";
 import { isEditingHost } from "./roles.js";
 import { isSecretField, MASK } from "./secret-fields.js";
 
@@ -72,10 +73,14 @@ export function fieldValue(element) {
     ).join(", ");
   if (inputType(element) === "file")
     return Array.from(/** @type {HTMLInputElement} */ (element).files ?? [], (file) => file.name).join(", ");
+  if (isEditorInput(element) && !mirrorsItsEditor(element)) return "";
   if (["input", "textarea", "progress", "meter"].includes(tag))
     return NO_VALUE.has(inputType(element)) ? "" : String(/** @type {HTMLInputElement} */ (element).value);
   if (isEditingHost(element))
-    return /** @type {HTMLElement} */ (element).innerText.replace(/\u00a0/g, " ").replace(/\n+$/, "");
+    return /** @type {HTMLElement} */ (element).innerText
+      .replace(/\u00a0/g, " ")
+      .replace(/[\ufeff\u200b]/g, "")
+      .replace(/\n+$/, "");
   return attribute(element, "aria-valuetext") ?? attribute(element, "aria-valuenow") ?? "";
 }
 

@@ -23,7 +23,6 @@ const NEVER_RENDERED = new Set([
 /** Their children are fallback or data, not content. */
 const OPAQUE = new Set([
   "iframe",
-  "frame",
   "video",
   "audio",
   "canvas",

@@ -17,7 +17,7 @@ let caught = null;
 
 /** @param {ErrorEvent} event */
 function catchReport(event) {
-  if (caught === null || event.filename) return;
+  if (caught === null || event.filename || event.target !== window) return;
   caught ||= event.message;
   event.preventDefault();
   event.stopImmediatePropagation();

@@ -1,33 +1,26 @@
 // Reads and sets the controls that take a value.
 
-import { commitEdit } from "../../shims/change-event.js";
 import { describe, handleOf } from "../a11y/handles.js";
+import { customWidgetOf, isEditorInput } from "../a11y/hidden-inputs.js";
 import { nameOf } from "../a11y/names.js";
-import { customWidgetOf, isEditorInput } from "../a11y/outline.js";
 import { FIELD_ROLES, isEditingHost, roleOf } from "../a11y/roles.js";
-import { isSecretField, markCallerOwned } from "../a11y/secret-fields.js";
+import { isSecretField } from "../a11y/secret-fields.js";
 import { checkedState, fieldValue, isReadOnly, listOptions } from "../a11y/states.js";
 import { isRendered } from "../a11y/visibility.js";
 import {
   attribute,
-  childNodesOf,
+  closest,
   collapseWhitespace,
   createElement,
   dispatch,
   inputType,
-  isElement,
-  listen,
   NativeEvent,
-  nodeType,
-  pathOf,
   queryAll,
   rootOf,
-  TEXT,
   tagOf,
-  textContent,
 } from "../core/dom.js";
 import { Failure, quote } from "../core/failure.js";
-import { intercept, invoke, uncurry, withPageBuiltins } from "../core/realm.js";
+import { uncurry, withPageBuiltins } from "../core/realm.js";
 import { closestWhere, focusedElement, isWithin, shadowRootOf } from "../core/tree.js";
 
 /** Types that have no text to type into, and an example of what each takes. */
@@ -42,15 +35,15 @@ const FORMATS = new Map(
     range: "a number",
   }),
 );
+const MAX_CODE_BOX_LENGTH = 4;
 const FIELDS = "input:not([type=hidden]),textarea,select,[contenteditable]";
 
 /** Frameworks watch the element's own `value` property, and would miss a change made through it. */
 const setNativeValue = uncurry(Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value")?.set);
 const focusElement = uncurry(HTMLElement.prototype.focus);
-const clickElement = uncurry(HTMLElement.prototype.click);
 
 /** @type {(element: Element) => import("../protocol.d.ts").FieldKind} */
-function kindOf(element) {
+export function kindOf(element) {
   const [tag, type, role] = [tagOf(element), inputType(element), roleOf(element)];
   if (tag === "select") return "select";
   if (type === "file") return "file";
@@ -80,18 +73,41 @@ function fieldFor(element) {
   return field ?? (wraps ? inside[0] : element);
 }
 
+/**
+ * The values of this field and of those beside it, as far as the one that has the focus.
+ * @param {Element} field
+ */
+function runOnValue(field) {
+  const group = closestWhere(field, (at) => queryAll(at, "input").length > 1);
+  const boxes = (group ? queryAll(group, "input") : []).filter((box) => inputType(box) === inputType(field));
+  const last = boxes.indexOf(focusedElement() ?? document.documentElement);
+  const run = boxes.slice(boxes.indexOf(field), last < 0 ? undefined : last + 1);
+  return run.length > 1 ? run.map(fieldValue).join("") : null;
+}
+
 /** @param {Element} element */
 export function inspectField(element) {
   const field = fieldFor(element);
+  const [kind, value] = [kindOf(field), fieldValue(field)];
+  const { maxLength } = /** @type {HTMLInputElement} */ (field);
+  const editor = kind === "text" ? /** @type {HTMLElement | null} */ (customWidgetOf(field)) : null;
+  // In a terminal these keys move the cursor, and in a segment of a date Backspace leaves it.
+  const selectsByKey = isEditorInput(field)
+    ? !closest(field, ".xterm")
+    : kind === "rich" && value.trim() !== "" && roleOf(field) !== "spinbutton";
   return {
     id: handleOf(field),
     label: describe(field),
-    kind: kindOf(field),
+    kind,
     multiline: tagOf(field) !== "input",
     secret: inputType(field) === "password" || isSecretField(field),
-    selectsByKey: isEditorInput(field),
+    selectsByKey,
     checked: checkedState(field) === true,
-    value: fieldValue(field),
+    value,
+    drawnText: editor?.innerText,
+    isCodeBox: tagOf(field) === "input" && maxLength > 0 && maxLength <= MAX_CODE_BOX_LENGTH,
+    runOnValue: tagOf(field) === "input" && field !== focusedElement() ? runOnValue(field) : null,
+    listsOptions: roleOf(field) === "combobox" && attribute(field, "aria-expanded") === "true",
   };
 }
 
@@ -105,33 +121,6 @@ export function inspectSlider(slider) {
     Number.parseFloat(attribute(slider, isNative ? name : `aria-value${name}`) ?? "");
   const now = isNative ? Number(/** @type {HTMLInputElement} */ (slider).value) : read("now");
   return { now, min: read("min"), max: read("max"), isNative };
-}
-
-/** @type {(node: Node) => Node | undefined} */
-function lastTextIn(node) {
-  if (isElement(node)) return childNodesOf(node).map(lastTextIn).findLast(Boolean);
-  return nodeType(node) === TEXT && textContent(node).trim() ? node : undefined;
-}
-
-/**
- * Focuses a field for typing, with its content selected or the caret at its end.
- * @type {(field: Element, selectAll: boolean) => boolean}
- */
-export function focusField(field, selectAll) {
-  if (isReadOnly(field)) throw new Failure("not_actionable", `${describe(field)} is read-only`);
-  if (isSecretField(field) && !selectAll && fieldValue(field))
-    throw new Failure("denied", `${describe(field)} holds a password, which can be replaced but not added to.`);
-  if (!focus(field)) return false;
-  if (isSecretField(field)) setText(field, "");
-  markCallerOwned(field);
-  if (isEditingHost(field)) {
-    const selection = window.getSelection();
-    // The end of the field itself lies after its last paragraph, where typing would start a new one.
-    const last = selectAll ? undefined : lastTextIn(field);
-    if (last) selection?.collapse(last, textContent(last).length);
-    else selection?.selectAllChildren(field);
-  } else if (selectAll && !isEditorInput(field)) /** @type {HTMLInputElement} */ (field).select();
-  return true;
 }
 
 /** @param {Element} element */
@@ -201,10 +190,20 @@ export function setPicker(field, value) {
  */
 function pick(choices, wanted, wordsOf, listing) {
   const lower = collapseWhitespace(wanted).toLowerCase();
+  const [byLabel, byValue] = [0, 1].map((word) => choices.find((choice) => wordsOf(choice)[word] === wanted));
+  if (byLabel && byValue && wordsOf(byLabel)[1] !== wanted && wordsOf(byValue)[0] !== wanted) {
+    const advice = `Give ${quote(`label=${wanted}`)} or ${quote(`value=${wanted}`)}`;
+    const other = quote(wordsOf(byValue)[0]);
+    throw new Failure(
+      "ambiguous",
+      `${quote(wanted)} is one option's label, and the value of the option ${other}. ${advice}. The options are ${listing()}.`,
+    );
+  }
   /** @type {((label: string, value: string) => boolean)[]} */
   const tests = [
     (label) => label === collapseWhitespace(wanted),
     (_, value) => value === wanted,
+    (label, value) => wanted === `label=${label}` || wanted === `value=${value}`,
     (label) => label.toLowerCase() === lower,
     (label) => lower !== "" && label.toLowerCase().startsWith(`${lower} `),
   ];
@@ -267,37 +266,3 @@ export function radioNamed(element, wanted) {
     () => JSON.stringify(radios.slice(0, 25).map((radio) => nameOf(radio) || attribute(radio, "value"))),
   );
 }
-
-/** @param {Element} field */
-export function commitField(field) {
-  withPageBuiltins(() => commitEdit(field));
-}
-
-/**
- * The names of the files that a file input received since `expectFiles`.
- * @type {{ names: string[] | null }}
- */
-const upload = { names: null };
-
-/** @param {Event} event */
-function recordFiles(event) {
-  const { files } = /** @type {HTMLInputElement} */ (pathOf(event)[0]);
-  if (!files) return;
-  upload.names = [];
-  for (let i = 0; i < files.length; i++) upload.names[i] = files[i].name;
-}
-
-// An input that a button makes and clicks may never be in the document, where its events could be heard.
-intercept(HTMLElement.prototype, "click", (original, element, args) => {
-  if (element && inputType(element) === "file") listen(element, "input", recordFiles, true);
-  return invoke(original, element, args);
-});
-
-/** @param {Element | null} input To be opened now, since a file input is often hidden. */
-export function expectFiles(input) {
-  upload.names = null;
-  listen(input ?? window, "input", recordFiles, true);
-  if (input) withPageBuiltins(() => clickElement(input));
-}
-
-export const receivedFiles = () => upload.names;

@@ -1,8 +1,9 @@
 // Finds a point at which the pointer reaches an element, or says what is in the way.
 
 import { describe } from "../a11y/handles.js";
+import { customWidgetOf } from "../a11y/hidden-inputs.js";
+import { imageOf, pointIn } from "../a11y/image-maps.js";
 import { authorNameOf, labelsOf, nameOf } from "../a11y/names.js";
-import { customWidgetOf } from "../a11y/outline.js";
 import { roleOf } from "../a11y/roles.js";
 import { isDisabled } from "../a11y/states.js";
 import { isRendered, renderedChildren } from "../a11y/visibility.js";
@@ -137,7 +138,7 @@ function coveredBy(element, cover) {
  */
 function isOwnDecoration(cover, field) {
   const wrapper = parentOf(field);
-  const widget = wrapper && box(field).width <= 20 ? parentOf(wrapper) : wrapper;
+  const widget = customWidgetOf(field) ?? (wrapper && box(field).width <= 20 ? parentOf(wrapper) : wrapper);
   return Boolean(
     cover &&
       widget &&
@@ -148,12 +149,29 @@ function isOwnDecoration(cover, field) {
   );
 }
 
+/** @type {(area: Element, image: Element) => ReturnType<typeof hitTest>} */
+function hitTestArea(area, image) {
+  const isInView = () => elementAt(pointIn(area, image).x, pointIn(area, image).y) !== null;
+  const scrolled = !isInView();
+  if (scrolled) {
+    window.scrollBy({ top: pointIn(area, image).y - window.innerHeight / 2, behavior: "instant" });
+    clearCache();
+  }
+  const point = pointIn(area, image);
+  const hit = elementAt(point.x, point.y);
+  if (hit !== image && hit !== area) throw coveredBy(area, hit ?? undefined);
+  return { point, hit, surface: hit, scrolled, activates: activatedByClick(area) };
+}
+
 /**
  * Scrolls to the element if need be, and finds where to press it.
  * @param {Element} element
  * @param {{ enabled?: boolean, forKeys?: boolean, avoid?: Point }} needs
+ * @returns {HitPoint & { scrolled: boolean, activates: ReturnType<typeof activatedByClick> }}
  */
 export function hitTest(element, { enabled, forKeys, avoid }) {
+  const image = element.localName === "area" && imageOf(element);
+  if (image) return hitTestArea(element, image);
   const surfaces = surfacesOf(element);
   if (surfaces.length === 0) throw new Failure("not_actionable", `${describe(element)} is not visible`);
   const control = controlAround(element) ?? element;

@@ -214,7 +214,7 @@ export function find(query, take) {
 
 /** @param {(Document | ShadowRoot)[]} roots */
 export const renderedFrames = (roots) =>
-  roots.flatMap((root) => queryAll(root, "iframe,frame")).filter((frame) => isRendered(frame));
+  roots.flatMap((root) => queryAll(root, "iframe")).filter((frame) => isRendered(frame));
 
 /** @param {(Document | ShadowRoot)[]} roots */
 export const visibleFrames = (roots) =>

@@ -13,6 +13,7 @@ import { setText } from "../input/fields.js";
 /** @typedef {HTMLInputElement} Input */
 
 const TEXT_TYPES = ["text", "email", "tel", "number", ""];
+const NOT_ENTRIES = ["submit", "button", "reset", "image", "checkbox"];
 const USERNAME =
   /user|login|e-?mail|identifier|account|phone|\bid\b|아이디|이메일|[账帐帳][号號户]|用[户戶]|[邮郵]箱|手[机機]/;
 const SURELY_CODE = /one.?time|t?otp\b|2fa|mfa|two.?factor|authenticator|动态[码口]|動態[碼密]/;
@@ -62,6 +63,17 @@ const isCode = (field) => SURELY_CODE.test(wordsOf(field)) || (isSecretField(fie
 /** @type {WeakSet<Input>} */
 const codeFields = new WeakSet();
 
+/**
+ * A step that asks only for a number, such as a customer's or a taxpayer's.
+ * @type {(fields: Input[], texts: Input[]) => Input | undefined}
+ */
+function accountNumberAmong(fields, [field]) {
+  const isNumeric =
+    field && (["number", "tel"].includes(inputType(field)) || field.getAttribute("inputmode") === "numeric");
+  const entries = fields.filter((each) => !NOT_ENTRIES.includes(inputType(each)));
+  return isNumeric && entries.length === 1 && field.form ? field : undefined;
+}
+
 /** @type {(fields: Input[], password: Input | undefined) => Input | undefined} */
 function usernameAmong(fields, password) {
   const before = password ? fields.slice(0, fields.indexOf(password)).reverse() : fields;
@@ -76,7 +88,7 @@ function usernameAmong(fields, password) {
   return (
     texts.find((field) => completes(field, "username")) ??
     texts.find((field) => inputType(field) === "email" || USERNAME.test(wordsOf(field))) ??
-    (password && texts[0])
+    (password ? texts[0] : accountNumberAmong(fields, texts))
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { isConnected, isElement, listen, now } from "../core/dom.js";
 import { css } from "../core/memo.js";
-import { bindNativeMethods } from "../core/realm.js";
+import { bindNativeMethods, intercept, invoke } from "../core/realm.js";
 
 /** A motion is waited for no longer than this. */
 export const MAX_MOTION_TIME = 700;
@@ -43,6 +43,13 @@ export function listenForMotion() {
     "animationcancel",
   ])
     listen(window, type, recordMotion, true);
+  intercept(Element.prototype, "animate", (original, element, args) => {
+    const animation = invoke(original, element, args);
+    if (moving.size >= MAX_CHANGED || animation.effect.getComputedTiming().endTime === Infinity) return animation;
+    moving.set(element, now());
+    for (const type of ["finish", "cancel"]) listen(animation, type, () => moving.delete(element));
+    return animation;
+  });
 }
 
 /**

@@ -9,6 +9,8 @@ import { onNextFrame, startTimer, stopTimer } from "../core/timers.js";
 import { listenForDownloads } from "../document/downloads.js";
 import { listenForPresses } from "../input/press-guard.js";
 import { beginAction, currentAction, endAction, recordInput } from "./activity.js";
+import { awaitsFirstContent } from "./first-content.js";
+import { listenForErrors, takeMessages, watchMessages } from "./messages.js";
 import { isAnythingMoving, listenForMotion, MAX_MOTION_TIME, mayStartMoving, watchChanges } from "./motion.js";
 import {
   areSubresourcesLoading,
@@ -27,6 +29,8 @@ const AFTER_LOAD = { longestTimer: 30, budget: 330, timeout: 1000 };
 const SUBRESOURCE_TIMEOUT = 300;
 /** The engine keeps a document alive until its last timer is due, also a cancelled one, so waits are cut up. */
 const TIMER_SLICE = 50;
+const FIRST_CONTENT_TIMEOUT = 2500;
+const FOCUS_HANDLER_TIMEOUT = 100;
 
 let leaving = false;
 let trackingSince = 0;
@@ -65,6 +69,7 @@ function listenToPage() {
   listenForPresses();
   listenForMotion();
   listenForDownloads();
+  listenForErrors();
   listen(window, "beforeunload", recordLeaving, true);
   listen(window, "load", recordLoaded);
   listen(window, "invalid", recordInvalid, true);
@@ -137,6 +142,7 @@ export function startTracking({ resumes = false } = {}) {
   trackingSince = now();
   beginAction(AFTER_ACTION.longestTimer, AFTER_ACTION.budget);
   watchChanges();
+  watchMessages();
   watchSubresources(resumes);
 }
 
@@ -169,7 +175,7 @@ export async function settle(timeout, needsFrame, fetched) {
     () => invalid && `${describe(invalid)} is not valid: ${quote(invalid.validationMessage ?? "")}`,
   );
   invalid = null;
-  return { ...conclude(action), refusal };
+  return { ...conclude(action), ...withNativeBuiltins(takeMessages), refusal };
 }
 
 /**
@@ -186,11 +192,23 @@ export async function ready(timeout) {
   const loaded = readyState() === "complete";
   const root = body() ?? (readyState() === "loading" ? null : documentElement());
   const readable = loaded || (root !== null && firstChild(root) !== null);
-  if (!loaded) return { leaving, pending: [], loaded, readable };
+  if (!loaded) return { leaving, pending: [], loaded, readable, blank: false };
   await drain(load, now() + AFTER_LOAD.timeout);
   const outcome = conclude(load);
   load.open.clear();
-  return { ...outcome, loaded, readable };
+  const contentBy = now() + Math.min(timeout, FIRST_CONTENT_TIMEOUT);
+  let blank = withNativeBuiltins(awaitsFirstContent);
+  while (blank && !leaving && now() < contentBy) {
+    await nextChange(TIMER_SLICE);
+    blank = withNativeBuiltins(awaitsFirstContent);
+  }
+  return { ...outcome, leaving, loaded, readable, blank };
+}
+
+/** Waits for the short timers that a focus handler has set, which often move the selection. */
+export async function afterFocusHandlers() {
+  const action = currentAction();
+  if (action) await drain(action, now() + FOCUS_HANDLER_TIMEOUT);
 }
 
 const NativeObserver = MutationObserver;

@@ -67,6 +67,12 @@ impl WebViewDelegate for Notices {
         }
     }
 
+    /// The screen is as large as the viewport, which is also true of a device that is emulated.
+    fn screen_geometry(&self, view: WebView) -> Option<servo::ScreenGeometry> {
+        let size = view.size().to_i32();
+        Some(servo::ScreenGeometry { size, available_size: size, window_rect: size.into() })
+    }
+
     fn notify_cursor_changed(&self, view: WebView, cursor: servo::Cursor) {
         self.push(&view, Notice::Event(Event::Cursor(format!("{cursor:?}").to_lowercase())));
     }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use hermes_agent::base::ids::TabId;
 use hermes_agent::engine::{EngineInfo, Event, GlobalCommand, Reply, Responder};
 use serde::Deserialize;
-use servo::{PrefValue, Preferences, UserScript};
+use servo::{PrefValue, UserScript};
 use url::Url;
 
 use super::delegate::Notice;
@@ -31,7 +31,7 @@ impl Worker {
                 if policy.user_agent != proxy.policy().user_agent {
                     servo.set_preference(
                         "user_agent",
-                        PrefValue::Str(policy.user_agent.clone().unwrap_or_else(|| Preferences::default().user_agent)),
+                        PrefValue::Str(policy.user_agent.clone().unwrap_or_else(super::preferences::user_agent)),
                     );
                 }
                 proxy.set_policy(*policy);

@@ -20,6 +20,8 @@ pub fn preferences(proxy_url: &str) -> Preferences {
     Preferences {
         network_http_proxy_uri: proxy_url.to_owned(),
         network_https_proxy_uri: proxy_url.to_owned(),
+        user_agent: user_agent(),
+        intl_locale_override: locale(),
         network_http_no_proxy: String::new(),
         network_local_directory_listing_enabled: false,
 
@@ -55,6 +57,19 @@ pub fn preferences(proxy_url: &str) -> Preferences {
         layout_variable_fonts_enabled: true,
         ..Preferences::default()
     }
+}
+
+/// Servo's own, in Firefox's exact shape. Sites such as WordPress serve a lesser page unless they see `Gecko`.
+pub fn user_agent() -> String {
+    let servos = Preferences::default().user_agent;
+    let words = servos.split(' ').map(|word| if word.starts_with("Servo/") { "Gecko/20100101" } else { word });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// The locales `C` and `POSIX` are no languages, and `Intl` throws on them.
+fn locale() -> String {
+    let is_language = |tag: &String| tag.split('-').next().is_some_and(|language| (2..=3).contains(&language.len()));
+    sys_locale::get_locales().find(is_language).unwrap_or_else(|| "en-US".to_owned())
 }
 
 /// The style system's own switches, which Servo does not pass on: every process sets them for itself.

@@ -150,6 +150,10 @@ impl Exchange {
             logged.waited = Some(elapsed);
         });
         self.record_cookies(&head.headers);
+        // An event stream stays open for good, and nothing should wait for its end.
+        if body::media_type(&head.headers) == "text/event-stream" {
+            self.emit(Event::RequestEnded { id: self.id });
+        }
         let body = self.entry.record(Side::Response, &head.headers, body);
         Ok(Response::from_parts(head, body))
     }

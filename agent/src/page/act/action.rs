@@ -117,6 +117,10 @@ impl<'e> Action<'e> {
                      browser_read to see how things stand."
                 )
             }
+            Err(EngineError::Timeout) => Err(self
+                .page
+                .explain(EngineError::Timeout)
+                .context("The input was sent, and the page may still act on it.")),
             Err(error) => Err(self.page.explain(error)),
         }
     }
@@ -169,6 +173,12 @@ impl<'e> Action<'e> {
                 _ => return Ok(frame),
             }
         }
+    }
+
+    /// Whether keys would go to the hidden field of a code editor or a terminal.
+    pub async fn is_editor_focused(&self) -> Result<bool> {
+        let (_, Some(element), _) = self.page.focus("").await? else { return Ok(false) };
+        Ok(self.page.call_on(&element, ops::InspectField {}).await?.drawn_text.is_some())
     }
 
     /// The field that has the focus.

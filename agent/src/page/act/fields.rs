@@ -4,20 +4,28 @@ use serde_json::Value;
 
 use super::action::Action;
 use super::pointer::MousePress;
+use super::value_check::{ValueMatch, compare_value};
 use crate::Code;
 use crate::base::error::fail;
 use crate::base::text::quote;
 use crate::page::Result;
+use crate::page::error::unless_stale;
 use crate::page::locate::target::Locator;
 use crate::redact::MASK;
-use crate::rpc::{Actionability, ElementOp, FieldInfo, FieldKind, ops};
+use crate::rpc::{Actionability, Caret, ElementOp, FieldInfo, FieldKind, ops};
 use crate::tabs::Element;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Typing {
-    pub clear: bool,
+    pub caret: Caret,
     /// Every character is its own key press, however long the text.
     pub by_key: bool,
+}
+
+/// A control that has been set, and what it then held.
+pub(crate) struct FilledField {
+    element: Element,
+    pub value: Value,
 }
 
 /// What a result may say that the field holds.
@@ -30,10 +38,9 @@ pub(super) fn shown_value(field: &FieldInfo) -> Value {
 }
 
 impl Action<'_> {
-    /// Sets the control, and gives what it then holds.
-    pub async fn fill(&mut self, locator: &Locator, value: &Value) -> Result<Value> {
-        let (element, field) = self.field(locator).await?;
-        match (field.kind, value) {
+    pub async fn fill(&mut self, locator: &Locator, value: &Value) -> Result<FilledField> {
+        let (mut element, field) = self.field(locator).await?;
+        let value = match (field.kind, value) {
             (FieldKind::File, _) | (FieldKind::Other, Value::Array(_)) => {
                 self.upload(locator, &element, &field, &texts(value)?).await
             }
@@ -46,23 +53,53 @@ impl Action<'_> {
                  pass a list of paths.",
                 field.label
             ),
-            (FieldKind::Toggle | FieldKind::Radio, _) => self.check(element, field, value).await,
+            (FieldKind::Toggle | FieldKind::Radio, _) => self.check(&mut element, field, value).await,
             (FieldKind::Select, _) => self.assign(&element, &field, ops::SetOptions { values: texts(value)? }).await,
             (FieldKind::Slider, _) => self.slide(&element, &field.label, &text(value, &field)?).await,
             (FieldKind::Picker, _) => {
                 self.assign(&element, &field, ops::SetPicker { value: text(value, &field)? }).await
             }
             (FieldKind::Text | FieldKind::Rich, _) => {
-                self.enter_text(&element, &field, &text(value, &field)?, Typing { clear: true, by_key: false }).await
+                let typing = Typing { caret: Caret::OverAll, by_key: false };
+                self.enter_text(&mut element, &field, &text(value, &field)?, typing).await
             }
+        }?;
+        Ok(FilledField { element, value })
+    }
+
+    /// Reads a control again after others were set, since leaving it or setting them may have changed it.
+    pub async fn check_again(&self, filled: &mut FilledField, later: &[FilledField]) -> Result<()> {
+        let key = |field: &FilledField| (field.element.document, field.element.id);
+        let is_same = |other: &FilledField| key(other) == key(filled);
+        if later.iter().any(is_same) || !(filled.value.is_string() || filled.value.is_boolean()) {
+            return Ok(());
         }
+        let Some(now) = unless_stale(self.page.call_on(&filled.element, ops::InspectField {}).await)? else {
+            return Ok(());
+        };
+        let value = shown_value(&now);
+        if value == filled.value || now.drawn_text.is_some() || now.is_code_box || now.kind == FieldKind::Slider {
+            return Ok(());
+        }
+        let [was, is] = [&filled.value, &value].map(|value| scalar(value).unwrap_or_default());
+        if compare_value(&was, "", &is, now.kind == FieldKind::Rich) == ValueMatch::Lost {
+            fail!(
+                ValueRejected,
+                "{} took its value, but holds {} now that the later fields are filled.",
+                now.label,
+                quote(&is)
+            );
+        }
+        self.page.warn(format!("The page changed the value: {} holds {}.", now.label, quote(&is)));
+        filled.value = value;
+        Ok(())
     }
 
     /// Types into a text field, and gives what it then holds.
     pub async fn type_into(&mut self, locator: &Locator, text: &str, typing: Typing) -> Result<Value> {
-        let (element, field) = self.field(locator).await?;
+        let (mut element, field) = self.field(locator).await?;
         match field.kind {
-            FieldKind::Text | FieldKind::Rich => self.enter_text(&element, &field, text, typing).await,
+            FieldKind::Text | FieldKind::Rich => self.enter_text(&mut element, &field, text, typing).await,
             FieldKind::Slider => self.slide(&element, &field.label, text).await,
             FieldKind::Picker => self.assign(&element, &field, ops::SetPicker { value: text.to_owned() }).await,
             _ => fail!(
@@ -123,13 +160,13 @@ impl Action<'_> {
         }
     }
 
-    async fn check(&mut self, mut element: Element, mut field: FieldInfo, value: &Value) -> Result<Value> {
+    async fn check(&mut self, element: &mut Element, mut field: FieldInfo, value: &Value) -> Result<Value> {
         let wanted = match (parse_bool(value), field.kind) {
             (Some(wanted), FieldKind::Toggle) => wanted,
             (Some(wanted), _) if value.is_boolean() || value == "true" || value == "false" => wanted,
             (_, FieldKind::Radio) => {
-                field = self.page.call_on(&element, ops::RadioNamed { value: text(value, &field)? }).await?;
-                element = element.sibling(field.id);
+                field = self.page.call_on(element, ops::RadioNamed { value: text(value, &field)? }).await?;
+                *element = element.sibling(field.id);
                 true
             }
             _ => fail!(InvalidArgs, "{} takes true or false as its \"value\", not {value}.", field.label),
@@ -140,8 +177,8 @@ impl Action<'_> {
         if field.kind == FieldKind::Radio && !wanted {
             fail!(ValueRejected, "{} cannot be unchecked. Check another of its group.", field.label);
         }
-        self.press(&Locator::known(&element, &field.label), &MousePress::click()).await?;
-        match self.read_back(&element).await? {
+        self.press(&Locator::known(element, &field.label), &MousePress::click()).await?;
+        match self.read_back(element).await? {
             Some(now) if now.checked != wanted => fail!(
                 ValueRejected,
                 "{} was clicked, but the page left it {}.",

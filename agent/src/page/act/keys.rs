@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::base::error::fail;
 use crate::base::text::{nearest, quote};
-use crate::engine::{Input, KeyInput};
+use crate::engine::{Composition, Input, KeyInput};
 use crate::page::Result;
 
 /// The named keys that a caller can press. The list lets a name be matched in any letter case, or guessed at.
@@ -156,18 +156,18 @@ impl Chord {
     }
 }
 
-/// The key events that type `text`, one character at a time.
+/// The events that type `text`, one character at a time. A line break goes in with no key, since Enter may send.
 pub(super) fn type_text(text: &str) -> Vec<Input> {
-    let keys = text.chars().map(|character| match character {
-        '\n' => Key::Named(NamedKey::Enter),
-        character => Key::Character(character.into()),
-    });
-    keys.flat_map(|key| stroke(key, Modifiers::empty())).collect()
+    let events_of = |character: char| match character {
+        '\n' => insert_text("\n"),
+        _ => stroke(Key::Character(character.into()), Modifiers::empty()).into(),
+    };
+    text.chars().flat_map(events_of).collect()
 }
 
-/// One key event that carries all of `text`, as a paste would.
+/// Enters all of `text` at once and with no key, as an input method does.
 pub(crate) fn insert_text(text: &str) -> Vec<Input> {
-    stroke(Key::Character(text.to_owned()), Modifiers::empty()).into()
+    vec![Input::Composition(Composition::End(text.to_owned()))]
 }
 
 /// The events of `inner`, between the pressing and the release of `modifiers`.

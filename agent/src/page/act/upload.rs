@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::action::Action;
+use crate::Code;
 use crate::base::error::fail;
 use crate::page::Result;
 use crate::page::locate::target::Locator;
@@ -45,20 +46,30 @@ impl Action<'_> {
             Some(Upload::Offered(_)) => None,
             upload => Some(matches!(upload, Some(Upload::Taken))),
         };
-        match self.page.until(PICKER_TIMEOUT, was_taken).await? {
+        let mut taken = self.page.until(PICKER_TIMEOUT, was_taken).await?;
+        if taken.is_none() && field.kind != FieldKind::File {
+            self.page.call_on(element, ops::DropFiles {}).await?;
+            taken = self.page.until(PICKER_TIMEOUT, was_taken).await?;
+        }
+        let no_picker = || {
+            Code::NotActionable.because(format!(
+                "{} opened no file picker and took no drop, so nothing was uploaded. It may be disabled; or target \
+                 the page's file input, hidden or not.",
+                field.label
+            ))
+        };
+        match taken {
             Some(true) => self.mark_dispatched(),
             Some(false) => fail!(ValueRejected, "{} takes one file, and {} were given.", field.label, names.len()),
-            None => fail!(
-                NotActionable,
-                "{} opened no file picker, so nothing was uploaded. It may be disabled; or target the page's file \
-                 input, hidden or not.",
-                field.label
-            ),
+            None => return Err(no_picker().into()),
         }
 
         let deadline = Instant::now() + PICKER_TIMEOUT;
         while Instant::now() < deadline {
             let received = self.page.call(&element.frame, ops::ReceivedFiles {}).await?;
+            if received.value.as_ref().is_some_and(Vec::is_empty) {
+                return Err(no_picker().into());
+            }
             // A page that submits as soon as it has the files is gone already.
             if received.value.is_some() || received.document != element.document {
                 self.settle(&element.frame, false).await?;

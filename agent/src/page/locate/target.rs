@@ -54,6 +54,11 @@ pub(crate) struct Located {
 
 impl Target {
     pub fn optional(&self) -> Result<Option<Locator>> {
+        // A model that must fill in every argument gives 0 for the numbers that it does not use.
+        let is_named = self.reference.is_some() || self.selector.is_some() || self.text.is_some();
+        if is_named && self.x == Some(0.0) && self.y == Some(0.0) {
+            return Self { x: None, y: None, ..self.clone() }.optional();
+        }
         let ways = [
             self.reference.is_some(),
             self.selector.is_some(),
@@ -90,7 +95,7 @@ impl Target {
                     Query { selector: self.selector.clone(), text: self.text.clone(), role, prefers_field: false };
                 Locator::Query(query, self.index)
             }
-            (None, None, None) if self.index.is_some() => fail!(
+            (None, None, None) if self.index.is_some_and(|index| index > 0) => fail!(
                 InvalidArgs,
                 "\"index\" picks among the matches of a \"selector\", \"text\" or \"role\". Give one of those."
             ),

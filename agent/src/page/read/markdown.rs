@@ -1,4 +1,7 @@
 //! A page's main content, as Markdown.
+//!
+//! `dom_query` has a writer of its own, which is not used: it runs the terms of a `<dl>` together, and joins what
+//! follows a table to the table's last row.
 
 use dom_query::{Document, NodeRef};
 use dom_smoothie::{Config, Readability};

@@ -47,6 +47,19 @@ impl Page<'_> {
         self.rect_in_viewport(&element.frame, rect.into()).await
     }
 
+    /// Many applications fill the viewport and scroll in a pane. This makes the page as tall as that pane's content,
+    /// until the result is dropped.
+    pub async fn unfold_pane(&self) -> Result<UnfoldedPane<'_>> {
+        let unfolded = UnfoldedPane(self);
+        let height = self.metrics().await?.page().height();
+        if self.call(&Frame::TOP, ops::UnfoldPane {}).await?.value && self.metrics().await?.page().height() <= height {
+            self.warn(
+                "The page goes on in a pane or a frame, and the picture lacks the rest. browser_scroll shows it.",
+            );
+        }
+        Ok(unfolded)
+    }
+
     /// A picture of `area`, with no side longer than `max_side`.
     #[tracing::instrument(level = "debug", skip_all)]
     pub async fn capture(&self, metrics: Metrics, area: PageRect, max_side: u32) -> Result<Picture> {
@@ -118,6 +131,14 @@ impl Page<'_> {
             }
             Err(error) => Err(self.explain(error)),
         }
+    }
+}
+
+pub(crate) struct UnfoldedPane<'p>(&'p Page<'p>);
+
+impl Drop for UnfoldedPane<'_> {
+    fn drop(&mut self) {
+        self.0.notify(&Frame::TOP, ops::FoldPane {});
     }
 }
 

@@ -105,6 +105,7 @@ impl Page<'_> {
                 let open = self.with_tab(|tab| tab.network.open_urls().map(Url::to_string).collect())?;
                 match (readiness.loaded, readiness.pending) {
                     (false, _) => self.warn_of_pending("The page is still loading", open),
+                    _ if readiness.blank => self.warn_of_pending("The page is still blank", open),
                     (true, pending) if !pending.is_empty() => {
                         self.warn_of_pending("The page still waits for an answer", pending)
                     }

@@ -7,7 +7,9 @@ use url::Url;
 
 use super::navigation::NAVIGATION_START_TIMEOUT;
 use crate::Code;
-use crate::engine::RequestId;
+use crate::base::ids::TabId;
+use crate::base::text::quote;
+use crate::engine::{RequestId, missing_feature};
 use crate::page::act::action::Action;
 use crate::page::error::{PageError, unless_stale};
 use crate::page::{LOAD_TIMEOUT, MIN_REPLY_TIMEOUT, Result};
@@ -16,6 +18,7 @@ use crate::tabs::{Frame, Tab};
 
 /// Even an action that used up its timeout on reaching its target waits this long for the effect.
 const MIN_SETTLE_TIMEOUT: Duration = Duration::from_millis(500);
+const POPUP_TIMEOUT: Duration = Duration::from_secs(1);
 /// A script that has already come may not have run yet, and may fetch another. A page that polls so is let go.
 const MAX_SUBRESOURCE_ROUNDS: usize = 4;
 
@@ -68,8 +71,16 @@ impl Action<'_> {
                     outer = frame.owner().map(|iframe| &iframe.frame);
                     (0, Settled { leaving: outer.is_none(), ..Settled::default() })
                 }
+                Err(error) if error.code() == Code::Timeout => return Err(error.context("The action was carried out.")),
                 Err(error) => return Err(error),
             };
+            // A missing feature has a warning of its own.
+            for error in settled.errors.iter().filter(|error| missing_feature(error).is_none()) {
+                self.page.warn(format!("The page's script threw an error during this action: {}.", quote(error)));
+            }
+            for message in &settled.messages {
+                self.page.warn(format!("The page showed this message, which has gone again: {}.", quote(message)));
+            }
             if settled.leaving && frame.owner().is_some() {
                 self.follow_frame(frame, document, deadline).await?;
             }
@@ -98,6 +109,17 @@ impl Action<'_> {
             fetched = self.await_subresources(frame, deadline).await?;
             needs_frame = true;
         }
+        self.await_popups(deadline).await
+    }
+
+    /// A new tab may turn out to hold a download, which is then this action's result.
+    async fn await_popups(&self, deadline: Instant) -> Result<()> {
+        let opened = self.page.with_tab(|tab| tab.pending.opened().to_vec())?;
+        let answered = self.page.env.browser.tabs.until(|tabs| {
+            let is_waiting = |id: &TabId| tabs.get(*id).is_ok_and(Tab::awaits_first_document);
+            (!opened.iter().any(is_waiting)).then_some(())
+        });
+        let _ = tokio::time::timeout_at(deadline.min(Instant::now() + POPUP_TIMEOUT), answered).await;
         Ok(())
     }
 

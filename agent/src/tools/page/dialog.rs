@@ -34,6 +34,7 @@ impl Tool for AnswerDialog {
         site_grant: true,
         replay: Replay::ActionWithoutSecret,
         skill_inputs: &[SkillInput::Text("promptText")],
+        empty_text_args: &["promptText"],
         ..Spec::DEFAULT
     };
 

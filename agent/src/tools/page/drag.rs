@@ -66,7 +66,9 @@ async fn drag(action: &mut Action<'_>, from: &Locator, to: &Locator) -> Result<(
     action.start_tracking(&frame).await?;
 
     let mut held = HeldButton { page: &action.page, frame: &frame, at: start, released: false };
-    action.send(vec![Input::MouseDown(Button::Left, start)]).await?;
+    if !action.send(vec![Input::MouseDown(Button::Left, start)]).await? {
+        fail!(NotActionable, "{} took no press, so nothing was dragged. Try again.", source.located.label);
+    }
     let target = action.page.wait_actionable(&destination, Actionability::default()).await?;
     let mut end = target.point;
     if target.located.exactly.is_none() {

@@ -51,9 +51,10 @@ impl Tool for Fill {
         common_args: &[CommonArgs::Tab],
         positional_args: &["target", "value"],
         returns: "`value`, or `values` for `fields`, as read back, and `changes`. A value that the page reformats is \
-                  reported in `warnings`; one that it drops is `value_rejected`. Dates are written `2027-03-09`, \
-                  times `14:30`, colours `#336699`. To upload, target a file input, hidden or not, or the button that \
-                  opens its picker.",
+                  reported in `warnings`; one that it drops, scrambles or turns into another number is \
+                  `value_rejected`. With `fields`, each is read again after the last. Dates are written `2027-03-09`, \
+                  times `14:30`, colours `#336699`. To upload, target a file input, hidden or not, the button that \
+                  opens its picker, or a drop zone.",
         example: r#"{"fields": [{"text": "Name", "value": "Kim"}, {"text": "Gift wrap", "value": true}]}"#,
         group: ToolGroup::Acting,
         target_args: Some(TargetArgs { text: "text", prefers_fields: true, nested: &["fields"] }),
@@ -97,17 +98,21 @@ impl Tool for Fill {
 
 async fn fill_each(action: &mut Action<'_>, fields: Vec<(Locator, Value)>) -> Result<Vec<Value>, PageError> {
     let count = fields.len();
-    let mut values = Vec::new();
+    let mut filled = Vec::new();
     for (at, (locator, value)) in fields.into_iter().enumerate() {
         action.remaining = count - at - 1;
         action.page.renew(ACTION_TIMEOUT);
         match action.fill(&locator.preferring_fields(), &value).await {
-            Ok(value) => values.push(value),
+            Ok(field) => filled.push(field),
             Err(error) if count > 1 && error.code() != Code::DialogOpen => {
                 return Err(error.context(format!("fields[{at}] failed; the {at} before it were filled.")));
             }
             Err(error) => return Err(error),
         }
     }
-    Ok(values)
+    for at in 0..count - 1 {
+        let (earlier, later) = filled.split_at_mut(at + 1);
+        action.check_again(&mut earlier[at], later).await?;
+    }
+    Ok(filled.into_iter().map(|field| field.value).collect())
 }

@@ -67,6 +67,7 @@ impl Tool for Screenshot {
             }
             None => None,
         };
+        let _unfolded = if self.full { Some(page.unfold_pane().await?) } else { None };
         let metrics = page.metrics().await?;
         let area = match (target.or(clip), self.full) {
             (Some(rect), false) => metrics.to_page(rect),

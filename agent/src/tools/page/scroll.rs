@@ -5,10 +5,10 @@ use crate::Result;
 use crate::base::error::fail;
 use crate::engine::Input;
 use crate::gate::{CommonArgs, Replay, SkillInput, Spec, TargetArgs, Tool, ToolContext, ToolGroup, ToolOutput};
-use crate::page::{Action, Locator, PageError, Target};
+use crate::page::{Action, Locator, MAX_FRAME_DEPTH, PageError, Target};
 use crate::policy::Effect;
 use crate::rpc::{Actionability, ScrollPosition, ops};
-use crate::tabs::Frame;
+use crate::tabs::{Element, Frame};
 use crate::tools::ACTION_TIMEOUT;
 use crate::tools::report::finish;
 
@@ -115,7 +115,19 @@ async fn scroll(
     match (distance, &element) {
         (Some(Distance { dx, dy, in_pages }), _) => {
             let op = ops::ScrollBy { dx, dy, in_pages };
-            let scrolled = action.page.call_scoped(&frame, element.as_ref(), op).await?.value;
+            let mut reply = action.page.call_scoped(&frame, element.as_ref(), op.clone()).await?;
+            let mut inner = frame.clone();
+            while let Some(id) = reply.value.frame
+                && inner.depth() < MAX_FRAME_DEPTH
+            {
+                inner = action.page.enter(&Element { frame: inner.clone(), document: reply.document, id }).await?;
+                action.start_tracking(&inner).await?;
+                reply = action.page.call(&inner, op.clone()).await?;
+                if reply.value.scrolls {
+                    frame = inner.clone();
+                }
+            }
+            let scrolled = reply.value;
             if !scrolled.scrolls
                 && let Some(locator) = locator
             {

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::gate::{CommonArgs, Replay, SkillInput, Spec, TargetArgs, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::page::{Action, Chord, Locator, Target, Typing};
 use crate::policy::Effect;
+use crate::rpc::Caret;
 use crate::tools::ACTION_TIMEOUT;
 use crate::tools::report::finish;
 
@@ -42,7 +43,9 @@ impl Tool for Type {
         effect: Effect::Browse,
         common_args: &[CommonArgs::Tab],
         positional_args: &["target", "text"],
-        returns: "`value`, as read back from the field before any `submit`, and `changes`.",
+        returns: "`value`, as read back from the field before any `submit`, and `changes`. With `clear` false the \
+                  text goes at the end of the target, or with no target at the caret. A line break never presses \
+                  Enter.",
         example: r#"{"label": "Search", "text": "kettle", "submit": true}"#,
         group: ToolGroup::Acting,
         target_args: Some(TargetArgs { text: "label", prefers_fields: true, nested: &[] }),
@@ -59,15 +62,19 @@ impl Tool for Type {
             Target { reference, selector, text: label, role, index, x, y }.optional()?.map(Locator::preferring_fields);
         let mut action = Action::begin(context.page(ACTION_TIMEOUT).await?).await?;
         let outcome = async {
+            let caret = match (clear.unwrap_or(true), &locator) {
+                (true, _) => Caret::OverAll,
+                (false, Some(_)) => Caret::AtEnd,
+                (false, None) => Caret::Unmoved,
+            };
             let locator = match locator {
                 Some(locator) => locator,
                 None => action.focused_field().await?,
             };
             action.remaining = submit.into();
-            let value =
-                action.type_into(&locator, &text, Typing { clear: clear.unwrap_or(true), by_key: true }).await?;
+            let value = action.type_into(&locator, &text, Typing { caret, by_key: true }).await?;
             // A field that has left the page has no Enter to press.
-            if submit && !value.is_null() {
+            if submit && (!value.is_null() || action.is_editor_focused().await?) {
                 action.page.renew(ACTION_TIMEOUT);
                 action.press_key(&Chord::named(NamedKey::Enter), 1).await?;
             } else if submit {

@@ -71,6 +71,7 @@ impl Tool for SetViewport {
         group: ToolGroup::Developer,
         site_grant: true,
         replay: Replay::Action,
+        empty_text_args: &["css"],
         ..Spec::DEFAULT
     };
 
