@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -12,6 +12,7 @@ use hermes_tests::Site;
 use serde::Deserialize;
 
 use crate::package::{Package, complete};
+use crate::process_tree::ProcessTree;
 use crate::site::{self, Pages};
 use crate::variables::Variables;
 
@@ -21,6 +22,9 @@ const START_TIMEOUT: Duration = Duration::from_secs(120);
 #[serde(deny_unknown_fields)]
 pub struct App {
     package: Package,
+    /// Further packages, installed in the same folder.
+    #[serde(default)]
+    with: Vec<Package>,
     #[serde(default)]
     environment: BTreeMap<String, String>,
     /// Commands that make its data.
@@ -43,7 +47,7 @@ enum Serve {
 /// What a scenario's browser talks to.
 pub enum Server {
     Site(Site),
-    Process { child: Child, origin: String },
+    Process { child: Child, descendants: ProcessTree, origin: String },
 }
 
 impl App {
@@ -54,16 +58,18 @@ impl App {
     }
 
     pub fn install(&self) -> anyhow::Result<PathBuf> {
-        self.package.install()
+        self.package.install_with(&self.with)
     }
 
     /// Copies the application's folder to `work`, with its placeholders filled in, and starts it there.
     pub fn start(&self, work: &Path, pages: Pages, variables: &Variables) -> anyhow::Result<Server> {
         let home = self.install()?;
-        let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
+        let [address, helpers @ ..] = free_addresses()?;
         let mut variables = variables.clone();
         variables.set_path("home", &home);
         variables.set("port", address.port());
+        variables.set("port2", helpers[0].port());
+        variables.set("port3", helpers[1].port());
         for entry in std::fs::read_dir(&self.folder)? {
             let entry = entry?;
             std::fs::write(work.join(entry.file_name()), variables.expand(&std::fs::read_to_string(entry.path())?)?)?;
@@ -95,11 +101,18 @@ impl App {
     }
 }
 
+fn free_addresses() -> std::io::Result<[SocketAddr; 3]> {
+    let listen = || TcpListener::bind("127.0.0.1:0");
+    let listeners = [listen()?, listen()?, listen()?];
+    Ok([listeners[0].local_addr()?, listeners[1].local_addr()?, listeners[2].local_addr()?])
+}
+
 impl Server {
-    fn spawn(mut command: Command, address: std::net::SocketAddr, log: &Path) -> anyhow::Result<Self> {
+    fn spawn(mut command: Command, address: SocketAddr, log: &Path) -> anyhow::Result<Self> {
         let output = File::create(log)?;
+        let descendants = ProcessTree::of(&mut command);
         let child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).spawn()?;
-        let mut server = Self::Process { child, origin: format!("http://{address}") };
+        let mut server = Self::Process { child, descendants, origin: format!("http://{address}") };
         let deadline = Instant::now() + START_TIMEOUT;
         while TcpStream::connect(address).is_err() {
             if server.has_ended() || Instant::now() > deadline {
@@ -127,8 +140,8 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        if let Self::Process { child, .. } = self {
-            let _ = child.kill();
+        if let Self::Process { child, descendants, .. } = self {
+            descendants.kill();
             let _ = child.wait();
         }
     }

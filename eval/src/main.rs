@@ -6,6 +6,7 @@ mod browser;
 mod client;
 mod miniwob;
 mod package;
+mod process_tree;
 mod report;
 mod scenario;
 mod site;

@@ -15,7 +15,13 @@ const MARK: &str = ".installed";
 pub struct Package {
     pub from: Source,
     pub name: String,
+    /// A Debian package has none.
+    #[serde(default = "system_version")]
     pub version: String,
+}
+
+fn system_version() -> String {
+    "system".to_owned()
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -28,12 +34,37 @@ pub enum Source {
     Npm,
     /// Unless a program of its name is on `PATH`.
     CondaForge,
+    /// Only the files of the version that the system offers, with no service started.
+    Debian,
 }
 
 impl Package {
     /// Gives the folder that it is in. Its programs are in `bin` there, or on `PATH`.
     pub fn install(&self) -> anyhow::Result<PathBuf> {
-        let Self { from, name, version } = self;
+        self.install_with(&[])
+    }
+
+    /// The `others` go into the same folder.
+    pub fn install_with(&self, others: &[Package]) -> anyhow::Result<PathBuf> {
+        let cache = etcetera::choose_base_strategy()?.cache_dir();
+        let home = cache.join("hermes-browser").join("apps").join(self.folder_name()?);
+        let mark = others.iter().map(Self::folder_name).collect::<anyhow::Result<Vec<_>>>()?.join("\n");
+        let is_installed = std::fs::read_to_string(home.join(MARK)).is_ok_and(|written| written == mark);
+        if is_installed || (self.from == Source::CondaForge && is_on_path(&self.name)) {
+            return Ok(home);
+        }
+        if home.exists() {
+            std::fs::remove_dir_all(&home)?;
+        }
+        for package in std::iter::once(self).chain(others) {
+            package.fetch(&home).with_context(|| format!("Cannot install {} {}", package.name, package.version))?;
+        }
+        std::fs::write(home.join(MARK), mark)?;
+        Ok(home)
+    }
+
+    fn folder_name(&self) -> anyhow::Result<String> {
+        let Self { name, version, .. } = self;
         let is_plain = |word: &str| {
             word.starts_with(|first: char| first.is_ascii_alphanumeric())
                 && word.chars().all(|each| each.is_ascii_alphanumeric() || "._-".contains(each))
@@ -41,17 +72,7 @@ impl Package {
         // An npm package may have a scope, as in "@scope/name".
         let plain_name = name.strip_prefix('@').map_or(name.clone(), |scoped| scoped.replacen('/', "-", 1));
         ensure!(is_plain(&plain_name) && is_plain(version), "{name:?} {version:?} is not a package's name and version");
-        let cache = etcetera::choose_base_strategy()?.cache_dir();
-        let home = cache.join("hermes-browser").join("apps").join(format!("{plain_name}-{version}"));
-        if home.join(MARK).exists() || (*from == Source::CondaForge && is_on_path(name)) {
-            return Ok(home);
-        }
-        if home.exists() {
-            std::fs::remove_dir_all(&home)?;
-        }
-        self.fetch(&home).with_context(|| format!("Cannot install {name} {version}"))?;
-        std::fs::write(home.join(MARK), "")?;
-        Ok(home)
+        Ok(format!("{plain_name}-{version}"))
     }
 
     fn fetch(&self, home: &Path) -> anyhow::Result<()> {
@@ -72,6 +93,7 @@ impl Package {
                     .args(["install", "--ignore-scripts", &format!("{name}@{version}"), "--prefix"])
                     .arg(home),
             ),
+            Source::Debian => unpack_debian(name, home),
             Source::CondaForge => {
                 let conda = ["micromamba", "mamba", "conda"].into_iter().find(|program| is_on_path(program));
                 let conda = conda.with_context(|| format!("Put {name}, micromamba or conda on PATH"))?;
@@ -81,6 +103,16 @@ impl Package {
             }
         }
     }
+}
+
+fn unpack_debian(name: &str, home: &Path) -> anyhow::Result<()> {
+    let downloads = tempfile::tempdir()?;
+    complete(Command::new("apt-get").args(["download", name]).current_dir(&downloads))?;
+    std::fs::create_dir_all(home)?;
+    for archive in std::fs::read_dir(&downloads)? {
+        complete(Command::new("dpkg").arg("--extract").arg(archive?.path()).arg(home))?;
+    }
+    Ok(())
 }
 
 fn is_on_path(program: &str) -> bool {

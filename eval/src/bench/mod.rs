@@ -4,7 +4,6 @@ mod candidate;
 mod comparison;
 mod coverage;
 mod load;
-mod memory;
 mod nesting;
 mod pages;
 mod session;

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::candidate::{Candidate, Kind};
-use super::memory::ProcessTree;
 use crate::browser::Program;
 use crate::client::Client;
+use crate::process_tree::ProcessTree;
 
 const WHOLE: u32 = 100_000_000;
 const MAX_SNAPSHOTS: usize = 20;

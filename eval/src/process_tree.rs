@@ -1,4 +1,4 @@
-//! Every process that a candidate has started, and their memory.
+//! Every process that a command has started, and their memory.
 
 use std::collections::HashMap;
 use std::process::Command;
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
-const VARIABLE: &str = "BENCH_FAMILY";
+const VARIABLE: &str = "HERMES_EVAL_PROCESS_TREE";
 const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Known by a variable, since daemons leave the tree, and by descent, since Chromium overwrites its environment.
@@ -30,8 +30,18 @@ impl ProcessTree {
         self.members().iter().filter_map(kilobytes).sum::<f64>() / 1024.0
     }
 
-    fn members(&self) -> Vec<Pid> {
+    pub fn kill(&self) {
         let mut system = System::new();
+        for pid in self.members_in(&mut system) {
+            system.process(pid).map(sysinfo::Process::kill);
+        }
+    }
+
+    fn members(&self) -> Vec<Pid> {
+        self.members_in(&mut System::new())
+    }
+
+    fn members_in(&self, system: &mut System) -> Vec<Pid> {
         let what = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, what);
         let all: &HashMap<_, _> = system.processes();
