@@ -30,6 +30,7 @@ pub fn run() -> Vec<Check> {
     };
     vec![
         Check { subject: "engine", outcome: engine, is_essential: false },
+        Check { subject: "sandbox", outcome: crate::sandbox::describe(), is_essential: false },
         Check { subject: "graphics", outcome: graphics, is_essential: true },
         Check { subject: "fonts", outcome: any_font, is_essential: true },
         Check { subject: "CJK fonts", outcome: cjk, is_essential: false },

@@ -10,6 +10,7 @@ mod logging;
 mod platform;
 mod proxy;
 mod runtime;
+mod sandbox;
 mod ui;
 
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         Some(instance::FLAG) => return instance::run(),
+        Some(sandbox::PROBE_FLAG) => return sandbox::probe(arguments.collect()),
         _ => {}
     }
     match cli::run(checks::run) {

@@ -62,7 +62,7 @@ fn the_bridge_is_layered() {
 
 #[test]
 fn the_browser_and_its_window_are_layered() {
-    let order = "platform environment logging runtime proxy engine checks instance ui host";
+    let order = "platform environment logging runtime sandbox proxy engine checks instance ui host";
     assert_rust_layers("browser/src", "crate", order);
     let order = "fonts theme widgets action context placement file_chooser event_loop agent_marks page_input \
                  page_view pickers dialogs consent banners address_bar find_bar instances screen_reader tab_strip \

@@ -34,6 +34,8 @@ pub struct EngineInfo {
     /// The name of the OpenGL renderer that draws pages.
     pub renderer: String,
     pub is_multiprocess: bool,
+    /// What confines content processes, or why nothing does.
+    pub sandbox: Result<String, String>,
     pub has_service_workers: bool,
     pub has_webrtc: bool,
     pub plays_media: bool,

@@ -28,24 +28,30 @@ const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 /// The body of a content process.
 pub fn run_content_process(token: String) {
     platform::ignore_interrupts();
-    if let Err(error) = connect_to_watchdog() {
-        eprintln!("hermes-browser: a content process is started by the browser, not by hand ({error})");
-        return;
-    }
+    let token = match confine_and_watch(token) {
+        Ok(token) => token,
+        Err(error) => {
+            eprintln!("hermes-browser: a content process is started by the browser, not by hand ({error:#})");
+            return;
+        }
+    };
     preferences::set_style_preferences();
     // Servo learns of a panic, and so that a page has crashed, only through its log.
     std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
     servo::run_content_process(token);
 }
 
-fn connect_to_watchdog() -> io::Result<()> {
+/// Gives the token to start Servo with.
+fn confine_and_watch(token: String) -> anyhow::Result<String> {
     let address = std::env::var(VARIABLE).map_err(io::Error::other)?;
     let (port, key) = address
         .split_once(':')
         .and_then(|(port, key)| Some((port.parse::<u16>().ok()?, key.to_owned())))
-        .ok_or(io::ErrorKind::InvalidInput)?;
+        .ok_or(io::Error::from(io::ErrorKind::InvalidInput))?;
     let mut line = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
     writeln!(line, "{key}")?;
+    // Before any thread is started, since only those started later are confined.
+    let token = crate::sandbox::enter(token)?;
     let mut watched = line.try_clone()?;
     std::thread::spawn(move || {
         let _ = watched.read(&mut [0]);
@@ -68,7 +74,7 @@ fn connect_to_watchdog() -> io::Result<()> {
             text.clear();
         }
     });
-    Ok(())
+    Ok(token)
 }
 
 /// The browser's connections to its content processes.

@@ -78,6 +78,7 @@ impl Probe {
         let rows = [
             ("saved logins", self.vault.clone().map(str::to_owned)),
             ("pages and scripts", engine.clone().map(|info| format!("Servo, {}", processes(info)))),
+            ("sandbox", engine.clone().and_then(|info| info.sandbox.clone())),
             ("trusted input", by_engine("the engine's own mouse and key events")),
             ("frames and shadow roots", by_engine("page script, in each frame")),
             ("screenshots", engine.clone().map(|info| format!("drawn by {}", info.renderer))),
