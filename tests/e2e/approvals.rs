@@ -123,13 +123,13 @@ fn an_mcp_clients_user_is_asked_once_or_for_the_site() {
     let mut client = Stdio::eliciting(&env);
     client.call("navigate", json!({"url": env.site.page(SHOP)}));
     let mut pay = |answer: Value| client.call_answering("click", json!({"selector": "#pay"}), |_| answer.clone());
-    for no in [
-        json!({"action": "decline"}),
-        json!({"action": "cancel"}),
-        json!({"action": "accept", "content": {"allow": false}}),
+    for (no, code) in [
+        (json!({"action": "decline"}), "denied"),
+        (json!({"action": "cancel"}), "needs_approval"),
+        (json!({"action": "accept", "content": {"allow": false}}), "denied"),
     ] {
         let (result, questions) = pay(no);
-        assert!(result.starts_with("denied"), "{result}");
+        assert!(result.starts_with(code), "{result}");
         assert_eq!(
             questions,
             [format!("On {}, test wants to activate button \"Pay $20\". Allow it?", env.site.origin)]

@@ -17,6 +17,8 @@ pub enum StoreError {
     Newer { path: PathBuf, found: i64, known: i64 },
     #[error("{} is damaged ({problem}). It was left untouched.", path.display())]
     Damaged { path: PathBuf, problem: String },
+    #[error("{} sets limits, and cannot be read ({problem}). Correct it, and start again.", path.display())]
+    Limits { path: PathBuf, problem: String },
     #[error("Cannot use {}: {cause}. Check the disk's free space and the folder's permissions.", path.display())]
     Io { path: PathBuf, cause: io::Error },
 }

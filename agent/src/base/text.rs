@@ -31,7 +31,8 @@ pub fn printable(text: &str) -> String {
 
 /// The candidate that `given` is most likely a misspelling of.
 pub fn nearest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let given = given.to_lowercase();
+    // No name is this long, and comparing takes time and memory by the product of two lengths.
+    let given = shorten(given, 100).to_lowercase();
     let likeness = |candidate: &str| {
         let candidate = candidate.to_lowercase();
         let contained = candidate.ends_with(&given) || given.ends_with(&candidate);

@@ -178,7 +178,7 @@ impl Approvals {
         let or_auto = if mode == Mode::Auto { "" } else { ", or with --mode auto" };
         Code::NeedsApproval.because(format!(
             "In {mode} mode you need a person's approval to {what}, and there is nobody to ask. They can start the \
-             browser with a window{or_auto}."
+             browser with --headed{or_auto}."
         ))
     }
 

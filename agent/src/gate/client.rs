@@ -124,6 +124,7 @@ impl Client {
 
     pub(super) fn files(&self) -> FileAccess {
         let base = self.options.working_dir.as_ref().or(self.services().main.config.files.first());
-        FileAccess::new(FileScope::Within(self.folders()), base.cloned().unwrap_or_default())
+        let profile = dunce::canonicalize(self.services().profile.dir()).ok();
+        FileAccess::new(FileScope::Within { folders: self.folders(), profile }, base.cloned().unwrap_or_default())
     }
 }

@@ -19,7 +19,7 @@ use crate::base::address;
 use crate::base::ids::TabId;
 use crate::base::origin::Origin;
 use crate::page::{Page, PageEnv};
-use crate::policy::FileAccess;
+use crate::policy::{ApprovalRequest, Authorizer, Effect, FileAccess, WritablePath};
 use crate::redact::Secrets;
 use crate::tabs::Browser;
 
@@ -82,6 +82,18 @@ impl ToolContext {
 
     pub fn files(&self) -> &FileAccess {
         &self.env.files
+    }
+
+    /// Where a result may be written. Replacing a file is more than reading, so the mode has a say in that.
+    pub async fn destination(&self, path: Option<&str>) -> Result<Option<WritablePath>> {
+        let destination = path.map(|path| self.files().writable(path)).transpose()?;
+        if let Some(file) = destination.as_ref().and_then(WritablePath::existing_file) {
+            let what = format!("replace {}", file.display());
+            if self.approvals.would_ask(Effect::Browse, "replacing a file")? {
+                self.approvals.ask(ApprovalRequest { effect: Effect::Browse, ..ApprovalRequest::once(what) }).await?;
+            }
+        }
+        Ok(destination)
     }
 
     pub fn tabs(&self) -> TabSelector<'_> {

@@ -134,7 +134,7 @@ impl Invocation {
         let context = &self.context;
         let call = self.tool.parse(self.arguments.clone())?;
         // Checked first, so that nothing is done for a result that cannot be kept.
-        let destination = context.common.path.as_deref().map(|path| context.files().writable(path)).transpose()?;
+        let destination = context.destination(context.common.path.as_deref()).await?;
         context.secrets().refresh().await;
 
         let effect = call.effect();

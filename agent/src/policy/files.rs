@@ -15,13 +15,19 @@ pub enum FileScope {
     /// What a user at the window may open.
     Anywhere,
     /// Real paths, with no symbolic link left in them.
-    Within(Vec<PathBuf>),
+    Within {
+        folders: Vec<PathBuf>,
+        /// It holds the token and the settings, so a folder around it does not cover it. One inside it counts.
+        profile: Option<PathBuf>,
+    },
 }
 
 impl FileScope {
+    pub const NOWHERE: Self = Self::Within { folders: Vec::new(), profile: None };
+
     /// What a page that the user opens may load from disk.
     pub(crate) fn for_user_url(url: &Url) -> Self {
-        if url.scheme() == "file" { Self::Anywhere } else { Self::Within(Vec::new()) }
+        if url.scheme() == "file" { Self::Anywhere } else { Self::NOWHERE }
     }
 
     /// The real path of an existing file that may be read.
@@ -61,10 +67,23 @@ impl FileScope {
     }
 
     fn admit(&self, path: &Path) -> Result<PathBuf> {
-        let Self::Within(roots) = self else {
+        let Self::Within { folders: roots, profile } = self else {
             return Ok(path.to_owned());
         };
+        let is_private = |real: &Path| {
+            profile.as_ref().is_some_and(|profile| {
+                let covers = |root: &PathBuf| root != profile && root.starts_with(profile) && real.starts_with(root);
+                real.starts_with(profile) && !roots.iter().any(covers)
+            })
+        };
         match resolve(path) {
+            Some(real) if is_private(&real) => {
+                fail!(
+                    Denied,
+                    "{} is in the browser's profile, which no tool may use. Use a folder that --files names outside it.",
+                    path.display()
+                )
+            }
             Some(real) if roots.iter().any(|root| real.starts_with(root)) => Ok(real),
             _ => {
                 let roots: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
@@ -114,6 +133,10 @@ impl FileAccess {
 pub(crate) struct WritablePath(PathBuf);
 
 impl WritablePath {
+    pub fn existing_file(&self) -> Option<&Path> {
+        self.0.exists().then_some(&self.0)
+    }
+
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
         if let Some(folder) = self.0.parent() {
             std::fs::create_dir_all(folder).map_err(StoreError::io(&self.0))?;
@@ -150,7 +173,7 @@ mod tests {
         std::fs::write(top.join("secret"), "").unwrap();
         std::os::unix::fs::symlink(top.join("secret"), inside.join("link")).unwrap();
         std::os::unix::fs::symlink(top.join("absent"), inside.join("dangling")).unwrap();
-        let scope = FileScope::Within(vec![inside.clone()]);
+        let scope = FileScope::Within { folders: vec![inside.clone()], profile: None };
 
         assert_eq!(scope.writable(&inside.join("new/a.png")).unwrap(), inside.join("new/a.png"));
         assert_eq!(scope.readable(&inside.join("absent")).unwrap_err().code, Code::NotFound);

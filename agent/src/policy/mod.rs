@@ -9,8 +9,8 @@ mod risk;
 
 pub(crate) use approval::{AllowAll, ApprovalRequest, Authorizer};
 pub use approval::{Approver, Consent, Question};
-pub(crate) use files::FileAccess;
 pub use files::FileScope;
+pub(crate) use files::{FileAccess, WritablePath};
 pub(crate) use injection::findings;
 pub use mode::{Effect, Mode, Verdict};
 pub use origins::AllowedOrigins;

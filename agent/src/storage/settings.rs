@@ -15,6 +15,8 @@ use crate::policy::Mode;
 
 const FILE: &str = "settings.toml";
 const FORMAT: i64 = 1;
+/// Without one of these the browser would allow more than the user meant, or use another profile.
+const LIMITS: [&str; 5] = ["mode", "allow_origin", "proxy", "profile", "temp_profile"];
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
@@ -132,7 +134,20 @@ impl Settings {
 
     fn read(profile: &Profile) -> Result<SettingsFile, StoreError> {
         let path = profile.file(FILE);
-        Self::parse(&path, &stored::read_if_present(&path)?.unwrap_or_default())
+        let bytes = stored::read_if_present(&path)?.unwrap_or_default();
+        let (file, text) = (Self::parse(&path, &bytes)?, decode(&bytes));
+        let problem = match &file {
+            SettingsFile::Damaged(problem) => {
+                keys_in(&text).any(|key| limit_like(key).is_some()).then(|| problem.clone())
+            }
+            SettingsFile::Valid(settings) => settings.unknown.keys().find_map(|key| {
+                Some(format!("{}{key:?} is no setting; did you mean {}?", line_of(key, &text), limit_like(key)?))
+            }),
+        };
+        match problem {
+            Some(problem) => Err(StoreError::Limits { path, problem }),
+            None => Ok(file),
+        }
     }
 
     pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<SettingsFile, StoreError> {
@@ -143,11 +158,33 @@ impl Settings {
         };
         let version = table.remove("version").and_then(|version| version.as_integer());
         stored::check_version(path, version.unwrap_or(FORMAT), FORMAT)?;
-        Ok(match table.try_into() {
+        Ok(match table.clone().try_into() {
             Ok(settings) => SettingsFile::Valid(Box::new(settings)),
-            Err(error) => SettingsFile::Damaged(describe(&error, &text)),
+            Err(error) => {
+                let is_wrong =
+                    |entry: &(String, toml::Value)| toml::Table::from_iter([entry.clone()]).try_into::<Self>().is_err();
+                let line = table.into_iter().find(is_wrong).map(|(key, _)| line_of(&key, &text)).unwrap_or_default();
+                SettingsFile::Damaged(line + &describe(&error, &text))
+            }
         })
     }
+}
+
+/// The first word of each line, which is its key if it has one.
+fn keys_in(text: &str) -> impl Iterator<Item = &str> {
+    text.lines()
+        .map(|line| line.trim_start().split(['=', ':', ' ', '\t']).next().unwrap_or_default().trim_matches(['"', '\'']))
+}
+
+fn line_of(key: &str, text: &str) -> String {
+    keys_in(text).position(|found| found == key).map(|index| format!("line {}: ", index + 1)).unwrap_or_default()
+}
+
+/// The limit that `key` is, or is one slip away from.
+fn limit_like(key: &str) -> Option<&'static str> {
+    let key = key.to_lowercase().replace('-', "_");
+    let is_near = |limit: &&str| strsim::damerau_levenshtein(&key, limit) <= (limit.len() / 4).max(1);
+    if key == "model" || key.len() > 20 { None } else { LIMITS.into_iter().find(is_near) }
 }
 
 fn describe(error: &toml::de::Error, text: &str) -> String {
@@ -189,11 +226,27 @@ mod tests {
 
     #[test]
     fn a_damaged_file_is_set_aside() {
-        let (_dir, profile) = profile_with("port = 1\nmode = ");
+        let (_dir, profile) = profile_with("port = 1\ntheme = ");
         let (settings, notices) = Settings::load(&profile).unwrap();
         assert_eq!(settings, Settings::default());
         assert!(notices[0].contains("line 2"), "{notices:?}");
-        assert_eq!(std::fs::read_to_string(profile.file("settings.toml.damaged-1")).unwrap(), "port = 1\nmode = ");
+        assert_eq!(std::fs::read_to_string(profile.file("settings.toml.damaged-1")).unwrap(), "port = 1\ntheme = ");
+    }
+
+    #[test]
+    fn a_slip_never_loosens_a_limit() {
+        for (text, line) in [
+            ("mode = 'ask'\nport = 'many'", "line 2"),
+            ("port = 1\n\nallow-origin = 'a.test'", "line 3"),
+            ("mode: ask", "line 1"),
+            ("port = 1\nallowed_origins = ['a.test']", "line 2"),
+            ("Mode = 'ask'", "line 1"),
+        ] {
+            let (_dir, profile) = profile_with(text);
+            let error = Settings::load(&profile).unwrap_err().to_string();
+            assert!(error.contains(line), "{text}: {error}");
+            assert_eq!(std::fs::read_to_string(profile.file(FILE)).unwrap(), text);
+        }
     }
 
     #[test]

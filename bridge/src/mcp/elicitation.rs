@@ -59,8 +59,9 @@ impl Running {
             .and_then(|profile_choice| waiting.remove(profile_choice))
             .ok_or_else(|| Code::Denied.because("That question is no longer open. Make the call again."))?;
         // After a minute the call has ended by itself, and its result says so.
-        let _ =
-            answer.send(responses.as_ref().and_then(|responses| responses.get(KEY)).map_or(Consent::No, consent_in));
+        if let Some(consent) = responses.as_ref().and_then(|responses| consent_in(responses.get(KEY)?)) {
+            let _ = answer.send(consent);
+        }
         Ok(running)
     }
 
@@ -88,8 +89,8 @@ impl Running {
             let Ok(form) = serde_json::from_value(form(&question)) else { continue };
             tokio::select! {
                 ended = &mut self.call => break ended,
-                response = context.peer.create_elicitation(form) => if let Ok(response) = response {
-                    let _ = answer.send(consent_in(&json!(response)));
+                response = context.peer.create_elicitation(form) => if let Some(consent) = response.ok().and_then(|response| consent_in(&json!(response))) {
+                    let _ = answer.send(consent);
                 },
             }
         };
@@ -115,14 +116,16 @@ fn form(question: &Question) -> Value {
     })
 }
 
-fn consent_in(response: &Value) -> Consent {
+/// A question that was dismissed has no answer: many clients dismiss one without showing it.
+fn consent_in(response: &Value) -> Option<Consent> {
     match (
         response["action"].as_str(),
         response["content"]["allow"].as_bool(),
         response["content"]["forSite"].as_bool(),
     ) {
-        (Some("accept"), Some(true) | None, Some(true)) => Consent::ForSite,
-        (Some("accept"), Some(true) | None, _) => Consent::Once,
-        _ => Consent::No,
+        (Some("accept"), Some(true) | None, Some(true)) => Some(Consent::ForSite),
+        (Some("accept"), Some(true) | None, _) => Some(Consent::Once),
+        (Some("cancel"), ..) => None,
+        _ => Some(Consent::No),
     }
 }

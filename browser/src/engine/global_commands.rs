@@ -11,7 +11,7 @@ use url::Url;
 
 use super::delegate::Notice;
 use super::worker::Worker;
-use crate::proxy::{PageFile, Purpose, RequestInfo};
+use crate::proxy::{PageFile, Purpose};
 
 /// See `assets/page/signals.js`.
 #[derive(Deserialize)]
@@ -84,6 +84,7 @@ impl Worker {
         EngineInfo {
             renderer: self.context.graphics.renderer(),
             is_multiprocess: servo::opts::get().multiprocess,
+            sandbox: crate::sandbox::describe(),
             has_service_workers: preferences.dom_serviceworker_enabled,
             has_webrtc: preferences.dom_webrtc_enabled,
             // Servo is built without its `media-gstreamer` feature, and has no way to ask it so. A test compares the two.
@@ -102,11 +103,7 @@ impl Worker {
             Signal::File(file) => {
                 if let Some(page) = &tab.url {
                     // An action waits for a subresource of its page, and so for this file.
-                    self.context.proxy.begin_page_file(
-                        RequestInfo::new(tab.id, Purpose::Subresource, &tab.navigation),
-                        page,
-                        file,
-                    );
+                    self.context.proxy.begin_page_file(tab.request_info(Purpose::Subresource), page, file);
                 }
             }
             Signal::Chunk { id, base64 } => self.context.proxy.continue_page_file(id, &base64),

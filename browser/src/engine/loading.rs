@@ -11,7 +11,7 @@ use url::Url;
 use super::scripts::{self, Liveness};
 use super::tab::Tab;
 use super::worker::EngineContext;
-use crate::proxy::{Purpose, RequestInfo, has_barred_port, refuse_early};
+use crate::proxy::{Purpose, has_barred_port, refuse_early};
 
 /// Servo drops a load while another is pending, and does not say when that one has ended.
 const RETRY: Duration = Duration::from_millis(100);
@@ -170,6 +170,7 @@ impl Tab {
     pub fn close(&mut self, context: &EngineContext) {
         self.supersede_navigation();
         self.waiting.clear();
+        std::mem::take(&mut self.closed).cancel();
         self.drop_view(context);
     }
 }
@@ -208,7 +209,7 @@ pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResour
                 if purpose.is_blocking() {
                     context.events.emit(tab.id, Event::SubresourceRequested);
                 }
-                let mut info = RequestInfo::new(tab.id, purpose, &tab.navigation);
+                let mut info = tab.request_info(purpose);
                 let link = tab.linked_download.take_if(|(link, _, clicked)| {
                     *link == url && purpose.is_navigation() && clicked.elapsed() < LINK_LIFETIME
                 });

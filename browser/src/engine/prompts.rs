@@ -10,7 +10,7 @@ use servo::{
 
 use super::tab::Tab;
 use super::worker::EngineContext;
-use crate::proxy::{Purpose, RequestInfo};
+use crate::proxy::Purpose;
 
 /// Dropping one gives Servo its default answer, which is no.
 pub struct OpenPrompt {
@@ -118,7 +118,7 @@ impl Tab {
             (ServoRequest::Permission(request), Answer::Accept) => request.allow(),
             (ServoRequest::SignIn(request), Answer::SignIn { username, password }) => {
                 // Servo asks again without announcing it.
-                context.proxy.expect(request.url(), RequestInfo::new(self.id, Purpose::Document, &self.navigation));
+                context.proxy.expect(request.url(), self.request_info(Purpose::Document));
                 context.proxy.sign_ins.record(request.url(), &username, &password);
                 request.authenticate(username, password);
             }

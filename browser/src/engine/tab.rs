@@ -18,6 +18,7 @@ use super::loading::PendingLoad;
 use super::painting::Painting;
 use super::prompts::OpenPrompt;
 use super::worker::EngineContext;
+use crate::proxy::{Purpose, RequestInfo};
 
 pub struct Tab {
     pub id: TabId,
@@ -28,6 +29,8 @@ pub struct Tab {
     pub url: Option<Url>,
     /// Cancelled to make the proxy drop the document being fetched.
     pub navigation: CancellationToken,
+    /// Cancelled to make the proxy drop every response that its pages are reading.
+    pub closed: CancellationToken,
     pub pending_load: Option<PendingLoad>,
     /// A link with a `download` attribute that has just been clicked, the name it gives, and when.
     pub linked_download: Option<(Url, String, std::time::Instant)>,
@@ -61,14 +64,19 @@ impl Tab {
         Self {
             id,
             config: View { viewport: Viewport::default(), zoom: 1.0, dark: false, visibility: Visibility::Offscreen },
-            files: FileScope::Within(Vec::new()),
+            files: FileScope::NOWHERE,
             url: None,
             navigation: CancellationToken::new(),
+            closed: CancellationToken::new(),
             pending_load: None,
             linked_download: None,
             waiting: Vec::new(),
             active: None,
         }
+    }
+
+    pub fn request_info(&self, purpose: Purpose) -> RequestInfo {
+        RequestInfo::new(self.id, purpose, &self.navigation, &self.closed)
     }
 
     /// Gives the tab a new view, from the builder that `begin` makes on its canvas.

@@ -39,6 +39,15 @@ pub fn streamed(body: hyper::body::Incoming) -> Body {
     body.map_err(io::Error::other).boxed_unsync()
 }
 
+/// The body, cut off once `end` has come.
+pub fn until(end: impl Future<Output = ()> + Send + 'static, body: Body) -> Body {
+    if http_body::Body::is_end_stream(&body) {
+        return body;
+    }
+    let frames = futures_util::StreamExt::take_until(http_body_util::BodyStream::new(body), end);
+    StreamBody::new(frames).boxed_unsync()
+}
+
 pub fn passed_through(exchange: Exchange, response: Response<Body>) -> Response<Body> {
     let keep_open = move |error| {
         let _open = &exchange;

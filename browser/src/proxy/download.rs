@@ -110,7 +110,7 @@ fn offered_name(disposition: &str, linked_name: &str, url: &Url) -> String {
         let value = disposition[disposition.to_ascii_lowercase().find(name)? + name.len()..].trim_start();
         value.strip_prefix('"').map_or_else(|| value.split(';').next(), |quoted| quoted.split('"').next())
     };
-    let extended = parameter("filename*=").and_then(|value| value.rsplit('\'').next());
+    let extended = parameter("filename*=").and_then(|value| value.splitn(3, '\'').last());
     match extended.or(parameter("filename=")) {
         None if !linked_name.is_empty() => linked_name.to_owned(),
         name => percent_decode_str(name.or(url.path_segments().and_then(Iterator::last)).unwrap_or_default())
@@ -167,6 +167,8 @@ mod tests {
             ("attachment; filename=\"a\u{202e}gnp.exe\"", "a_gnp.exe"),
             ("attachment; filename=NUL.txt", "_NUL.txt"),
             ("attachment; filename=..", "download"),
+            ("attachment; filename*=UTF-8''Ann's%20CV.pdf", "Ann's CV.pdf"),
+            ("attachment; filename=com.example.app.apk", "com.example.app.apk"),
         ] {
             assert_eq!(safe_name(&offered_name(disposition, "", &url)), name);
         }

@@ -11,6 +11,7 @@ use http::uri::Scheme;
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
+use tokio_util::sync::WaitForCancellationFutureOwned;
 use url::{Position, Url};
 
 use super::body::{self, Body};
@@ -98,6 +99,11 @@ impl Exchange {
         if let Some(info) = &self.info {
             self.proxy.events.emit(info.tab, event);
         }
+    }
+
+    /// Ends when its tab is closed.
+    pub fn tab_closed(&self) -> WaitForCancellationFutureOwned {
+        self.info.as_ref().map(|info| info.closed.clone()).unwrap_or_default().cancelled_owned()
     }
 
     fn purpose(&self) -> Purpose {
@@ -204,6 +210,7 @@ impl Exchange {
         } else if purpose == Purpose::Document {
             self.emit(Event::NavigationAnswered(Outcome::Document { status: status.as_u16() }));
         }
+        let response = response.map(|body| body::until(self.tab_closed(), body));
         if purpose.is_navigation() { body::document(self, response) } else { body::passed_through(self, response) }
     }
 

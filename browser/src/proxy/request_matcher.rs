@@ -20,14 +20,16 @@ pub struct RequestInfo {
     pub purpose: Purpose,
     /// For a document: cancelled by the engine to drop it, and by the proxy when none will come.
     pub navigation: CancellationToken,
+    /// Cancelled when the tab closes. Servo would go on reading its responses.
+    pub closed: CancellationToken,
     /// The `download` attribute of the link that was followed.
     pub download_as: Option<String>,
     pub(super) redirects: u8,
 }
 
 impl RequestInfo {
-    pub fn new(tab: TabId, purpose: Purpose, navigation: &CancellationToken) -> Self {
-        Self { tab, purpose, navigation: navigation.clone(), download_as: None, redirects: 0 }
+    pub fn new(tab: TabId, purpose: Purpose, navigation: &CancellationToken, closed: &CancellationToken) -> Self {
+        Self { tab, purpose, navigation: navigation.clone(), closed: closed.clone(), download_as: None, redirects: 0 }
     }
 }
 

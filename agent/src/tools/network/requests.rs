@@ -47,7 +47,7 @@ impl Tool for Network {
 
     async fn run(self, context: &ToolContext) -> Result<ToolOutput> {
         let page = context.observe(context.tabs().resolve()?, ACTION_TIMEOUT);
-        let destination = self.har.as_deref().map(|path| context.files().writable(path)).transpose()?;
+        let destination = context.destination(self.har.as_deref()).await?;
         let bodies = self
             .id
             .map_or(if destination.is_some() { Bodies::All } else { Bodies::None }, |id| Bodies::Of(RequestId(id)));
