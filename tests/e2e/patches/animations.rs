@@ -69,7 +69,45 @@ fn an_action_waits_for_the_animation_that_it_started() {
     let env = TestEnv::default();
     let browser = show(
         &env,
-        r#"<button onclick="this.animate({ opacity: 0 }, 300).onfinish = () => this.after('Gone')">Hide</button>"#,
+        r#"<button onclick="this.animate({}, 0).onfinish = ({ target }) => {
+          target.cancel();
+          this.animate({ opacity: 0 }, 300).onfinish = () => this.after('Gone');
+        }">Hide</button>"#,
     );
     assert_has(&browser.call("click", json!({"text": "Hide"})).text("changes"), &["Gone"]);
+}
+
+/// A box whose animation events are listed in `events`.
+const FADING: &str =
+    "<style>@keyframes fade { to { opacity: 0.5 } } .plain { color: red }</style><p id=box>a</p><script>
+    const events = [];
+    for (const type of ['start', 'end', 'cancel']) box.addEventListener('animation' + type, () => events.push(type));
+    const play = (animation) => new Promise((done) => { box.onanimationend = done; box.style.animation = animation });
+    const frames = async () => { for (let left = 5; left > 0; left--) await new Promise(requestAnimationFrame) };
+    </script>";
+
+#[test]
+fn an_animation_of_no_length_ends() {
+    let env = TestEnv::default();
+    let browser = show(&env, FADING);
+    let code = "await play('fade 0s forwards'); return [events, style(box, 'opacity')]";
+    assert_eq!(browser.eval(code), json!([["start", "end"], "0.5"]));
+}
+
+#[test]
+fn a_finished_animation_stays_finished() {
+    let env = TestEnv::default();
+    let browser = show(&env, FADING);
+    let code = "await play('fade 10ms forwards');
+        await frames();
+        box.className = 'plain';
+        const seen = [style(box, 'opacity')];
+        document.head.appendChild(document.createElement('style')).textContent = 'p { color: blue }';
+        await frames();
+        box.style.animation = '';
+        seen.push(style(box, 'opacity'));
+        await frames();
+        await play('fade 10ms');
+        return [...seen, events]";
+    assert_eq!(browser.eval(code), json!(["0.5", "1", ["start", "end", "start", "end"]]));
 }

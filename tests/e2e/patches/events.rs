@@ -45,3 +45,15 @@ fn a_form_posts_into_a_fresh_frame() {
     env.site.await_report("sent");
     assert_eq!(env.site.reports(), ["sent"]);
 }
+
+#[test]
+fn a_module_may_await_at_its_top_level() {
+    let env = TestEnv::default();
+    let browser = show(
+        &env,
+        "<script>const errors = []; onerror = (message) => errors.push(message)</script>
+        <script type=module>await new Promise((done) => setTimeout(done)); report('done')</script>",
+    );
+    env.site.await_report("done");
+    assert_eq!(browser.eval("errors"), json!([]));
+}

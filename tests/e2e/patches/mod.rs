@@ -1,10 +1,12 @@
 //! What the patches to Servo fix. Each patch's header names its test.
 
 mod animations;
+mod cookies;
 mod editing;
 mod events;
 mod layout;
 mod painting;
+mod processes;
 mod selectors;
 mod series;
 mod storage;

@@ -144,3 +144,35 @@ fn a_mask_layer_has_the_rounded_corners_of_its_box() {
     );
     assert_colors(&browser, &[((50, 5), RED), ((18, 18), RED), ((50, 50), WHITE)]);
 }
+
+#[test]
+fn image_data_replaces_the_pixels_where_it_is_put() {
+    let env = TestEnv::default();
+    let browser = show(&env, "<canvas id=board width=5 height=2></canvas>");
+    let code = "const pen = board.getContext('2d');
+        pen.fillStyle = 'lime';
+        pen.fillRect(0, 0, 5, 2);
+        const pixels = [9, 9, 9, 255, 255, 0, 0, 255, 0, 0, 0, 0, 0, 0, 255, 255];
+        pen.putImageData(new ImageData(Uint8ClampedArray.from(pixels), 4), 0, 1, 1, 0, 3, 1);
+        return [...pen.getImageData(0, 1, 5, 1).data].join()";
+    assert_eq!(browser.eval(code), "0,255,0,255,255,0,0,255,0,0,0,0,0,0,255,255,0,255,0,255");
+}
+
+#[test]
+fn an_offscreen_canvas_measures_text_in_its_font() {
+    let env = TestEnv::default();
+    let browser = show(&env, "<canvas id=board></canvas>");
+    let code = "[board, new OffscreenCanvas(9, 9)].map((canvas) =>
+        Math.round(Object.assign(canvas.getContext('2d'), { font: '50px DejaVu Sans Mono' }).measureText('W').width))";
+    assert_eq!(browser.eval(code), json!([30, 30]));
+}
+
+#[test]
+fn text_metrics_tell_the_font_from_its_letters() {
+    let env = TestEnv::default();
+    let browser = show(&env, "<canvas id=board></canvas>");
+    let code = "const pen = Object.assign(board.getContext('2d'), { font: '100px DejaVu Sans Mono' });
+        const [dot, tall] = ['.', 'W'].map((text) => pen.measureText(text));
+        [dot.fontBoundingBoxAscent === tall.fontBoundingBoxAscent, dot.actualBoundingBoxAscent < 30, tall.fontBoundingBoxDescent > 20]";
+    assert_eq!(browser.eval(code), json!([true, true, true]));
+}

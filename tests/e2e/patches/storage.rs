@@ -139,9 +139,8 @@ fn a_storage_event_crosses_frames() {
     let browser = env.show("<iframe></iframe><iframe srcdoc=Inner></iframe><iframe src=/inner></iframe>");
     let code =
         "const heard = (target) => new Promise((resolve) => { target.onstorage = (event) => resolve(event.key) });
-        const inward = Promise.all([0, 1, 2].map((at) => heard(frames[at])));
         localStorage.outer = 1;
-        const keys = await inward, outward = heard(window);
+        const keys = await Promise.all([0, 1, 2].map((at) => heard(frames[at]))), outward = heard(window);
         frames[1].localStorage.inner = 1;
         return [...keys, await outward]";
     assert_eq!(browser.eval(code), json!(["outer", "outer", "outer", "inner"]));
