@@ -25,8 +25,9 @@ export type Hit = { point: DomPoint; activates?: Activation | null; sceneIsStale
 export type Activation = { label: string; words: Array<string> };
 export type PressVerdict = "hit" | "missed" | "unseen";
 export type Focus = { id?: number | null; label: string; isFrame: boolean; holdsSecret: boolean; activates?: Activation | null; frames: Array<number> };
-export type FieldInfo = { id: number; label: string; kind: FieldKind; multiline: boolean; selectsByKey: boolean; secret: boolean; checked: boolean; value: string; drawnText?: string | null; isCodeBox: boolean; runOnValue?: string | null; listsOptions: boolean };
+export type FieldInfo = { id: number; label: string; kind: FieldKind; multiline: boolean; selectsByKey: boolean; secret: boolean; checked: boolean; value: string; drawnText?: string | null; isCodeBox: boolean; runOnValue?: string | null; listsOptions: boolean; segments: Array<Segment> };
 export type FieldKind = "text" | "rich" | "select" | "toggle" | "radio" | "file" | "other" | "picker" | "slider";
+export type Segment = { id: number; max?: number | null };
 export type Caret = "atEnd" | "unmoved" | "overAll";
 export type SliderInfo = { now?: number | null; min?: number | null; max?: number | null; isNative: boolean };
 export type Scrolled = { scrolls: boolean; moved: boolean; frame?: number | null };
@@ -68,6 +69,7 @@ export interface Operations {
   cancelDrag: Operation<object, void>;
   focused: Operation<{ key: string }, Focus>;
   hasFocus: Operation<object, boolean>;
+  afterShortTimers: Operation<object, void>;
   focus: Operation<object & Handle, boolean>;
   focusField: Operation<object & Handle, FieldInfo | null>;
   placeCaret: Operation<{ caret: Caret } & Handle, boolean>;

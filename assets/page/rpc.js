@@ -3,6 +3,7 @@
 
 import { cancelDrag, dragOutcome } from "../shims/drag-and-drop.js";
 import { describe, elementOf, handleOf, unchangedElementOf } from "./a11y/handles.js";
+import { isEditorInput } from "./a11y/hidden-inputs.js";
 import { nameOf } from "./a11y/names.js";
 import { isEditingHost, roleOf } from "./a11y/roles.js";
 import { isSecretField, markCallerOwned } from "./a11y/secret-fields.js";
@@ -43,9 +44,12 @@ import { outerHtml, visibleHtml } from "./read/markup.js";
 import { domRows, linkRows, textRows } from "./read/readers.js";
 import { searchResults } from "./read/search-results.js";
 import { allText, shownText } from "./read/shown-text.js";
-import { isScriptBusy } from "./wait/activity.js";
+import { isScriptBusy, limitBudget } from "./wait/activity.js";
 import { isAnythingMoving } from "./wait/motion.js";
-import { afterFocusHandlers, nextChange, nextFrame, ready, settle, startTracking } from "./wait/settling.js";
+import { afterShortTimers, nextChange, nextFrame, ready, settle, startTracking } from "./wait/settling.js";
+
+/** A code editor polls its hidden field for as long as that has the focus. */
+const EDITOR_TIMER_BUDGET = 500;
 
 const READERS = { ax: snapshot, text: textRows, links: linkRows, dom: (/** @type {Element} */ root) => domRows(root) };
 const SHADOW_HOSTS = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$|-/;
@@ -154,12 +158,14 @@ export const operations = {
     };
   },
   hasFocus,
+  afterShortTimers,
   focus: ({ id }) => focus(elementOf(id)),
   async focusField({ id }) {
     const field = elementOf(id);
+    if (isEditorInput(field)) limitBudget(EDITOR_TIMER_BUDGET);
     if (focusedElement() !== field) {
       focus(field);
-      await afterFocusHandlers();
+      await afterShortTimers();
     }
     return withNativeBuiltins(() => {
       clearCache();

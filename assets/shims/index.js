@@ -22,4 +22,5 @@ import "./stream-iteration.js";
 import "./svg-attributes.js";
 import "./svg-geometry.js";
 import "./text-rects.js";
+import "./wasm-streaming.js";
 import "./web-locks.js";

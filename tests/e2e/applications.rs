@@ -14,6 +14,8 @@ fn a_snapshot_waits_for_the_first_content_or_says_that_there_is_none() {
         browser.open(&env.site.page(&format!("<div id=root></div><script src={path}></script>")))
     };
     assert_has(&boot("/late.js", "setTimeout(() => root.append('Inbox'), 300)").text("content"), &["Inbox"]);
+    let notice = "root.append('Loading…'); setTimeout(() => root.replaceChildren('Inbox'), 900)";
+    assert_has(&boot("/notice.js", notice).text("content"), &["Inbox"]);
     assert_has(&boot("/never.js", "").text("warnings"), &["still blank"]);
 }
 
@@ -27,6 +29,11 @@ fn an_open_modal_comes_first_and_what_it_covers_has_not_changed() {
     let changes = browser.click("Compose").text("changes");
     assert_has(&changes, &["Subject"]);
     assert_lacks(&changes, &["Story"]);
+    assert!(browser.outline().starts_with("dialog"));
+
+    browser
+        .open(&env.site.page("<main aria-hidden=true><a href=#>Story</a></main><div><p role=dialog>Welcome</div>"))
+        .ok();
     assert!(browser.outline().starts_with("dialog"));
 }
 
@@ -47,14 +54,34 @@ fn errors_and_passing_messages_are_in_the_actions_warnings() {
 }
 
 #[test]
+fn of_several_hidden_matches_the_one_that_appears_is_taken() {
+    let env = TestEnv::default();
+    let browser = env.show("<button hidden>Close</button><button id=late hidden onclick=report(id)>Close</button>");
+    browser.eval("void setTimeout(() => late.hidden = false, 300)");
+    browser.click("Close").ok();
+    assert_eq!(env.site.reports(), ["late"]);
+}
+
+#[test]
+fn an_editable_block_is_a_textbox_whatever_it_calls_itself() {
+    let env = TestEnv::default();
+    let browser = env.show("<p contenteditable role=document aria-label=Paragraph>Tide</p>");
+    assert_has(&browser.outline(), &[r#"textbox "Paragraph" value="Tide""#]);
+}
+
+#[test]
 fn an_icon_is_no_name_but_gives_a_hint() {
     let env = TestEnv::default();
     let browser = env.show(
         r##"<style>.gear::before { content: "\f013" }</style><a href=# class=gear title=Options></a>
         <button><i class="fa-solid fa-trash">&#xf1f8;</i></button>
-        <button><svg width=9 height=9><use href="#icon-undo"/></svg></button>"##,
+        <button><svg width=9 height=9><use href="#icon-undo"/></svg></button>
+        <button><i aria-hidden=true style="font-family: Material Icons">arrow_back</i></button>"##,
     );
-    assert_eq!(browser.outline(), "link \"Options\"\nbutton hint=\"trash\"\nbutton hint=\"icon-undo\"\n");
+    assert_eq!(
+        browser.outline(),
+        "link \"Options\"\nbutton hint=\"trash\"\nbutton hint=\"icon-undo\"\nbutton hint=\"arrow_back\"\n"
+    );
 }
 
 #[test]
@@ -184,6 +211,15 @@ fn a_lock_is_held_until_its_callback_ends() {
         return seen",
     );
     assert_eq!(seen, json!([null, 1, "first", "shared"]));
+}
+
+#[test]
+fn an_action_waits_for_what_it_stores_and_names_a_gap_that_follows() {
+    let env = TestEnv::default();
+    let browser = env.show(
+        r#"<button onclick="caches.open('notes').then(() => navigator.serviceWorker.register('/worker'))">Keep</button>"#,
+    );
+    assert_has(&browser.click("Keep").text("warnings"), &["service workers"]);
 }
 
 #[test]

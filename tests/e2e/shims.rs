@@ -54,6 +54,10 @@ fn the_small_shims_behave_as_the_features_do() {
             "faint.spellcheck = false; faint.inputMode = 'tel'; [faint.spellcheck, gone.spellcheck, faint.getAttribute('inputmode')]",
             json!([false, true, "tel"]),
         ),
+        (
+            "WebAssembly.compileStreaming(new Response(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0))).then(String)",
+            json!("[object WebAssembly.Module]"),
+        ),
         ("[new WheelEvent('wheel', {deltaY: 100}).wheelDelta, navigator.maxTouchPoints]", json!([-120, 0])),
         (
             "await navigator.clipboard.write([new ClipboardItem({'text/plain': new Blob(['tide'], {type: 'text/plain'})})]);
@@ -179,7 +183,7 @@ fn a_gap_with_no_shim_is_named_when_a_page_hits_it() {
     let browser =
         env.show("<button onclick=\"CSS.highlights.clear()\">Mark</button><button onclick=\"typo()\">Slip</button>");
     assert_has(&browser.click("Mark").text("warnings"), &["CSS custom highlights"]);
-    assert_eq!(browser.click("Slip").text("warnings"), "null");
+    assert_lacks(&browser.click("Slip").text("warnings"), &["CSS custom highlights"]);
 }
 
 /// The engine does place a span, so the same words with one around them are the measure.

@@ -32,6 +32,15 @@ fn an_empty_block_gets_no_backspace_and_a_caret_is_not_moved() {
 }
 
 #[test]
+fn text_added_to_rich_text_goes_on_its_empty_last_line() {
+    let env = TestEnv::default();
+    let browser = env.show("<div id=note contenteditable><p>one</p><p><br></p></div>");
+    let typed = browser.call("type", json!({"selector": "#note", "text": "two", "clear": false}));
+    assert_eq!(typed.ok().get("warnings"), None);
+    assert_eq!(browser.eval("[...note.children].map((line) => line.textContent)"), json!(["one", "two"]));
+}
+
+#[test]
 fn a_line_break_never_sends() {
     let env = TestEnv::default();
     let browser = env.show(
@@ -62,6 +71,30 @@ fn an_editor_with_a_hidden_field_is_listed_and_read_back_from_its_drawing() {
     assert_eq!(browser.fill("#sink", source).text("value"), source);
     assert_eq!(browser.eval("isLocked = true; code.textContent"), source);
     browser.fill("#sink", "drop table").fails("value_rejected", "did not keep");
+}
+
+#[test]
+fn a_date_goes_into_its_segments_in_their_order() {
+    let env = TestEnv::default();
+    let segment = |name, max| {
+        format!("<span role=spinbutton contenteditable aria-label='{name}, Arrival' aria-valuemax={max}>--</span>")
+    };
+    let browser = env.show(&format!(
+        "<p role=group aria-label=Arrival>{}.{}.{}</p><script>
+        let typed = '';
+        addEventListener('focusin', () => typed = '');
+        addEventListener('beforeinput', (event) => {{
+          event.preventDefault();
+          event.target.textContent = Math.min(typed += event.data, event.target.ariaValueMax);
+        }})</script>",
+        segment("day", 31),
+        segment("month", 12),
+        segment("year", 9999)
+    ));
+    let fill = |value| browser.call("fill", json!({"text": "Arrival", "value": value}));
+    assert_eq!(fill("2027-03-09").text("value"), "9.3.2027");
+    fill("9/14/2027").fails("value_rejected", "9 12 2027");
+    fill("March").fails("value_rejected", "3 parts");
 }
 
 #[test]

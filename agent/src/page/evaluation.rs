@@ -1,5 +1,8 @@
 //! Runs a caller's code in a page. Nothing else does, so no page that holds a login gets any.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
 use super::Result;
@@ -82,7 +85,7 @@ impl Page<'_> {
         // A script cannot `await`, and a function has no last value unless its last statement returns it.
         for (head, last) in last_statement_candidates(code) {
             self.call(frame, ops::BeginEvaluation {}).await?;
-            match self.evaluate(frame, as_function(format!("{{ {head} return ({last}\n) }}")), timeout).await? {
+            match self.evaluate(frame, as_function(format!("{{ {head}\nreturn ({last}\n) }}")), timeout).await? {
                 Err(EngineError::Syntax) => {}
                 outcome => return Ok(self.decode(outcome)?.value),
             }
@@ -99,6 +102,9 @@ impl Page<'_> {
 /// The places at which the code's last statement may begin, the latest first. The engine tells which one compiles.
 fn last_statement_candidates(code: &str) -> impl Iterator<Item = (&str, &str)> {
     const MAX_CANDIDATES: usize = 20;
+    static LAST_COMMENTS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?:\s+//[^\n'"`]*)+\s*$"#).expect("the pattern is a constant"));
+    let code = &code[..LAST_COMMENTS.find(code).map_or(code.len(), |found| found.start())];
     let code = code.trim_end().trim_end_matches(';');
     let is_own_statement = |(head, last): &(&str, &str)| {
         let line = head.trim_end().lines().next_back().unwrap_or_default().trim_start();

@@ -89,6 +89,7 @@ operations! {
     /// What has the focus, and what `key` would activate there.
     "focused" on DocumentOp: Focused { key: String } -> Focus;
     "hasFocus" on DocumentOp: HasFocus -> bool;
+    "afterShortTimers" on DocumentOp: AfterShortTimers -> ();
     "focus" on ElementOp: FocusElement -> bool;
     /// Gives the field that has the focus once the page's handlers have run. The page may have swapped it.
     "focusField" on ElementOp: FocusField -> Option<FieldInfo>;

@@ -253,6 +253,15 @@ pub(crate) struct FieldInfo {
     pub run_on_value: Option<String>,
     /// It is a combobox whose list is open.
     pub lists_options: bool,
+    /// The parts of a date or a time that the page draws as separate fields.
+    pub segments: Vec<Segment>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Segment {
+    pub id: u32,
+    /// Its largest value, which tells a day from a month or a year in any language.
+    pub max: Option<f64>,
 }
 
 /// Where typing starts.

@@ -5,6 +5,7 @@ import { box, displayOf, isVisibilityOn, overflowOf } from "../core/memo.js";
 import { parentOf } from "../core/tree.js";
 import { hasPointerCursor, hasPressHandler } from "./clickable.js";
 import { customWidgetOf } from "./hidden-inputs.js";
+import { isIconLigature } from "./hints.js";
 import { areasOf } from "./image-maps.js";
 import { authorNameOf, labelsOf, nameOf, withoutGlyphs } from "./names.js";
 import { CONTROL_ROLES, isEditingHost, roleOf } from "./roles.js";
@@ -123,8 +124,10 @@ const scrollsItself = (element) =>
 /** @type {(element: Element, into: Parts, inControl: boolean) => void} */
 function addChildren(element, into, inControl) {
   for (const child of renderedChildren(element)) {
-    if (nodeType(child) === TEXT) into.run += visibleText(textContent(child), element);
-    else if (isElement(child) && !isUndisplayed(child)) addElement(child, into, inControl);
+    if (nodeType(child) === TEXT) {
+      const text = textContent(child);
+      if (!isIconLigature(text, element)) into.run += visibleText(text, element);
+    } else if (isElement(child) && !isUndisplayed(child)) addElement(child, into, inControl);
   }
 }
 

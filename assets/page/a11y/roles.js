@@ -8,6 +8,7 @@ import {
   hasAttributes,
   inputType,
   matches,
+  queryAll,
   rootOf,
   tagOf,
   textContent,
@@ -213,5 +214,18 @@ export const roleOf = memoized((element) => {
   if (!hasAttributes(element)) return nativeRole(element);
   const native = nativeRole(element);
   if (native === "iframe") return native;
-  return declaredRole(element) ?? (isEditingHost(element) && !CONTROL_ROLES.has(native) ? "textbox" : native);
+  const role = declaredRole(element) ?? native;
+  // Block editors call each editable block a document or a group, which would hide that it can be typed into.
+  return isEditingHost(element) && !CONTROL_ROLES.has(role) ? "textbox" : role;
 });
+
+/**
+ * The fields of a date or a time, if the element is a group that has one for each part.
+ * @param {Element} element
+ */
+export function segmentsOf(element) {
+  if (attribute(element, "role") !== "group") return [];
+  const segments = queryAll(element, "[role=spinbutton][contenteditable]");
+  const isOneControl = segments.every((segment) => closest(segment, "[role=group]") === element);
+  return segments.length > 1 && isOneControl ? segments : [];
+}

@@ -1,6 +1,6 @@
 // Writes an outline as the lines of a snapshot. The caller adds the refs and splices in the frames.
 
-import { matches } from "../core/dom.js";
+import { matches, queryAll } from "../core/dom.js";
 import { box } from "../core/memo.js";
 import { handleOf } from "./handles.js";
 import { hintOf } from "./hints.js";
@@ -15,7 +15,7 @@ import { statesOf } from "./states.js";
  */
 
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
-const HINTED = new Set(["button", "link", "clickable", "menuitem", "tab"]);
+const HINTED = new Set(["button", "link", "clickable", "menuitem", "option", "tab"]);
 const WITH_STATE = new Set(["heading", "progressbar", "meter", "row"]);
 
 /** @type {(part: Part) => string | null} */
@@ -48,6 +48,18 @@ const isPlainWrapper = ({ role, name, actionable, parts }) =>
   !name && !actionable && (role === "listitem" || CELLS.has(role)) && parts.length === 1;
 
 /**
+ * Older dialogs say that they are modal by hiding everything beside them from screen readers.
+ * @param {Element} dialog
+ */
+function isModal(dialog) {
+  if (matches(dialog, ":modal, [aria-modal=true]")) return true;
+  const beside = queryAll(document, "body > :not(script, style, link, template, svg, [aria-live], :empty)").filter(
+    (each) => !each.contains(dialog),
+  );
+  return beside.length > 0 && beside.every((each) => matches(each, "[aria-hidden=true], [inert]"));
+}
+
+/**
  * Takes the open modal dialogs out of the outline, to be written first. Nothing else can be used until they close.
  * @type {(parts: Part[]) => Part[]}
  */
@@ -57,8 +69,7 @@ function takeModals(parts) {
   for (let at = 0; at < parts.length; at++) {
     const part = parts[at];
     if (typeof part === "string") continue;
-    if (part.role.endsWith("dialog") && matches(part.element, ":modal, [aria-modal=true]"))
-      modals.push(...parts.splice(at--, 1));
+    if (part.role.endsWith("dialog") && isModal(part.element)) modals.push(...parts.splice(at--, 1));
     if (part.parts.length > 0) modals.push(...takeModals(part.parts));
   }
   return modals;

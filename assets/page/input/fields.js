@@ -3,7 +3,7 @@
 import { describe, handleOf } from "../a11y/handles.js";
 import { customWidgetOf, isEditorInput } from "../a11y/hidden-inputs.js";
 import { nameOf } from "../a11y/names.js";
-import { FIELD_ROLES, isEditingHost, roleOf } from "../a11y/roles.js";
+import { FIELD_ROLES, isEditingHost, roleOf, segmentsOf } from "../a11y/roles.js";
 import { isSecretField } from "../a11y/secret-fields.js";
 import { checkedState, fieldValue, isReadOnly, listOptions } from "../a11y/states.js";
 import { isRendered } from "../a11y/visibility.js";
@@ -22,6 +22,8 @@ import {
 import { Failure, quote } from "../core/failure.js";
 import { uncurry, withPageBuiltins } from "../core/realm.js";
 import { closestWhere, focusedElement, isWithin, shadowRootOf } from "../core/tree.js";
+
+import { segmentedValue, segmentGroupFor } from "./segments.js";
 
 /** Types that have no text to type into, and an example of what each takes. */
 const FORMATS = new Map(
@@ -60,6 +62,8 @@ export function kindOf(element) {
  * @param {Element} element
  */
 function fieldFor(element) {
+  const group = segmentGroupFor(element);
+  if (group) return group;
   if (kindOf(element) !== "other") return element;
   const owner = closestWhere(element, (at) => tagOf(at) === "label" || isEditingHost(at));
   const field = owner && (isEditingHost(owner) ? owner : /** @type {HTMLLabelElement} */ (owner).control);
@@ -88,7 +92,9 @@ function runOnValue(field) {
 /** @param {Element} element */
 export function inspectField(element) {
   const field = fieldFor(element);
-  const [kind, value] = [kindOf(field), fieldValue(field)];
+  const segments = segmentsOf(field);
+  const kind = kindOf(field);
+  const value = segments.length > 0 ? segmentedValue(segments) : fieldValue(field);
   const { maxLength } = /** @type {HTMLInputElement} */ (field);
   const editor = kind === "text" ? /** @type {HTMLElement | null} */ (customWidgetOf(field)) : null;
   // In a terminal these keys move the cursor, and in a segment of a date Backspace leaves it.
@@ -108,6 +114,7 @@ export function inspectField(element) {
     isCodeBox: tagOf(field) === "input" && maxLength > 0 && maxLength <= MAX_CODE_BOX_LENGTH,
     runOnValue: tagOf(field) === "input" && field !== focusedElement() ? runOnValue(field) : null,
     listsOptions: roleOf(field) === "combobox" && attribute(field, "aria-expanded") === "true",
+    segments: segments.map((segment) => ({ id: handleOf(segment), max: Number(attribute(segment, "aria-valuemax")) })),
   };
 }
 

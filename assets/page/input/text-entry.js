@@ -37,9 +37,12 @@ export function focusedInPlaceOf(field) {
   return focused && isSwapped && ["text", "rich"].includes(kindOf(focused)) ? inspectField(focused) : null;
 }
 
-/** @type {(node: Node) => Node | undefined} */
-function lastTextIn(node) {
-  if (isElement(node)) return childNodesOf(node).map(lastTextIn).findLast(Boolean);
+/**
+ * Its last text, or the `<br>` that holds its last line open.
+ * @type {(node: Node) => Node | undefined}
+ */
+function lastLeafIn(node) {
+  if (isElement(node)) return tagOf(node) === "br" ? node : childNodesOf(node).map(lastLeafIn).findLast(Boolean);
   return nodeType(node) === TEXT && textContent(node).trim() ? node : undefined;
 }
 
@@ -55,8 +58,10 @@ export function placeCaret(field, caret) {
   if (isEditingHost(field)) {
     const selection = window.getSelection();
     // The end of the field itself lies after its last paragraph, where typing would start a new one.
-    const last = lastTextIn(field);
+    const last = textContent(field).trim() ? lastLeafIn(field) : undefined;
     if (last && caret === "overAll" && !inspectField(field).selectsByKey) selection?.selectAllChildren(field);
+    else if (last?.parentNode && isElement(last))
+      selection?.collapse(last.parentNode, childNodesOf(last.parentNode).indexOf(last));
     else if (last) selection?.collapse(last, textContent(last).length);
     else if (!field.contains(selection?.anchorNode ?? null)) selection?.collapse(field, 0);
   } else if (caret === "overAll" && !isEditorInput(field)) /** @type {HTMLInputElement} */ (field).select();

@@ -3,7 +3,7 @@
 import { captionOf, describe, handleOf } from "../a11y/handles.js";
 import { labelsOf, nameOf } from "../a11y/names.js";
 import { isInteractable } from "../a11y/outline.js";
-import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "../a11y/roles.js";
+import { CONTROL_ROLES, FIELD_ROLES, roleOf, segmentsOf } from "../a11y/roles.js";
 import { isRendered, isVisible } from "../a11y/visibility.js";
 import {
   attribute,
@@ -86,6 +86,7 @@ function byText(roots, text, { role, prefersField }) {
   };
   /** @param {Element} element */
   const orderOf = (element) => {
+    if (prefersField && segmentsOf(element).length > 0) return -19;
     if (!CONTROL_ROLES.has(roleOf(element))) return 3;
     // A field with the words in its name comes before the plain text that is its caption.
     return prefersField && FIELD_ROLES.has(roleOf(element)) ? -18 : 1;

@@ -10,7 +10,7 @@ import { MAX_MOTION_TIME } from "./motion.js";
 
 /**
  * @typedef {object} Action
- * @property {Map<unknown, string>} open What it still waits for: a request's URL, or "" for a timer.
+ * @property {Map<unknown, string>} open What it still waits for: a request's URL, or "" for a timer or for storage.
  * @property {number} longestTimer
  * @property {number} budget The most delay that one chain of callbacks may add up to.
  * @property {(() => void) | null} wake
@@ -48,6 +48,11 @@ export function endAction(ended) {
 }
 
 export const currentAction = () => action;
+
+/** @param {number} budget */
+export function limitBudget(budget) {
+  if (action && action.budget > budget) action.budget = budget;
+}
 
 /** Whether the running code follows from the action, and not from older work. */
 export const isActionRunning = () => descend(0) !== null;
@@ -192,6 +197,25 @@ intercept(XMLHttpRequest.prototype, "send", (original, xhr, args) => {
   if (xhr.readyState !== 4) request?.cause?.action.open.set(xhr, request.url);
   return result;
 });
+
+/** @type {(owner: object, name: string, endings: string[]) => void} */
+function followUntilEvent(owner, name, endings) {
+  intercept(owner, name, (original, receiver, args) => {
+    const target = invoke(original, receiver, args);
+    const cause = descend(COST.timer);
+    cause?.action.open.set(target, "");
+    const end = () => {
+      enter(cause);
+      close(cause?.action, target);
+    };
+    for (let i = 0; i < endings.length; i++) listen(target, endings[i], end);
+    return target;
+  });
+}
+
+// An application that keeps its data in the browser shows a change once it is stored.
+followUntilEvent(IDBFactory.prototype, "open", ["success", "error", "blocked"]);
+followUntilEvent(IDBDatabase.prototype, "transaction", ["complete", "abort"]);
 
 /** Input belongs to the action, whatever ran just before it. */
 export function recordInput() {

@@ -6,14 +6,20 @@ import { clearCache } from "../core/memo.js";
 
 const CONTENT = new Set(["a", "button", "canvas", "iframe", "img", "input", "select", "textarea", "video"]);
 
+/** What an application shows in place of itself. */
+const IS_LOADING_NOTICE = /^(loading|please wait|starting|로딩 ?중|加载中|載入中)[^.!?…]{0,20}(…|\.\.\.)?$/i;
+
 /** @type {(node: Node) => boolean} */
 function hasContent(node) {
-  if (nodeType(node) === TEXT) return textContent(node).trim() !== "";
+  if (nodeType(node) === TEXT) {
+    const text = textContent(node).trim();
+    return text !== "" && !IS_LOADING_NOTICE.test(text);
+  }
   if (!isElement(node) || isUndisplayed(node)) return false;
   return CONTENT.has(tagOf(node)) || renderedChildren(node).some(hasContent);
 }
 
-/** Whether the page shows nothing, and has a script file that may yet fill it. */
+/** Whether the page shows nothing, or only that it is loading, and has a script file that may yet fill it. */
 export function awaitsFirstContent() {
   clearCache();
   const root = body();

@@ -9,7 +9,8 @@ import { startTimer } from "../core/timers.js";
 import { textRows } from "../read/readers.js";
 import { isActionRunning } from "./activity.js";
 
-const REGIONS = "[role=alert],[role=status],[aria-live=assertive],[aria-live=polite],.toast,.snackbar";
+const REGIONS =
+  "[role=alert],[role=status]:not([aria-live=off]),[aria-live=assertive],[aria-live=polite],.toast,.snackbar";
 const IS_PROGRESS = /(…|\.\.\.)$/;
 const MAX_EACH = 5;
 const MAX_CHARS = 300;

@@ -9,6 +9,8 @@ export const MAX_MOTION_TIME = 700;
 const COLOR_PROPERTIES = /color|background|shadow|border|outline|fill|stroke|filter|decoration/;
 const MAX_CHANGED = 40;
 
+const readStyle = window.getComputedStyle.bind(window);
+
 /**
  * When each moving element set out.
  * @type {Map<EventTarget | null, number>}
@@ -26,9 +28,15 @@ function recordChanges(records) {
   }
 }
 
+/** @param {AnimationEvent} event */
+const isEndless = ({ target, pseudoElement }) =>
+  readStyle(/** @type {Element} */ (target), pseudoElement).animationIterationCount === "infinite";
+
 /** @param {TransitionEvent & AnimationEvent} event */
 function recordMotion(event) {
   if (event.propertyName && COLOR_PROPERTIES.test(event.propertyName)) return;
+  // A blinking cursor or a spinner never ends.
+  if (event.type === "animationstart" && isEndless(event)) return;
   if (event.type !== "transitionrun" && event.type !== "animationstart") moving.delete(event.target);
   else if (moving.size < MAX_CHANGED || !isAnythingMoving(0)) moving.set(event.target, now());
 }
@@ -47,7 +55,10 @@ export function listenForMotion() {
     const animation = invoke(original, element, args);
     if (moving.size >= MAX_CHANGED || animation.effect.getComputedTiming().endTime === Infinity) return animation;
     moving.set(element, now());
-    for (const type of ["finish", "cancel"]) listen(animation, type, () => moving.delete(element));
+    // Frameworks start the next animation as one ends.
+    const isRunning = (/** @type {Animation} */ each) => each.playState === "running";
+    const end = () => element.getAnimations().some(isRunning) || moving.delete(element);
+    for (const type of ["finish", "cancel"]) listen(animation, type, end);
     return animation;
   });
 }

@@ -30,7 +30,7 @@ const SUBRESOURCE_TIMEOUT = 300;
 /** The engine keeps a document alive until its last timer is due, also a cancelled one, so waits are cut up. */
 const TIMER_SLICE = 50;
 const FIRST_CONTENT_TIMEOUT = 2500;
-const FOCUS_HANDLER_TIMEOUT = 100;
+const SHORT_TIMERS_TIMEOUT = 100;
 
 let leaving = false;
 let trackingSince = 0;
@@ -205,10 +205,10 @@ export async function ready(timeout) {
   return { ...outcome, leaving, loaded, readable, blank };
 }
 
-/** Waits for the short timers that a focus handler has set, which often move the selection. */
-export async function afterFocusHandlers() {
+/** Waits for the short timers that a handler has set: to move the selection on focus, or to throttle a drag. */
+export async function afterShortTimers() {
   const action = currentAction();
-  if (action) await drain(action, now() + FOCUS_HANDLER_TIMEOUT);
+  if (action) await drain(action, now() + SHORT_TIMERS_TIMEOUT);
 }
 
 const NativeObserver = MutationObserver;

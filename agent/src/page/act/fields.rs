@@ -41,6 +41,7 @@ impl Action<'_> {
     pub async fn fill(&mut self, locator: &Locator, value: &Value) -> Result<FilledField> {
         let (mut element, field) = self.field(locator).await?;
         let value = match (field.kind, value) {
+            _ if !field.segments.is_empty() => self.enter_segments(&element, &field, &text(value, &field)?).await,
             (FieldKind::File, _) | (FieldKind::Other, Value::Array(_)) => {
                 self.upload(locator, &element, &field, &texts(value)?).await
             }
@@ -99,6 +100,7 @@ impl Action<'_> {
     pub async fn type_into(&mut self, locator: &Locator, text: &str, typing: Typing) -> Result<Value> {
         let (mut element, field) = self.field(locator).await?;
         match field.kind {
+            _ if !field.segments.is_empty() => self.enter_segments(&element, &field, text).await,
             FieldKind::Text | FieldKind::Rich => self.enter_text(&mut element, &field, text, typing).await,
             FieldKind::Slider => self.slide(&element, &field.label, text).await,
             FieldKind::Picker => self.assign(&element, &field, ops::SetPicker { value: text.to_owned() }).await,

@@ -220,6 +220,9 @@ fn parse_key(given: &str) -> Result<Key> {
     if let Some(letter) = name.strip_prefix("Key").or(name.strip_prefix("Digit")).filter(|rest| rest.len() == 1) {
         return Ok(Key::Character(letter.to_lowercase()));
     }
+    if let Some((_, character, _)) = PUNCTUATION.iter().find(|(code, ..)| code.to_string().eq_ignore_ascii_case(name)) {
+        return Ok(Key::Character(character.to_string()));
+    }
     let key = Key::Character(name.to_owned());
     if character_of(&key).is_none_or(char::is_control) {
         let guess = nearest(name, NAMED_KEYS.split(' ')).unwrap_or_default();
@@ -256,6 +259,7 @@ mod tests {
 
     #[test]
     fn chords_are_read_as_people_write_them() {
+        assert_eq!(Chord::parse("Control+Backquote").unwrap(), Chord::parse("Control+`").unwrap());
         for (text, modifiers, key) in [
             ("enter", vec![], "Enter"),
             ("+", vec![], "+"),

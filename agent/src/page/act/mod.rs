@@ -5,6 +5,7 @@ pub mod fields;
 mod focus;
 pub mod keys;
 pub mod pointer;
+mod segments;
 mod slider;
 mod text_entry;
 mod upload;

@@ -64,7 +64,12 @@ impl Action<'_> {
     }
 
     /// Gives the field as it is with the focus. If the page swaps it for another then, `element` becomes that one.
-    async fn focus_field(&mut self, element: &mut Element, field: &FieldInfo, caret: Caret) -> Result<FieldInfo> {
+    pub(super) async fn focus_field(
+        &mut self,
+        element: &mut Element,
+        field: &FieldInfo,
+        caret: Caret,
+    ) -> Result<FieldInfo> {
         let locator = Locator::known(element, &field.label);
         self.page.wait_actionable(&locator, Actionability { starts_tracking: true, ..Actionability::FOR_KEYS }).await?;
         self.checkpoint(&element.frame)?;
@@ -150,7 +155,7 @@ impl Action<'_> {
         Ok(true)
     }
 
-    async fn type_slowly(&mut self, text: &str) -> Result<()> {
+    pub(super) async fn type_slowly(&mut self, text: &str) -> Result<()> {
         for character in text.chars() {
             if self.page.time_left().is_zero() {
                 break;
@@ -167,6 +172,8 @@ impl Action<'_> {
         let (label, is_rich) = (&before.label, before.kind == FieldKind::Rich);
         let wanted = match caret {
             Caret::OverAll => text.to_owned(),
+            // The value of rich text leaves out an empty last line.
+            Caret::AtEnd if is_rich && now.value.ends_with(&format!("\n{text}")) => format!("{}\n{text}", before.value),
             Caret::AtEnd => format!("{}{text}", before.value),
             Caret::Unmoved => wanted_at_caret(text, &before.value, &now.value),
         };

@@ -1,5 +1,7 @@
 //! Finds the element that a locator names, in any frame.
 
+use std::time::{Duration, Instant};
+
 use futures_util::future::{BoxFuture, join_all};
 
 use super::target::{Located, Locator};
@@ -13,6 +15,9 @@ use crate::rpc::{FindResult, FoundElement, Query, ops};
 use crate::tabs::{Element, Frame};
 
 const MAX_CANDIDATES: usize = 10;
+/// No match that can be seen has a rank this high.
+const HIDDEN_RANK: i32 = 50;
+const FADE_IN_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The best matches in a frame and the frames under it.
 struct Matches {
@@ -43,7 +48,6 @@ impl Page<'_> {
 
     /// Whether anything that a user could see matches.
     pub async fn is_shown(&self, selector: &str) -> Result<bool> {
-        const HIDDEN_RANK: i32 = 50;
         let query = Query { selector: Some(selector.to_owned()), ..Query::default() };
         Ok(self.search(Frame::TOP, &query, 1).await?.rank < HIDDEN_RANK)
     }
@@ -100,7 +104,14 @@ impl Page<'_> {
 
     async fn choose(&self, locator: &Locator, query: &Query, index: Option<usize>) -> Result<Located> {
         let take = index.map_or(MAX_CANDIDATES, |index| index.saturating_add(1));
-        let Matches { total, first, .. } = self.search(Frame::TOP, query, take).await?;
+        let mut matches = self.search(Frame::TOP, query, take).await?;
+        // Of several that cannot be seen, one may be in a dialog that is fading in.
+        let deadline = Instant::now() + self.time_left().min(FADE_IN_TIMEOUT);
+        while matches.total > 1 && index.is_none() && matches.rank >= HIDDEN_RANK && Instant::now() < deadline {
+            self.next_change().await?;
+            matches = self.search(Frame::TOP, query, take).await?;
+        }
+        let Matches { total, first, .. } = matches;
         if total > 1 && index.is_none() {
             let mut list = String::new();
             for (index, (element, found)) in first.iter().take(MAX_CANDIDATES).enumerate() {

@@ -86,7 +86,8 @@ async fn drag(action: &mut Action<'_>, from: &Locator, to: &Locator) -> Result<(
         action.page.show_pointer(held.at);
         action.send(vec![Input::MouseMove(held.at)]).await?;
     }
-    // Many drop zones answer only to a second move over them.
+    // Many drop zones answer only to a second move over them, and sortable lists not straight after the last.
+    action.page.call(&frame, ops::AfterShortTimers {}).await?;
     end.x += 0.1;
     action.send(vec![Input::MouseMove(end)]).await?;
     held.released = true;
