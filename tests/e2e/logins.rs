@@ -79,6 +79,24 @@ fn a_login_goes_only_into_seen_fields_of_its_own_origin() {
 }
 
 #[test]
+fn a_screenshot_covers_a_password_wherever_it_is_drawn() {
+    let env = TestEnv::default();
+    let browser = env.show(&format!(
+        "{FORM}<style>.red, .red::placeholder {{ color: red; fill: red; font: bold 28px monospace }}</style>
+        <input id=hint class=red><input id=caption type=button class=red>
+        <p><span id=boxless class=red style=display:contents></span></p>
+        <svg width=500 height=60><text id=drawn class=red y=40></text></svg>
+        <script>p.oninput = () => {{
+        hint.placeholder = caption.value = boxless.textContent = drawn.textContent = p.value }}</script>"
+    ));
+    save(&browser, &env.site.origin, "kim");
+    fill(&browser, json!({})).ok();
+    assert_has(&browser.read("text"), &["••••"]);
+    let picture = decode_png(&browser.call("screenshot", json!({})).text("data"));
+    assert!(picture.pixels().all(|pixel| pixel.0 != [255, 0, 0]));
+}
+
+#[test]
 fn a_filled_password_cannot_be_read_by_any_road() {
     let env = TestEnv::default();
     env.site.handle("/in", |request| Answer::page(&format!("<title>{0}</title><p id=echo>{0}", request.body)));

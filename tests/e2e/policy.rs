@@ -8,7 +8,7 @@ fn each_mode_allows_what_it_says() {
         r#"<body onclick="report(event.target.textContent)">
         <button>More</button><button><b>Delete account</b></button><div
             style=cursor:pointer>결제하기</div>
-        <form><input><button>立即支付</button></form><label for=pay>Continue</label><input id=pay type=submit
+        <form><input><p contenteditable>Hi</p><button>立即支付</button></form><label for=pay>Continue</label><input id=pay type=submit
         value="Pay now" hidden>"#,
     );
     let browser = env.serve(&["--mode", "agent"]);
@@ -20,6 +20,7 @@ fn each_mode_allows_what_it_says() {
         ("click", json!({"selector": "label"})),
         ("press", json!({"key": "Space", "text": "Delete account"})),
         ("type", json!({"selector": "form input", "text": "1", "submit": true})),
+        ("type", json!({"selector": "form p", "text": "1", "submit": true})),
         ("batch", json!({"steps": [{"name": "browser_click", "args": {"selector": "b"}}]})),
         ("eval", json!({"code": "report(1)"})),
         ("navigate", json!({"url": "data:text/html,hello"})),

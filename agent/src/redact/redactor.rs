@@ -1,6 +1,7 @@
 //! Finds secrets in text, however they have been escaped or encoded, and masks them.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
@@ -17,6 +18,10 @@ const MIN_BYTES_INSIDE_WORDS: usize = 6;
 /// A URL in JSON in HTML is escaped three times.
 const LAYERS: usize = 3;
 const MAX_CUT_BYTES: usize = 200;
+/// The longest escape, such as `&#x1F600;`, of which a cut may leave a part.
+const MAX_ESCAPE_BYTES: usize = 9;
+/// A longer secret is looked for in pieces, so that neither its length nor its repetitions slow the search.
+const MAX_PATTERN_BYTES: usize = 64;
 
 #[derive(Default)]
 pub struct Redactor {
@@ -31,8 +36,9 @@ impl Redactor {
         let mut forms: Vec<_> = forms.filter(|form| form.len() >= MIN_BYTES).collect();
         forms.sort();
         forms.dedup();
+        let patterns: BTreeSet<_> = forms.iter().flat_map(|form| pieces_of(form)).collect();
         let finder = (!forms.is_empty())
-            .then(|| AhoCorasick::new(&forms).expect("a vault is far smaller than the automaton's limit"));
+            .then(|| AhoCorasick::new(patterns).expect("a vault is far smaller than the automaton's limit"));
         Self { forms, finder }
     }
 
@@ -118,12 +124,20 @@ impl Redactor {
         };
         let ellipses = (MIN_BYTES_INSIDE_WORDS..bytes.len())
             .filter(|at| bytes[*at] == 0xe2 && bytes[*at..].starts_with("…".as_bytes()));
-        ellipses.filter_map(move |end| {
-            (end.saturating_sub(MAX_CUT_BYTES)..=end - MIN_BYTES_INSIDE_WORDS)
+        let start_before = move |end: usize| {
+            (end.saturating_sub(MAX_CUT_BYTES)..=end.checked_sub(MIN_BYTES_INSIDE_WORDS)?)
                 .find(|start| begins_a_form(&bytes[*start..end]))
-                .map(|start| start..end)
+        };
+        ellipses.filter_map(move |end| {
+            let cut_escapes = (end.saturating_sub(MAX_ESCAPE_BYTES)..end).filter(|at| b"%&\\".contains(&bytes[*at]));
+            cut_escapes.chain([end]).filter_map(start_before).min().map(|start| start..end)
         })
     }
+}
+
+/// The last piece overlaps the one before it, so that none is short enough to occur by chance.
+fn pieces_of(form: &[u8]) -> impl Iterator<Item = &[u8]> {
+    form.chunks_exact(MAX_PATTERN_BYTES).chain(form.rchunks(MAX_PATTERN_BYTES).next())
 }
 
 /// What to look for in text that has been unescaped zero or more times.
@@ -211,6 +225,22 @@ mod tests {
         #[test]
         fn other_text_is_left_as_it_is(text in "[a-f0-9%&#;\\\\u+ …고]{0,80}") {
             prop_assert_eq!(Redactor::new(["tide-7319"]).text(&text), &*text);
+        }
+    }
+
+    #[test]
+    fn a_secret_cut_inside_an_escape_is_masked() {
+        let redactor = Redactor::new(["low-tide&7319"]);
+        for cut in ["%", "%2", "&am", "&#3", "\\u00", "%252"] {
+            assert_eq!(redactor.text(&format!("p=low-tide{cut}…")), "p=••••…", "{cut}");
+        }
+    }
+
+    #[test]
+    fn a_long_repetitive_secret_is_masked_whole() {
+        let counting: String = (0..500).map(|number| number.to_string()).collect();
+        for secret in ["a".repeat(300_000), counting] {
+            assert_eq!(Redactor::new([&*secret]).text(&format!("({secret})")), "(••••)");
         }
     }
 

@@ -64,8 +64,11 @@ export function activatedByClick(hit) {
  */
 export function activatedByKey(focused, key) {
   if (!focused || (key !== "Enter" && key !== " ") || tagOf(focused) === "body") return null;
-  const { form } = /** @type {HTMLInputElement} */ (focused);
-  const isField = tagOf(focused) === "textarea" || (inputType(focused) !== "" && roleOf(focused) !== "button");
+  const { isContentEditable, form: owner } = /** @type {HTMLInputElement} */ (focused);
+  // A chat box of rich text has no form of its own, yet its script sends the one around it.
+  const form = isContentEditable ? closestWhere(focused, (at) => tagOf(at) === "form") : owner;
+  const isInput = inputType(focused) !== "" && roleOf(focused) !== "button";
+  const isField = isContentEditable || tagOf(focused) === "textarea" || isInput;
   if (!isField) return activatedByClick(focused);
   if (key !== "Enter" || !form) return null;
   const submitter = queryAll(rootOf(focused), SUBMITS).find(

@@ -16,22 +16,36 @@ import {
   tagOf,
   textContent,
 } from "../core/dom.js";
-import { shadowRootOf } from "../core/tree.js";
+import { parentOf, shadowRootOf } from "../core/tree.js";
 
 const COMMENT = 8;
+const BUTTON_TYPES = ["button", "submit", "reset"];
 const TEXT_ATTRIBUTES = ["alt", "title", "aria-label", "aria-description", "placeholder", "content", "value"];
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Area */
 /** @typedef {{ element: Element, parts: [string, Element][] }} Block */
 
 /**
- * With whatever spills out of it.
+ * With whatever spills out of it. Text in an element with no box of its own is drawn in an ancestor's.
  * @type {(element: Element) => Area}
  */
 function areaOf(element) {
   const { x, y, width, height } = boxOf(element);
   if (tagOf(element) === "input") return { x, y, width, height };
-  return { x, y, width: Math.max(width, element.scrollWidth), height: Math.max(height, element.scrollHeight) };
+  const area = { x, y, width: Math.max(width, element.scrollWidth), height: Math.max(height, element.scrollHeight) };
+  const parent = area.width && area.height ? null : parentOf(element);
+  return parent ? areaOf(parent) : area;
+}
+
+/**
+ * @param {Element} field
+ * @returns {string}
+ */
+function textInField(field) {
+  if (BUTTON_TYPES.includes(inputType(field))) return attribute(field, "value") ?? "";
+  const value = fieldValue(field);
+  if (!value) return attribute(field, "placeholder") ?? "";
+  return inputType(field) === "password" ? "" : value;
 }
 
 /**
@@ -47,7 +61,7 @@ export function shownText() {
     /** @type {Block} */
     const block = around && !isField && !isBlock(element) ? around : { element, parts: [] };
     if (block !== around) blocks.push(block);
-    if (isField && inputType(element) !== "password") block.parts.push([fieldValue(element), element]);
+    if (isField) block.parts.push([textInField(element), element]);
     for (const child of isField ? [] : renderedChildren(element)) {
       if (nodeType(child) === TEXT) block.parts.push([textContent(child), element]);
       else if (isElement(child) && !isUndisplayed(child)) visit(child, block);

@@ -80,6 +80,62 @@ fn spaces_are_kept_as_the_style_says() {
 }
 
 #[test]
+fn replaced_text_keeps_its_style() {
+    let env = TestEnv::default();
+    let browser = env.show("<div id=rich contenteditable style=font-size:15px></div>");
+    for (before, after) in [("old", "new text"), ("<b>old</b>", "<b>new text</b>"), ("<p>old</p>", "<p>new text</p>")] {
+        browser.eval(&format!("rich.innerHTML = '{before}'"));
+        browser.call("fill", json!({"selector": "#rich", "value": "new text"})).ok();
+        assert_eq!(browser.eval("rich.innerHTML"), after);
+    }
+}
+
+#[test]
+fn enter_splits_a_line_that_is_in_no_paragraph() {
+    let env = TestEnv::default();
+    let browser = env.show("<div id=rich contenteditable></div><h1 id=heading contenteditable></h1>");
+    for (host, before, after) in [
+        ("rich", "abcd", "<div>ab</div><div>zcd</div>"),
+        ("rich", "<b>abcd</b>", "<div><b>ab</b></div><div><b>zcd</b></div>"),
+        ("heading", "abcd", "ab<br>zcd"),
+    ] {
+        browser.eval(&format!("{host}.innerHTML = '{before}'; {host}.focus()"));
+        browser.eval(&format!("getSelection().collapse(document.createTreeWalker({host}, 4).nextNode(), 2)"));
+        press(&browser, &["Enter", "z"]);
+        assert_eq!(browser.eval(&format!("{host}.innerHTML")), after);
+    }
+}
+
+#[test]
+fn a_deletion_takes_one_thing() {
+    let env = TestEnv::default();
+    let browser = env.show("<div id=rich contenteditable></div>");
+    for (middle, after) in
+        [("<br>", "azb"), ("<br><br>", "a<br>zb"), ("😀", "azb"), ("<b contenteditable=false>kim</b>", "azb")]
+    {
+        browser.eval(&format!("rich.innerHTML = 'a{middle}b'; rich.focus()"));
+        browser.eval("getSelection().collapse(rich.lastChild, rich.lastChild.length - 1)");
+        press(&browser, &["Backspace", "z"]);
+        assert_eq!(browser.eval("rich.innerHTML"), after, "Backspace after {middle}");
+
+        browser.eval(&format!("rich.innerHTML = 'a{middle}b'; getSelection().collapse(rich.firstChild, 1)"));
+        press(&browser, &["Delete"]);
+        assert_eq!(browser.eval("rich.innerHTML"), after.replace('z', ""), "Delete before {middle}");
+    }
+}
+
+#[test]
+fn a_color_command_takes_any_spelling() {
+    let env = TestEnv::default();
+    let browser = env.show("<div id=rich contenteditable></div>");
+    for color in ["red", "#f00", "rgb(255 0 0)", "ff0000"] {
+        browser.eval("rich.innerHTML = 'tide'; rich.focus(); getSelection().selectAllChildren(rich)");
+        browser.eval(&format!("document.execCommand('foreColor', false, '{color}')"));
+        assert_eq!(browser.eval("rich.innerHTML"), r##"<font color="#ff0000">tide</font>"##, "{color}");
+    }
+}
+
+#[test]
 fn rich_text_is_cut_and_pasted() {
     let env = TestEnv::default();
     let browser = env.show(

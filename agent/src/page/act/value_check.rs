@@ -16,6 +16,9 @@ pub(super) fn compare_value(wanted: &str, before: &str, now: &str, is_editor: bo
     if now == wanted || (is_editor && now.split_whitespace().eq(wanted.split_whitespace())) {
         return ValueMatch::Whole;
     }
+    if wanted.trim().contains('\n') && words(now).len() < words(wanted).len() {
+        return ValueMatch::Lost;
+    }
     let (wanted_numbers, numbers) = (readings_as_number(wanted), readings_as_number(now));
     let is_kept = if !wanted_numbers.is_empty() && !numbers.is_empty() && letters(wanted).starts_with(char::is_numeric)
     {
@@ -98,6 +101,7 @@ mod tests {
             ("new", "old words", "old wordsnew", Lost),
             ("twice", "", "twicetwice", Lost),
             ("First line", "", "irst lineF", Lost),
+            ("one\ntwo", "", "onetwo", Lost),
             ("", "old", "old", Lost),
         ] {
             assert_eq!(compare_value(wanted, before, now, false), kept, "{wanted} → {now}");
