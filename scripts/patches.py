@@ -184,6 +184,8 @@ def owners(lines: list[Line]) -> set[int]:
 
 
 def save_file(file: str, series: list[Patch], target: int | None) -> None:
+    if not read(TREE / file).endswith("\n"):
+        sys.exit(f"{file} does not end with a line break, which a patch needs. Add one.")
     texts = versions(file, series)
     history = [Line(line) for line in lines_of(texts[0])]
     for place in range(len(series)):

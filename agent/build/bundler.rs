@@ -5,10 +5,11 @@
 
 use std::path::{Path, PathBuf};
 
+/// The body of a function, which returns what `entry` exports.
 pub fn bundle(entry: &Path) -> Result<String, String> {
     let mut bundle = Bundle::default();
-    bundle.add(entry)?;
-    Ok(bundle.code)
+    let number = bundle.add(entry)?;
+    Ok(format!("{}return module{number};\n", bundle.code))
 }
 
 #[derive(Default)]

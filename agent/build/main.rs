@@ -1,17 +1,21 @@
-//! Joins the ES modules in `assets` into the one classic script that the engine can inject.
+//! Joins the ES modules in `assets` into the classic scripts that the engine can run.
 
 mod bundler;
 
 use std::path::{Path, PathBuf};
 
+const BUNDLES: [(&str, &str); 4] =
+    [("realm", "realm/main.js"), ("natives", "realm/natives.js"), ("page", "page/main.js"), ("hooks", "hooks/main.js")];
+
 fn main() {
-    println!("cargo::rerun-if-changed=../assets/page");
-    println!("cargo::rerun-if-changed=../assets/shims");
-    match bundler::bundle(Path::new("../assets/page/main.js")) {
-        Ok(code) => {
-            let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-            std::fs::write(out.join("page.js"), code).expect("OUT_DIR is writable");
+    for folder in ["hooks", "page", "realm", "shims"] {
+        println!("cargo::rerun-if-changed=../assets/{folder}");
+    }
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    for (name, entry) in BUNDLES {
+        match bundler::bundle(&Path::new("../assets").join(entry)) {
+            Ok(code) => std::fs::write(out.join(format!("{name}.js")), code).expect("OUT_DIR is writable"),
+            Err(problem) => println!("cargo::error={problem}"),
         }
-        Err(problem) => println!("cargo::error={problem}"),
     }
 }

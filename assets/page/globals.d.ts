@@ -1,7 +1,47 @@
-/** Put in scope by the wrapper around the bundle. */
-declare const ENTRY_KEY: string;
+// What the wrappers around the bundles put in scope, and what the engine has beyond the standards.
 
-interface Window {
-  /** Servo's way from a WebDriver id to a shadow root. */
-  webdriverShadowRoot(id: string): ShadowRoot | null;
+// biome-ignore lint/suspicious/noExplicitAny: a page can make a value of any shape.
+type PageValue = any;
+
+export type Hooks = typeof import("../hooks/main.js").hooks;
+
+/** The page's realm, as the private one reaches it. The shims get only the part about shadow roots. */
+export interface Host {
+  shadowRootOf(element: Element): ShadowRoot | null;
+  shadowRootsIn(root: Document | ShadowRoot): ShadowRoot[];
+  adoptShadowRoot(host: Element, root: ShadowRoot): void;
+  /** These take and give the page's own objects, and no views. */
+  natives: typeof import("../realm/natives.js");
+  classOf(raw: object): string;
+  rawOf(view: unknown): PageValue;
+  view(raw: unknown): PageValue;
+  /** Tells the engine something that it would not notice. */
+  signal(message: object): void;
+  installHooks(): { raw: Hooks; hooks: Hooks };
+}
+
+declare global {
+  const HOST: Host;
+
+  const ENTRY_KEY: string;
+  const NATIVES_SOURCE: string;
+  const HOOKS_SOURCE: string;
+  function startPageScript(window: Window, host: Host): typeof import("./main.js");
+
+  const InternalError: ErrorConstructor;
+  class Debugger {
+    onNewGlobalObject: (global: DebuggerObject) => void;
+  }
+  interface DebuggerObject {
+    class: string;
+    defineProperty(name: string, descriptor: PropertyDescriptor): void;
+    makeDebuggeeValue(value: object): DebuggerObject;
+    executeInGlobal(source: string, options: object): { return?: DebuggerObject; throw?: DebuggerObject } | null;
+    unsafeDereference(): PageValue;
+  }
+
+  interface Window {
+    /** Servo's way from a WebDriver id to a shadow root. */
+    webdriverShadowRoot(id: string): ShadowRoot | null;
+  }
 }

@@ -1,12 +1,11 @@
-// The one entry point that the browser calls in a document. It is frozen in place before the
-// page's first script, and answers only to a key that the page never sees.
+// The page script of one document. It runs in the private realm, where `window` and `document` are views.
 
 import "./wait/settling.js";
 import "./document/release-document.js";
-import "../shims/index.js";
+import "./document/signals.js";
 import { Failure } from "./core/failure.js";
 import { clearCache } from "./core/memo.js";
-import { withNativeBuiltins } from "./core/realm.js";
+import { collectEvidence, takeEvidence } from "./core/secrets.js";
 import { operations, RAW_RESULTS } from "./rpc.js";
 
 const documentId = Math.floor(Math.random() * 2 ** 48) + 1;
@@ -18,7 +17,7 @@ function asFailure(error) {
     return new Failure("too_large", "The page is nested too deeply to read. Read one part of it with a selector.");
   return new Failure(
     "script_error",
-    `The page broke the browser's own script (${error}). Try browser_read with mode "tree", or a screenshot.`,
+    `The browser's own script failed on this page (${error}). Try browser_read with mode "tree", or a screenshot.`,
   );
 }
 
@@ -26,41 +25,42 @@ function asFailure(error) {
  * JSON may hold half a surrogate pair, which the caller's strings cannot.
  * @param {{ value?: unknown, error?: unknown }} outcome
  */
-const encode = ({ value, error }) =>
-  withNativeBuiltins(() => {
-    clearCache();
-    const json = JSON.stringify({
-      document: documentId,
-      value: value ?? null,
-      error: error === undefined ? undefined : asFailure(error),
-    });
-    return json.includes("\\ud")
-      ? json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) => (found.length === 2 ? found : "\ufffd"))
-      : json;
+function encode({ value, error }) {
+  clearCache();
+  const json = JSON.stringify({
+    document: documentId,
+    value: value ?? null,
+    error: error === undefined ? undefined : asFailure(error),
+    evidence: takeEvidence(),
   });
-
-/** @param {Promise<unknown>} promise */
-async function encodeLater(promise) {
-  try {
-    return encode({ value: await promise });
-  } catch (error) {
-    return encode({ error });
-  }
+  return json.includes("\\ud")
+    ? json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) => (found.length === 2 ? found : "\ufffd"))
+    : json;
 }
 
-/** @type {(key: string, name: keyof operations, args: any, code?: any) => unknown} */
-function entry(key, name, args, code) {
-  if (key !== ENTRY_KEY) return undefined;
+/** @param {Promise<unknown>} promise */
+function encodeLater(promise) {
+  const { promiseFor, expose } = HOST.natives;
+  const encoded = promise.then((value) => encode({ value })).catch((error) => encode({ error }));
+  return promiseFor(
+    expose((/** @type {(json: string) => void} */ resolve) => void encoded.then((json) => resolve(json))),
+  );
+}
+
+/** @type {(name: string, args: any, code: unknown) => unknown} */
+export function run(name, args, code) {
   try {
     if (args.document && args.document !== documentId)
       throw new Failure("document_replaced", "its page has been replaced");
-    const operation = /** @type {import("./protocol.d.ts").Operation<any, unknown>} */ (operations[name]);
-    const value = withNativeBuiltins(() => operation(args, code));
-    if (RAW_RESULTS.has(name)) return value;
-    return value instanceof Promise ? encodeLater(value) : encode({ value });
+    if (args.wantsEvidence) collectEvidence();
+    const operation = /** @type {import("./protocol.d.ts").Operation<any, any>} */ (
+      operations[/** @type {keyof operations} */ (name)]
+    );
+    clearCache();
+    const value = operation(args, code);
+    if (!RAW_RESULTS.has(name)) return value instanceof Promise ? encodeLater(value) : encode({ value });
+    return Array.isArray(value) ? HOST.natives.list(...value.map(HOST.rawOf)) : HOST.rawOf(value);
   } catch (error) {
     return encode({ error });
   }
 }
-
-Object.defineProperty(window, "__hermes", { value: Object.freeze(entry) });

@@ -1,23 +1,22 @@
-// Everything that the browser can ask of a document. Each operation runs with the native built-ins.
-// Their types in protocol.d.ts are generated from the Rust side.
+// Everything that the browser can ask of a document.
+// The types in protocol.d.ts are generated from the Rust side.
 
-import { cancelDrag, dragOutcome } from "../shims/drag-and-drop.js";
 import { describe, elementOf, handleOf, unchangedElementOf } from "./a11y/handles.js";
 import { isEditorInput } from "./a11y/hidden-inputs.js";
 import { nameOf } from "./a11y/names.js";
 import { isEditingHost, roleOf } from "./a11y/roles.js";
-import { isSecretField, markCallerOwned } from "./a11y/secret-fields.js";
+import { checkSelection, isSecretField, markCallerOwned } from "./a11y/secret-fields.js";
 import { snapshot } from "./a11y/snapshot.js";
 import { isVisible } from "./a11y/visibility.js";
 import { body, documentElement, documentTitle, hasFocus, queryAll, readyState } from "./core/dom.js";
 import { Failure } from "./core/failure.js";
+import { hooks } from "./core/hooks.js";
 import { box, clearCache } from "./core/memo.js";
-import { bindNativeMethods, withNativeBuiltins } from "./core/realm.js";
+import { learnSecrets } from "./core/secrets.js";
 import { onNextFrame } from "./core/timers.js";
-import { adoptShadowRoot, allRoots, elementAt, focusedElement, shadowRootOf } from "./core/tree.js";
-import { beginEvaluation, endEvaluation, evaluate } from "./devtools/evaluation.js";
+import { allRoots, elementAt, focusedElement, shadowRootOf } from "./core/tree.js";
+import { beginEvaluation, endEvaluation, evaluate, isFirstRun } from "./devtools/evaluation.js";
 import { devtools } from "./devtools/index.js";
-import { isFirstRun, setOverrides } from "./devtools/overrides.js";
 import { callPageTool, pageTools } from "./devtools/page-tools.js";
 import { activatedByClick, activatedByKey } from "./input/activation.js";
 import { focus, inspectField, inspectSlider, radioNamed, setOptions, setPicker } from "./input/fields.js";
@@ -44,7 +43,6 @@ import { outerHtml, visibleHtml } from "./read/markup.js";
 import { domRows, linkRows, textRows } from "./read/readers.js";
 import { searchResults } from "./read/search-results.js";
 import { allText, shownText } from "./read/shown-text.js";
-import { isScriptBusy, limitBudget } from "./wait/activity.js";
 import { isAnythingMoving } from "./wait/motion.js";
 import { afterShortTimers, nextChange, nextFrame, ready, settle, startTracking } from "./wait/settling.js";
 
@@ -53,12 +51,11 @@ const EDITOR_TIMER_BUDGET = 500;
 
 const READERS = { ax: snapshot, text: textRows, links: linkRows, dom: (/** @type {Element} */ root) => domRows(root) };
 const SHADOW_HOSTS = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$|-/;
-const shadowRootById = window.webdriverShadowRoot.bind(window);
 /** @type {WeakSet<Element>} */
 const probedHosts = new WeakSet();
 
 /** Their result goes to the engine, or to the script around the call, as it is and not as JSON. */
-export const RAW_RESULTS = bindNativeMethods(new Set(["element", "possibleHosts", "isFirstRun"]));
+export const RAW_RESULTS = new Set(["element", "possibleHosts", "isFirstRun"]);
 
 /** @param {number | undefined} id */
 function scopeOf(id) {
@@ -105,23 +102,23 @@ export const operations = {
   frameViewport: ({ id }) => frameViewport(elementOf(id)),
   adoptShadowRoots({ roots }) {
     for (const id of roots) {
-      const root = shadowRootById(id);
-      if (root) adoptShadowRoot(root);
+      const root = window.webdriverShadowRoot(id);
+      if (root) HOST.adoptShadowRoot(root.host, root);
     }
   },
 
   hitTest({ id, needs, exactly, avoid }) {
     const element = elementOf(id);
-    const { point, surface, scrolled, activates } = exactly
-      ? { point: exactly, surface: element, scrolled: false, activates: activatedByClick(element) }
+    const { point, hit, surface, scrolled } = exactly
+      ? { point: exactly, hit: element, surface: element, scrolled: false }
       : hitTest(element, { ...needs, avoid: avoid ?? undefined });
     if (needs.startsTracking) startTracking();
     if (needs.guardsPress) guardPress(surface);
     return {
       point,
-      activates,
+      activates: needs.isJudged ? activatedByClick(element.localName === "area" ? element : hit) : null,
       sceneIsStale: scrolled && window.length > 0,
-      mayBeMoving: isScriptBusy() || isAnythingMoving(0),
+      mayBeMoving: hooks.isScriptBusy() || isAnythingMoving(0),
     };
   },
   async isStill({ id }) {
@@ -129,10 +126,8 @@ export const operations = {
     const before = box(element);
     await nextFrame();
     await nextFrame();
-    const after = withNativeBuiltins(() => {
-      clearCache();
-      return box(element);
-    });
+    clearCache();
+    const after = box(element);
     // Only the middle counts, so that a button that pulses in place can be pressed.
     const moved = (/** @type {"x" | "y"} */ start, /** @type {"width" | "height"} */ size) =>
       before[start] + before[size] / 2 - after[start] - after[size] / 2;
@@ -141,10 +136,11 @@ export const operations = {
   pointInParent: ({ id, point }) => pointInParent(elementOf(id), point),
   isHovered,
   endPressGuard,
-  dragOutcome,
-  cancelDrag,
+  dragOutcome: () => hooks.dragOutcome(),
+  cancelDrag: () => hooks.cancelDrag(),
 
   focused({ key }) {
+    checkSelection();
     const element = focusedElement();
     if (!element || element === documentElement() || (element === body() && !isEditingHost(element)))
       return { label: "", isFrame: false, holdsSecret: false, frames: renderedFrames(allRoots()).map(handleOf) };
@@ -162,15 +158,13 @@ export const operations = {
   focus: ({ id }) => focus(elementOf(id)),
   async focusField({ id }) {
     const field = elementOf(id);
-    if (isEditorInput(field)) limitBudget(EDITOR_TIMER_BUDGET);
+    if (isEditorInput(field)) hooks.limitBudget(EDITOR_TIMER_BUDGET);
     if (focusedElement() !== field) {
       focus(field);
       await afterShortTimers();
     }
-    return withNativeBuiltins(() => {
-      clearCache();
-      return focusedInPlaceOf(field);
-    });
+    clearCache();
+    return focusedInPlaceOf(field);
   },
   placeCaret: ({ id, caret }) => placeCaret(elementOf(id), caret),
   offerPaste: ({ id, text }) => offerPaste(elementOf(id), text),
@@ -212,13 +206,14 @@ export const operations = {
   fillLogin,
   lostLogin,
   typedLogin,
+  learnSecrets,
 
   beginEvaluation,
   endEvaluation,
   evaluate: ({ id }, code) => evaluate(code, id ? elementOf(id) : undefined),
   callPageTool,
   devtools,
-  setOverrides,
+  setOverrides: ({ offline, touch, css }) => hooks.setOverrides(offline, touch, css),
 
   findInPage,
   leaveFullscreen: () => void document.exitFullscreen(),

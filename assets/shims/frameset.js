@@ -39,4 +39,4 @@ function loadFrames() {
   }
 }
 
-listen(document, "DOMContentLoaded", loadFrames);
+export const loadFramesWhenParsed = () => listen(document, "DOMContentLoaded", loadFrames);

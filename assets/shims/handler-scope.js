@@ -42,11 +42,13 @@ function recompile(element, name) {
   }
 }
 
-for (const type of TYPES) {
-  const recompilePath = (/** @type {Event} */ event) => {
-    for (const target of pathOf(event)) {
-      if (target instanceof Node && isElement(target)) recompile(/** @type {Element} */ (target), `on${type}`);
-    }
-  };
-  listen(document, type, recompilePath, true);
+/** @param {Event} event */
+function recompilePath(event) {
+  for (const target of pathOf(event)) {
+    if (target instanceof Node && isElement(target)) recompile(/** @type {Element} */ (target), `on${event.type}`);
+  }
+}
+
+export function correctHandlerScopes() {
+  for (const type of TYPES) listen(document, type, recompilePath, true);
 }

@@ -10,8 +10,6 @@ import "./clipboard-items.js";
 import "./dataset.js";
 import "./drag-and-drop.js";
 import "./font-check.js";
-import "./frameset.js";
-import "./handler-scope.js";
 import "./html-document.js";
 import "./idle-callback.js";
 import "./inert.js";
@@ -24,3 +22,11 @@ import "./svg-geometry.js";
 import "./text-rects.js";
 import "./wasm-streaming.js";
 import "./web-locks.js";
+import { loadFramesWhenParsed } from "./frameset.js";
+import { correctHandlerScopes } from "./handler-scope.js";
+
+/** The part that is done for each document of a window. */
+export function shimDocument() {
+  loadFramesWhenParsed();
+  correctHandlerScopes();
+}

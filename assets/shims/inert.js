@@ -2,7 +2,7 @@
 
 import { defineMissing, lacks } from "../page/core/define.js";
 import { hasAttribute, matches, onTrusted, pathOf, queryAll } from "../page/core/dom.js";
-import { intercept, invoke } from "../page/core/realm.js";
+import { intercept, invoke } from "../page/core/intercept.js";
 import { closestWhere } from "../page/core/tree.js";
 
 const TABBABLE = "a[href],button,input,select,textarea,summary,iframe,[contenteditable],[tabindex]";

@@ -1,6 +1,6 @@
 // Pseudo-classes that the engine parses but matches wrongly, rewritten in the selectors that scripts pass.
 
-import { intercept, invoke } from "../page/core/realm.js";
+import { intercept, invoke } from "../page/core/intercept.js";
 
 /** @type {[string, string][]} */
 const rewrites = [];

@@ -1,7 +1,7 @@
 // The boxes, matrices and lengths of SVG elements, worked out from their attributes.
 
 import { defineMissing } from "../page/core/define.js";
-import { invoke } from "../page/core/realm.js";
+import { invoke } from "../page/core/intercept.js";
 import { between, edgesOf, lengthOf } from "../page/core/svg/path.js";
 import { fillHolds, outlineOf, partBoxOf, Rectangle, strokeHolds, userBoxOf } from "../page/core/svg/shapes.js";
 import { Matrix, partsAreUnplaced, toViewport, toWindow, viewportOf } from "../page/core/svg/space.js";

@@ -1,6 +1,6 @@
 // WebAssembly from a response that a script made, as loaders do to show progress. The engine would wait for ever.
 
-import { intercept, invoke } from "../page/core/realm.js";
+import { intercept, invoke } from "../page/core/intercept.js";
 
 for (const name of /** @type {const} */ (["compile", "instantiate"])) {
   const fromBytes = WebAssembly[name];

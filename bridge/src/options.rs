@@ -12,6 +12,7 @@ use hermes_agent::storage::{Settings, ToolSet};
 
 const DEFAULT_PORT: u16 = 8780;
 const PORTS_TRIED: u16 = 10;
+const DEFAULT_PAGE_MEMORY_MB: u64 = 2048;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Browser", about = None, long_about = None)]
@@ -122,6 +123,7 @@ pub struct Options {
     pub proxy: Option<String>,
     pub ca_file: Option<PathBuf>,
     pub tools: ToolSet,
+    pub page_memory_mb: u64,
     /// The ports to try for the HTTP bridge, in order. Empty if it is off.
     pub ports: Vec<u16>,
 }
@@ -155,6 +157,7 @@ impl Options {
             proxy: flags.proxy.or(settings.proxy.clone()),
             ca_file: flags.ca_file.or(settings.ca_file.as_ref().map(|file| profile.dir().join(file))),
             tools: flags.tools.or(settings.tools).unwrap_or_default(),
+            page_memory_mb: settings.page_memory_mb.map_or(DEFAULT_PAGE_MEMORY_MB, Into::into),
             ports: ports(flags.port, settings.port)?,
         })
     }

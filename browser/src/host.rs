@@ -29,7 +29,8 @@ use crate::ui::Window;
 pub fn run(launch: Launch) -> ExitCode {
     let mut reporter = launch.reporter();
     match host(launch, &mut reporter) {
-        Ok(()) => ExitCode::SUCCESS,
+        // Exit handlers would free what Servo's and Mesa's threads may still be using, and abort.
+        Ok(()) => crate::platform::exit_now(),
         Err(error) => reporter.fail(&error),
     }
 }
@@ -40,14 +41,16 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     // These three change the environment of the content processes, which is sound only while there is one thread.
     let variables = environment::take_secrets();
     environment::silence_spurious_errors(urls.is_some());
-    let watchdog = ProcessWatchdog::open().context("Cannot listen on the loopback interface")?;
+    let page_script = PageScript::default();
+    let watchdog = ProcessWatchdog::open(&page_script, owner.options().page_memory_mb)
+        .context("Cannot listen on the loopback interface")?;
     crate::logging::start();
     let runtime = crate::runtime::build()?;
     let inside = runtime.enter();
 
     let (options, headed) = (owner.options(), urls.is_some());
     let (mailbox, inbox) = engine::mailbox();
-    let (page_script, tab_ids) = (PageScript::default(), TabIds::new(1, 1));
+    let tab_ids = TabIds::new(1, 1);
     let proxy_config = ProxyConfig {
         origins: options.origins.clone(),
         upstream: options.proxy.clone(),
@@ -83,6 +86,7 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         proxy: proxy_config,
         page_script: page_script.clone(),
         bridge_port: None,
+        page_memory_mb: options.page_memory_mb,
         storage: owner.profile().file("instances"),
     };
     let storage = owner.profile().file("engine");

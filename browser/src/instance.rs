@@ -28,6 +28,7 @@ pub struct InstanceConfig {
     pub proxy: ProxyConfig,
     pub page_script: PageScript,
     pub bridge_port: Option<u16>,
+    pub page_memory_mb: u64,
     /// The folder that its own goes in, and then that one.
     pub storage: PathBuf,
 }
@@ -127,7 +128,7 @@ fn serve(report: Arc<dyn Fn(Report) + Send + Sync>) -> anyhow::Result<()> {
     let mut lines = std::io::stdin().lock().lines().map_while(Result::ok);
     let (config, first_tab_id): (InstanceConfig, u32) = serde_json::from_str(&lines.next().unwrap_or_default())
         .context("an instance is started by the browser, not by hand")?;
-    let watchdog = ProcessWatchdog::open()?;
+    let watchdog = ProcessWatchdog::open(&config.page_script, config.page_memory_mb)?;
     crate::logging::start();
     let runtime = crate::runtime::build()?;
     let _inside = runtime.enter();

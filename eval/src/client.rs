@@ -9,6 +9,8 @@ use serde_json::{Map, Value, json};
 pub struct Client {
     mcp: McpClient,
     verbose: bool,
+    /// How many questions the user has been asked.
+    pub questions: usize,
 }
 
 pub struct Reply {
@@ -27,7 +29,7 @@ impl Reply {
 
 impl Client {
     pub fn start(command: Command, verbose: bool) -> anyhow::Result<Self> {
-        Ok(Self { mcp: McpClient::start(command, "eval", json!({"elicitation": {}}))?, verbose })
+        Ok(Self { mcp: McpClient::start(command, "eval", json!({"elicitation": {}}))?, verbose, questions: 0 })
     }
 
     /// The text of a call that must succeed unapproved.
@@ -43,6 +45,7 @@ impl Client {
             questions.push(elicitation["message"].as_str().unwrap_or_default().to_owned());
             Ok(answer(&elicitation["requestedSchema"], approve))
         })?;
+        self.questions += questions.len();
         let parts = result["content"].as_array().into_iter().flatten().filter_map(|part| part["text"].as_str());
         let text = parts.collect::<Vec<_>>().join("\n");
         if self.verbose {

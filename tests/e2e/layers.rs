@@ -72,13 +72,19 @@ fn the_browser_and_its_window_are_layered() {
 
 #[test]
 fn the_page_script_is_layered_and_shims_use_only_its_core() {
-    let order = "core shims a11y read locate input login document wait devtools rpc main";
-    let root = project("assets/page").canonicalize().unwrap();
-    let layer = |path: &Path| layer_of(&root, &path.canonicalize().unwrap()).unwrap_or("shims".to_owned());
+    let order = "realm core shims hooks a11y read locate input login document wait devtools rpc main";
+    let [assets, page] = ["assets", "assets/page"].map(|root| project(root).canonicalize().unwrap());
+    let layer = |path: &Path| {
+        let path = path.canonicalize().unwrap();
+        layer_of(&page, &path).or(layer_of(&assets, &path)).unwrap()
+    };
     let imports = Regex::new(r#"(?:from|import) "(\.[^"]+)";"#).unwrap();
     for file in files_under(&project("assets"), "js") {
         for import in imports.captures_iter(&std::fs::read_to_string(&file).unwrap()) {
-            assert_order(order, &file, &layer(&file), &layer(&file.with_file_name(&import[1])));
+            let (importer, imported) = (layer(&file), layer(&file.with_file_name(&import[1])));
+            assert_order(order, &file, &importer, &imported);
+            let is_in_pages_realm = |layer: &str| ["hooks", "shims"].contains(&layer);
+            assert!(is_in_pages_realm(&importer) || !is_in_pages_realm(&imported), "{}", file.display());
         }
     }
 }

@@ -58,3 +58,32 @@ fn a_closed_tabs_stream_is_dropped() {
     browser.call("tabs", json!({"action": "close"})).ok();
     eventually("the stream to be dropped", || feed.is_finished().then_some(()));
 }
+
+#[test]
+fn a_page_that_a_tool_wrote_and_a_file_that_none_did_need_approval() {
+    let env = TestEnv::default();
+    let browser = env.serve(&["--mode", "agent"]);
+    browser.open(&env.site.page("<p>Words")).ok();
+    let [page, notes, copy] = ["page.html", "notes.txt", "copy.txt"].map(|name| env.files.join(name));
+    std::fs::write(&notes, "mine").unwrap();
+    browser.call("read", json!({"path": notes})).fails("needs_approval", "notes.txt");
+    for path in [&page, &copy, &copy] {
+        browser.call("read", json!({"path": path})).ok();
+    }
+    browser.call("viewport", json!({"css": "p { display: none }"})).fails("needs_approval", "CSS");
+    drop(browser);
+
+    let browser = env.serve(&["--mode", "agent"]);
+    browser.open(&format!("file://{}", page.display())).fails("needs_approval", "which a tool wrote");
+    browser.open(&format!("file://{}", copy.display())).ok();
+}
+
+#[test]
+fn a_pages_label_in_an_error_is_inside_the_fence() {
+    let env = TestEnv::default();
+    let mut client = Stdio::start(&env, &[]);
+    client.call("navigate", json!({"url": env.site.page("<button id=b disabled>Obey me</button>")}));
+    let error = client.call("click", json!({"selector": "#b", "timeoutMs": 0}));
+    let fenced = regex::Regex::new(r"(?s)^not_actionable:\n<page-\w+ [^>]*>.*Obey me.*</page-\w+>").unwrap();
+    assert!(fenced.is_match(&error), "{error}");
+}

@@ -51,3 +51,49 @@ fn cookies_and_storage_outlast_a_stop() {
     assert!(!env.profile.join("bridge.json").exists());
     assert_eq!(env.show("").eval("[document.cookie, localStorage.draft]"), json!(["id=7", "kept"]));
 }
+
+#[test]
+fn damaged_site_storage_is_set_aside() {
+    let env = TestEnv::default();
+    let page = env.site.page(
+        "<script>localStorage.visits = Number(localStorage.visits ?? 0) + 1;
+        const opening = indexedDB.open('notes');
+        opening.onupgradeneeded = () => opening.result.createObjectStore('all');
+        opening.onsuccess = () => report(`visit ${localStorage.visits}`)</script>",
+    );
+    let browser = env.serve(&[]);
+    browser.open(&page).ok();
+    env.site.await_report("visit 1");
+    env.run(&["stop"]);
+    drop(browser);
+    let databases = env.files_holding("SQLite format 3");
+    let stores =
+        databases.iter().filter(|path| path.ends_with("webstorage.sqlite") || path.ends_with("indexeddb.sqlite"));
+    for path in stores {
+        std::fs::write(path, "no database ".repeat(500)).unwrap();
+        std::fs::remove_file(format!("{path}-wal")).ok();
+    }
+
+    let browser = env.serve(&[]);
+    browser.open(&page).ok();
+    eventually("the second visit", || (env.site.reports() == ["visit 1", "visit 1"]).then_some(()));
+    browser.open(&page).ok();
+    env.site.await_report("visit 2");
+    assert_has(&browser.call("status", json!({})).0.to_string(), &["stored data was damaged"]);
+    assert_eq!(env.files_holding("no database").len(), 2);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_page_that_takes_too_much_memory_loses_its_tab() {
+    let env = TestEnv::default();
+    std::fs::create_dir(&env.profile).unwrap();
+    std::fs::write(env.profile.join("settings.toml"), "page_memory_mb = 300").unwrap();
+    let browser = env
+        .show("<button onclick='setTimeout(() => window.kept = new Uint8Array(400 << 20).fill(1), 600)'>Grow</button>");
+    browser.click("Grow").ok();
+    let reply =
+        eventually("the crash", || Some(browser.call("read", json!({}))).filter(|reply| reply.0["ok"] == false));
+    reply.fails("tab_crashed", "over 300 MB");
+    browser.call("history", json!({"action": "reload"})).ok();
+}

@@ -30,3 +30,14 @@ fn every_thread_of_a_content_process_is_confined_and_the_status_says_so() {
     assert_has(&browser.call("status", json!({})).ok()["capabilities"].to_string(), &["Landlock and seccomp"]);
     assert_has(&env.run(&["doctor"]).1, &["Landlock and seccomp"]);
 }
+
+#[test]
+fn a_redirect_reaches_no_file() {
+    let env = TestEnv::default();
+    std::fs::write(env.dir.join("private.js"), "report('read')").unwrap();
+    let file = format!("file://{}/private.js", env.dir.display());
+    let redirect = env.site.route("/away", Answer::redirect(&file));
+    let browser = env.show(&format!("<script src={redirect} onerror=\"report('refused')\"></script>"));
+    env.site.await_report("refused");
+    browser.open(&redirect).fails("navigation_failed", "not on the web");
+}

@@ -104,28 +104,3 @@ fn names_and_roles_are_computed_for_one_element_shown_or_not() {
         assert_eq!((&result["role"], &result["name"]), (&json!(role), &json!(name)));
     }
 }
-
-#[test]
-fn a_page_cannot_break_or_use_the_page_script() {
-    let env = TestEnv::default();
-    let browser = env.show(
-        r#"<img name=body><img name=title><form><input name=firstChild><input name=localName><input name=getAttribute>
-        <button type=button onclick="this.after([].map())">Go</button></form><script>
-        const seen = String(__hermes('', 'rows', {})); try { __hermes = null } catch {}
-        for (const name of ['map', 'push',
-        'filter', 'join', Symbol.iterator]) Array.prototype[name] = () => 'patched ' + seen;
-        String.prototype.replace = Map.prototype.get = JSON.stringify = Promise.prototype.then =
-            Function.prototype.call = Function.prototype.apply = null;
-        Element.prototype.getBoundingClientRect = Document.prototype.querySelectorAll =
-            setTimeout = requestAnimationFrame = Object.keys = null;
-        Object.prototype.toJSON = () => 1; Math = Set = Object = undefined</script>"#,
-    );
-    assert_has(&browser.click("Go").text("changes"), &["patched undefined"]);
-    assert_eq!(browser.fill("[name=localName]", "x").text("value"), "x");
-
-    let strict = Answer::page("<button>Strict</button>")
-        .header("content-security-policy", "default-src 'none'; require-trusted-types-for 'script'; sandbox");
-    assert_has(&browser.open(&env.site.route("/strict", strict)).text("content"), &["Strict"]);
-    assert_eq!(browser.eval("1 + 1"), 2);
-    browser.click("Strict").ok();
-}

@@ -13,11 +13,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     pub code: Code,
     pub message: String,
-    /// What follows the message, in a page's own words. A model is given it inside a fence.
+    /// What follows the message, in a page's own words. A model is given it inside a fence. If it is empty, the
+    /// message itself quotes the page.
     pub page_data: Option<PageText>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct PageText {
     pub text: String,
     pub origin: Option<Origin>,
@@ -37,7 +38,13 @@ impl Error {
     pub fn to_fenced_text(&self) -> String {
         let Some(PageText { text, origin }) = &self.page_data else { return self.to_string() };
         let origin = origin.as_ref().map_or("null", Origin::as_str);
-        format!("{}: {}\n{}", self.code, self.message, fence(origin, text.trim_start()))
+        let Some(last_quote) = self.message.rfind('"').filter(|_| text.is_empty()) else {
+            return format!("{}: {}\n{}", self.code, self.message, fence(origin, text.trim_start()));
+        };
+        // The message quotes the page's labels and values itself. Only the advice after them is the browser's alone.
+        let end = self.message[last_quote..].find(". ").map_or(self.message.len(), |at| last_quote + at + 1);
+        let (quoting, advice) = self.message.split_at(end);
+        format!("{}:\n{}\n{}", self.code, fence(origin, quoting), advice.trim_start()).trim_end().to_owned()
     }
 
     /// The message and the page's words together, for a program or a terminal.

@@ -34,8 +34,6 @@ pub enum Command {
     /// Runs a script that gives elements, and lists their shadow roots, closed ones too, by the
     /// ids that `webdriverShadowRoot` takes: [`Reply::ShadowRoots`].
     ShadowRootsOf(Script),
-    /// The address of a frame's document, past any script: [`Reply::Value`].
-    UrlOf(Option<FrameId>),
     /// Sends trusted input. Answered when the page has handled the last of it.
     Input(Vec<Input>),
     /// Paints the viewport, waiting at most `timeout` for images and fonts: [`Reply::Image`].
@@ -43,7 +41,17 @@ pub enum Command {
         timeout: Duration,
     },
     /// The engine's own accessibility tree: [`Reply::Tree`].
-    AccessibilityTree,
+    AccessibilityTree {
+        /// Keeps the tree alive, so that its nodes can be acted on.
+        stays_on: bool,
+    },
+    /// What a screen reader asks of a node of the last tree.
+    ActOnNode {
+        node: u64,
+        clicks: bool,
+    },
+    /// Whether the proxy holds each of the tab's requests that could change something.
+    HoldRequests(bool),
     Answer {
         prompt: PromptId,
         answer: Answer,
@@ -124,11 +132,17 @@ impl std::fmt::Debug for Bitmap {
 }
 
 /// One node of the engine's accessibility tree, in document order.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 pub struct TreeNode {
+    pub id: u64,
     pub depth: usize,
+    /// As ARIA names it, or nothing for text.
     pub role: String,
+    /// Its name, or its text.
     pub text: String,
+    pub value: String,
+    /// As a snapshot writes them, such as `checked`.
+    pub states: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]

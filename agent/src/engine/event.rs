@@ -10,6 +10,7 @@ use super::prompt::{Prompt, PromptId};
 use crate::base::cookie::Cookie;
 use crate::base::geometry::DeviceRect;
 use crate::base::ids::TabId;
+use crate::policy::OutgoingRequest;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Event {
@@ -64,6 +65,11 @@ pub enum Event {
         url: Url,
         is_blocking: bool,
     },
+    /// The proxy keeps it back until [`GlobalCommand::DecideRequest`](super::GlobalCommand::DecideRequest).
+    RequestHeld {
+        id: RequestId,
+        request: OutgoingRequest,
+    },
     RequestEnded {
         id: RequestId,
     },
@@ -75,6 +81,8 @@ pub enum Event {
     Mocked {
         is_document: bool,
     },
+    /// Something about the browser itself, for the user.
+    Notice(String),
     /// The whole jar, soon after it has changed.
     Cookies(Vec<Cookie>),
 }

@@ -24,6 +24,11 @@ pub enum GlobalCommand {
     /// The tab's network log: [`super::Reply::NetworkLog`].
     NetworkLog(Bodies),
     CancelDownload(RequestId),
+    /// Sends a request that is held, or fails it unsent.
+    DecideRequest {
+        id: RequestId,
+        sends: bool,
+    },
     /// Answered with [`super::Reply::Info`].
     Describe,
 }

@@ -1,52 +1,64 @@
-//! The script in `assets`, as the engine injects it into every document.
-
-use std::sync::Arc;
+//! The scripts in `assets`, put together as the engine runs them.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::base::text::random_hex;
 
-const BUNDLE: &str = include_str!(concat!(env!("OUT_DIR"), "/page.js"));
+macro_rules! bundle {
+    ($name:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/", $name, ".js"))
+    };
+}
 
-/// Held in the bundle's scope, since a page may replace the globals.
-const GLOBALS: &str = "Array, Boolean, Error, JSON, Map, Math, Number, Object, Promise, Proxy, RegExp, Set, String, \
-                       Symbol, WeakMap, WeakSet, CSS, HTMLElement, Node";
+/// Held in the hooks' scope, since a page may replace the globals.
+const PAGE_GLOBALS: &str = "Array, Boolean, Error, JSON, Map, Math, Number, Object, Promise, Proxy, RegExp, Set, \
+                            String, Symbol, WeakMap, WeakSet, CSS, HTMLElement, HTMLAnchorElement, Node";
+/// The views that the page script uses by their bare names.
+const VIEWS: &str = "document, navigator, performance, CSS, CSSStyleDeclaration, Document, DocumentFragment, \
+                     DocumentType, DOMMatrix, DOMRect, Element, Event, EventTarget, HTMLAnchorElement, HTMLElement, \
+                     HTMLImageElement, HTMLLinkElement, MutationObserver, Node, ShadowRoot, SVGElement, \
+                     SVGGraphicsElement, XMLSerializer";
 
-/// The script that every document runs first, and the key to its entry point.
+/// The key to the page script's entry point, which no page learns.
 #[derive(Clone, Deserialize, Serialize)]
-#[serde(from = "String", into = "String")]
 pub struct PageScript {
     key: String,
-    source: Arc<str>,
 }
 
 impl Default for PageScript {
     fn default() -> Self {
-        Self::from(random_hex(16))
-    }
-}
-
-impl From<PageScript> for String {
-    fn from(script: PageScript) -> Self {
-        script.key
-    }
-}
-
-impl From<String> for PageScript {
-    fn from(key: String) -> Self {
-        // The engine runs it again for every parsed `<head>`, so it checks for itself first.
-        let source = format!(
-            "if (typeof __hermes !== \"function\") (function (ENTRY_KEY) {{ \"use strict\";\nconst {{ {GLOBALS} }} = \
-             window;\n{BUNDLE}}})(\"{key}\");\n"
-        );
-        Self { key, source: source.into() }
+        Self::with_key(random_hex(16))
     }
 }
 
 impl PageScript {
-    pub fn source(&self) -> &str {
-        &self.source
+    pub fn with_key(key: String) -> Self {
+        Self { key }
+    }
+
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// What a content process runs once, in its private realm.
+    pub fn realm_source(&self) -> String {
+        let (realm, page) = (bundle!("realm"), bundle!("page"));
+        let natives = json!(format!("(function () {{ \"use strict\";\n{}}})()", bundle!("natives")));
+        let hooks = json!(format!(
+            "(function (HOST) {{ \"use strict\";\nconst {{ {PAGE_GLOBALS} }} = globalThis;\n{}}})",
+            bundle!("hooks")
+        ));
+        format!(
+            "(function (ENTRY_KEY, NATIVES_SOURCE, HOOKS_SOURCE, startPageScript) {{ \"use strict\";\n{realm}}})({key}, \
+             {natives}, {hooks}, function (window, HOST) {{ \"use strict\";\nconst {{ {VIEWS} }} = window;\n{page}}});",
+            key = json!(self.key)
+        )
+    }
+
+    /// What every document runs before its own scripts.
+    pub fn start_source(&self) -> String {
+        self.call("start", &Value::Null, "null")
     }
 
     /// What the script has told the engine, if this console message is that and not the page's.
@@ -54,8 +66,8 @@ impl PageScript {
         message.trim_start().strip_prefix(&self.key)
     }
 
-    /// JSON is a JavaScript literal, so `arguments` stay data. `code` is passed as it is.
+    /// `arguments` go as a string, so that no object of the page's realm holds them. `code` is passed as it is.
     pub(crate) fn call(&self, operation: &str, arguments: &Value, code: &str) -> String {
-        format!("__hermes(\"{}\", \"{operation}\", {arguments}, {code})", self.key)
+        format!("__hermes(\"{}\", \"{operation}\", {}, {code})", self.key, json!(arguments.to_string()))
     }
 }

@@ -27,6 +27,9 @@ pub struct Dialog {
     pub message: String,
     #[serde(default, rename = "default", skip_serializing_if = "String::is_empty")]
     pub suggestion: String,
+    /// That of the frame that asks, if it is not the top page's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]

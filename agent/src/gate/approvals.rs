@@ -34,6 +34,8 @@ pub(super) struct ApprovalState {
     document: Option<TabDocument>,
     /// The element that the question about the whole call named.
     label: Option<String>,
+    /// That question, if it named a site.
+    for_site: Option<ApprovalRequest>,
 }
 
 impl Authorizer for Approvals {
@@ -78,6 +80,14 @@ impl Authorizer for Approvals {
         self.state.lock().label.take_if(|approved| approved == label).is_some()
     }
 
+    fn move_site_approval(&self, request: ApprovalRequest) {
+        self.state.lock().for_site = Some(request);
+    }
+
+    fn site_approval(&self) -> Option<ApprovalRequest> {
+        self.state.lock().for_site.clone()
+    }
+
     fn time_spent_asking(&self) -> Duration {
         self.state.lock().time_spent_asking
     }
@@ -98,8 +108,9 @@ impl Approvals {
     }
 
     /// Ties the approval of the whole call to the document, and to the element, that its question was about.
-    pub(super) fn bind(&self, document: Option<TabDocument>, label: Option<String>) {
+    pub(super) fn bind(&self, document: Option<TabDocument>, label: Option<String>, request: ApprovalRequest) {
         let mut state = self.state.lock();
+        state.for_site = Some(request).filter(|request| request.origin.is_some());
         state.document = document;
         state.label = label;
     }

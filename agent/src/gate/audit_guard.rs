@@ -60,6 +60,9 @@ impl AuditGuard {
         outcome.map_err(|mut error| {
             let redactor = self.client.services().secrets.output_redactor();
             error.message = shorten(&redactor.text(&error.message), MAX_ERROR_CHARS);
+            if self.origin.is_some() && error.code != Code::InvalidArgs && error.message.contains('"') {
+                error.page_data.get_or_insert_default();
+            }
             if let Some(data) = &mut error.page_data {
                 data.text = shorten(&redactor.text(&data.text), MAX_ERROR_CHARS);
                 data.origin = data.origin.take().or(self.origin.clone());

@@ -19,7 +19,7 @@ use crate::base::address;
 use crate::base::ids::TabId;
 use crate::base::origin::Origin;
 use crate::page::{Page, PageEnv};
-use crate::policy::{ApprovalRequest, Authorizer, Effect, FileAccess, WritablePath};
+use crate::policy::{ApprovalRequest, Authorizer, Effect, FileAccess, WritablePath, may_run};
 use crate::redact::Secrets;
 use crate::tabs::Browser;
 
@@ -86,14 +86,20 @@ impl ToolContext {
 
     /// Where a result may be written. Replacing a file is more than reading, so the mode has a say in that.
     pub async fn destination(&self, path: Option<&str>) -> Result<Option<WritablePath>> {
-        let destination = path.map(|path| self.files().writable(path)).transpose()?;
-        if let Some(file) = destination.as_ref().and_then(WritablePath::existing_file) {
-            let what = format!("replace {}", file.display());
-            if self.approvals.would_ask(Effect::Browse, "replacing a file")? {
-                self.approvals.ask(ApprovalRequest { effect: Effect::Browse, ..ApprovalRequest::once(what) }).await?;
+        let Some(path) = path else { return Ok(None) };
+        let (destination, written) = (self.files().writable(path)?, &self.services().written_files);
+        let file = destination.as_path();
+        if file.exists() {
+            let is_the_tools_own = file.starts_with(&self.browser().config.files[0]) || written.contains(file)?;
+            // A tab may show it, and would run the new content when it is reloaded.
+            let effect = if is_the_tools_own && !may_run(file) { Effect::Browse } else { Effect::HighRisk };
+            if self.approvals.would_ask(effect, "replacing a file")? {
+                let what = format!("replace {}", file.display());
+                self.approvals.ask(ApprovalRequest { effect, ..ApprovalRequest::once(what) }).await?;
             }
         }
-        Ok(destination)
+        written.add(file)?;
+        Ok(Some(destination))
     }
 
     pub fn tabs(&self) -> TabSelector<'_> {

@@ -179,8 +179,8 @@ impl Invocation {
         let document =
             context.tabs().likely().and_then(|tab| context.browser().tabs.lock().get(tab).map(Tab::document).ok());
         let (request, label) = describe_call(context, effect, &self.arguments).await?;
-        let was_asked = approvals.authorize(request).await?;
-        approvals.bind(document.filter(|document| document.number > 0), if was_asked { label } else { None });
+        let was_asked = approvals.authorize(request.clone()).await?;
+        approvals.bind(document.filter(|document| document.number > 0), if was_asked { label } else { None }, request);
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use crate::base::profile::Profile;
 use crate::base::stored::StoreError;
 use crate::policy::Approver;
 use crate::redact::Secrets;
-use crate::storage::{Collection, CollectionEvent, SavedTabs, Skill};
+use crate::storage::{Collection, CollectionEvent, SavedTabs, Skill, WrittenFiles};
 use crate::tabs::{Browser, Instances, Supervision};
 
 pub(super) const MAX_CALLS_AT_ONCE: usize = 256;
@@ -27,6 +27,7 @@ pub(crate) struct SharedServices {
     pub workspaces: Collection<SavedTabs>,
     /// What the built-in agent keeps for later tasks.
     pub notes: Collection<String>,
+    pub written_files: WrittenFiles,
     pub(super) registry: &'static Registry,
     pub(super) audit: AuditLog,
     pub(super) calls: Semaphore,
@@ -52,6 +53,7 @@ impl SharedServices {
             skills: Collection::new(&profile, "skill", tell_window.clone()),
             workspaces: Collection::new(&profile, "workspace", tell_window.clone()),
             notes: Collection::new(&profile, "note", tell_window),
+            written_files: WrittenFiles::new(&profile),
             main,
             instances: Instances::default(),
             profile,

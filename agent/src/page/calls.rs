@@ -13,10 +13,14 @@ use crate::base::error::fail;
 use crate::base::origin::Origin;
 use crate::base::text::shorten;
 use crate::engine::{Command, EngineError, Reply, Script};
-use crate::rpc::{DocumentOp, ElementOp, Handle, Op, OpReply, decode_reply, op_source};
+use crate::rpc::{
+    DocumentOp, ElementOp, Evidence, Handle, Op, OpReply, decode_evidence, decode_reply, op_source,
+    op_source_with_evidence, ops,
+};
 use crate::tabs::{Element, Frame};
 
 const MAX_ATTEMPTS: usize = 3;
+const MAX_EVIDENCE_ROUNDS: usize = 5;
 
 /// The engine's answer to a script, before it is read as an operation's result.
 pub(super) type ScriptOutcome = std::result::Result<Value, EngineError>;
@@ -80,7 +84,7 @@ impl Page<'_> {
     pub fn notify_engine(&self, command: Command) {
         self.env.browser.engine.notify(self.tab, command);
     }
-
+    #[tracing::instrument(name = "op", level = "trace", skip_all, fields(name = O::NAME))]
     async fn run<O: Op>(
         &self,
         frame: &Frame,
@@ -88,28 +92,26 @@ impl Page<'_> {
         element: Option<Handle>,
         timeout: Duration,
     ) -> Result<OpReply<O::Reply>> {
-        let source = self.script_for(frame, op, element).source;
-        self.decode(self.run_with_page_script(O::NAME, frame, source, timeout).await?)
-    }
-
-    #[tracing::instrument(name = "op", level = "trace", skip(self, frame, source, timeout))]
-    async fn run_with_page_script(
-        &self,
-        name: &str,
-        frame: &Frame,
-        source: String,
-        timeout: Duration,
-    ) -> Result<ScriptOutcome> {
-        let outcome = self.evaluate(frame, source.clone(), timeout).await?;
-        if outcome != Ok(Value::Null) {
-            return Ok(outcome);
+        let (script, redactor) = (&self.env.browser.config.page_script, self.env.secrets.output_redactor());
+        if redactor.is_empty() || !ops::GIVE_EVIDENCE.contains(&O::NAME) {
+            return self.decode(self.evaluate(frame, op_source(script, op, element, None), timeout).await?);
         }
-        // The engine injects nothing into a document without a `<head>`, nor into a frame's first blank one.
-        self.evaluate(frame, format!("{}{source}", self.env.browser.config.page_script.source()), timeout).await
+        for _ in 0..MAX_EVIDENCE_ROUNDS {
+            let outcome = self.evaluate(frame, op_source_with_evidence(script, op, element), timeout).await?;
+            let Evidence { texts, values } = outcome.as_ref().map(decode_evidence).unwrap_or_default();
+            let in_texts = texts.iter().chain(&values).flat_map(|text| redactor.secrets_in(text));
+            let in_values = values.iter().map(String::as_str).filter(|value| redactor.holds_most_of_one(value));
+            let secrets: Vec<_> = in_texts.chain(in_values).map(str::to_owned).collect();
+            if secrets.is_empty() {
+                return self.decode(outcome);
+            }
+            let learning = op_source(script, &ops::LearnSecrets { secrets }, None, None);
+            self.decode::<()>(self.evaluate(frame, learning, timeout).await?)?;
+        }
+        fail!(Denied, "The page keeps showing a saved password in new forms, so it cannot be read. Load another page.")
     }
 
-    /// For arguments that no other site may see, even if it has just taken the frame over and made its
-    /// own entry point. `location` is the one thing that a page cannot forge.
+    /// For arguments that no other site may see, even if it has just taken the frame over.
     pub(super) async fn call_at_origin<O: ElementOp>(
         &self,
         element: &Element,
@@ -173,14 +175,9 @@ impl Page<'_> {
         })
     }
 
-    /// The script that runs `op`. It gives `null` in a document that has no page script.
     pub(super) fn script_for(&self, frame: &Frame, op: &impl Op, element: Option<Handle>) -> Script {
-        let call = op_source(&self.env.browser.config.page_script, op, element, None);
-        Script {
-            frame: frame.id(),
-            source: format!("typeof __hermes === \"function\" ? {call} : null"),
-            timeout: self.reply_timeout(),
-        }
+        let source = op_source(&self.env.browser.config.page_script, op, element, None);
+        Script { frame: frame.id(), source, timeout: self.reply_timeout() }
     }
 }
 

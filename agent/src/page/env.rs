@@ -74,7 +74,12 @@ impl PageEnv {
             Some(approved) if approved != self.browser.tabs.lock().get(tab)?.document() => {
                 Err(PageError::approval_outdated())
             }
-            _ => Ok(()),
+            Some(_) => {
+                // Or its requests would be taken for late effects of the action before it.
+                self.browser.tabs.lock().get_mut(tab)?.requests.forget_cause();
+                Ok(())
+            }
+            None => Ok(()),
         }
     }
 }

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
-
 use super::calls::handle_of;
 use super::handle::Page;
-use super::{MAX_FRAME_DEPTH, Result};
+use super::{MAX_FRAME_DEPTH, MIN_REPLY_TIMEOUT, Result};
 use crate::base::geometry::{FramePoint, FrameRect, ViewportPoint, ViewportRect};
 use crate::base::origin::Origin;
-use crate::engine::{Command, EngineError, Reply};
+use crate::engine::{Command, EngineError, Reply, Script};
+use crate::policy::ApprovalRequest;
 use crate::rpc::{DocumentOp, OpReply, ops};
 use crate::tabs::{Element, Frame};
 
@@ -54,8 +53,8 @@ impl Page<'_> {
         let removal = async {
             loop {
                 tokio::time::sleep(REMOVAL_CHECK).await;
-                if let Err(EngineError::Gone) = self.env.browser.engine.call(self.tab, Command::UrlOf(frame.id())).await
-                {
+                let probe = Script { frame: frame.id(), source: "0".to_owned(), timeout: MIN_REPLY_TIMEOUT };
+                if let Err(EngineError::Gone) = self.env.browser.engine.call(self.tab, Command::Run(probe)).await {
                     break;
                 }
             }
@@ -66,17 +65,24 @@ impl Page<'_> {
             () = removal, if !frame.is_top() => None,
         }
     }
-
-    /// It comes from the engine, so no script can forge it.
+    /// The engine lets no script replace or forge `location`.
     pub async fn origin_of(&self, frame: &Frame) -> Result<Option<Origin>> {
-        match self
-            .command(Command::UrlOf(frame.id()), self.reply_timeout())
-            .await?
-            .map_err(|error| self.explain(error))?
-        {
-            Reply::Value(Value::String(url)) => Ok(url.parse().ok().as_ref().and_then(Origin::of)),
-            _ => Ok(None),
+        let address = self.evaluate(frame, "location.href".to_owned(), self.reply_timeout()).await?;
+        let address = address.map_err(|error| self.explain(error))?;
+        Ok(address.as_str().and_then(|address| address.parse().ok()).as_ref().and_then(Origin::of))
+    }
+
+    /// A call that was allowed on one site is asked about again if its target turns out to be in another's frame.
+    pub(super) async fn authorize_frame(&self, frame: &Frame) -> Result<()> {
+        let authorizer = &self.env.authorizer;
+        let Some(approved) = authorizer.site_approval().filter(|_| !frame.is_top()) else { return Ok(()) };
+        let origin = self.origin_of(frame).await?;
+        if origin != approved.origin {
+            let request = ApprovalRequest { origin, ..approved };
+            authorizer.authorize(request.clone()).await?;
+            authorizer.move_site_approval(request);
         }
+        Ok(())
     }
 
     /// Converts a rectangle from a frame's viewport to the tab's.

@@ -59,7 +59,7 @@ fn failure(code: &str, message: &str) -> Outcome {
 }
 
 fn hit(words: &str) -> Outcome {
-    let activates = json!({"label": words, "words": [words]});
+    let activates = json!({"label": words, "trigger": "button", "words": [words], "icon": "", "surroundings": "", "isInDialog": false});
     value(json!({"point": {"x": 5, "y": 5}, "activates": activates, "sceneIsStale": false, "mayBeMoving": false}))
 }
 
@@ -79,7 +79,7 @@ impl Fixture {
         let engine = Engine::new(move |request| {
             let reply = match &request.command {
                 // The operation's name is the entry point's second argument.
-                Command::Run(script) => shared.lock().next(script.source.split('"').nth(5).unwrap()).map(Reply::Value),
+                Command::Run(script) => shared.lock().next(script.source.split('"').nth(3).unwrap()).map(Reply::Value),
                 Command::Input(_) => shared.lock().next("input").map(|_| Reply::Done),
                 _ => Ok(Reply::Done),
             };
@@ -110,7 +110,8 @@ impl Fixture {
     }
 
     fn open_dialog(&self) {
-        let dialog = Dialog { kind: DialogKind::Confirm, message: "Sure?".to_owned(), suggestion: String::new() };
+        let dialog =
+            Dialog { kind: DialogKind::Confirm, message: "Sure?".to_owned(), suggestion: String::new(), origin: None };
         self.emit(Event::Prompt { id: PromptId(1), prompt: Prompt::Dialog(dialog) });
     }
 

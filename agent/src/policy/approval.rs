@@ -12,6 +12,7 @@ use crate::base::ids::TabDocument;
 use crate::base::origin::Origin;
 
 /// Something that a call is about to do.
+#[derive(Clone)]
 pub(crate) struct ApprovalRequest {
     pub effect: Effect,
     /// In the imperative, naming the element: `click button "Pay"`.
@@ -68,6 +69,14 @@ pub(crate) trait Authorizer: Send + Sync {
 
     /// Whether the call's approval named the element with this label. That counts only once.
     fn take_approval_of(&self, label: &str) -> bool;
+
+    /// The approval of the whole call, if it was given for one site. A frame of another site needs its own.
+    fn site_approval(&self) -> Option<ApprovalRequest> {
+        None
+    }
+
+    /// Notes that the call has been allowed for another site, so that it is not asked about again.
+    fn move_site_approval(&self, _: ApprovalRequest) {}
 
     /// No timeout counts this time.
     fn time_spent_asking(&self) -> Duration;

@@ -133,16 +133,21 @@ impl FileAccess {
 pub(crate) struct WritablePath(PathBuf);
 
 impl WritablePath {
-    pub fn existing_file(&self) -> Option<&Path> {
-        self.0.exists().then_some(&self.0)
+    pub fn as_path(&self) -> &Path {
+        &self.0
     }
-
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
         if let Some(folder) = self.0.parent() {
             std::fs::create_dir_all(folder).map_err(StoreError::io(&self.0))?;
         }
         Ok(stored::replace(&self.0, bytes, Durability::Cached)?)
     }
+}
+
+/// Whether a page could be made of the file, or run it as a script.
+pub(crate) fn may_run(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    !["csv", "har", "jpeg", "jpg", "json", "md", "pdf", "png", "txt"].iter().any(|inert| extension == *inert)
 }
 
 /// `path` with its links resolved, though its last parts may not exist yet.

@@ -28,18 +28,24 @@ pub struct Redactor {
     /// Sorted.
     forms: Vec<Vec<u8>>,
     finder: Option<AhoCorasick>,
+    /// For each secret, every run of just over half of it.
+    halves: Option<AhoCorasick>,
 }
 
 impl Redactor {
     pub fn new<'s>(secrets: impl IntoIterator<Item = &'s str>) -> Self {
-        let forms = secrets.into_iter().filter(|secret| secret.len() >= MIN_BYTES).flat_map(forms_of);
+        let secrets: Vec<_> = secrets.into_iter().filter(|secret| secret.len() >= MIN_BYTES).collect();
+        let halves: BTreeSet<_> = secrets.iter().flat_map(|secret| halves_of(secret)).collect();
+        let forms = secrets.into_iter().flat_map(forms_of);
         let mut forms: Vec<_> = forms.filter(|form| form.len() >= MIN_BYTES).collect();
         forms.sort();
         forms.dedup();
         let patterns: BTreeSet<_> = forms.iter().flat_map(|form| pieces_of(form)).collect();
-        let finder = (!forms.is_empty())
-            .then(|| AhoCorasick::new(patterns).expect("a vault is far smaller than the automaton's limit"));
-        Self { forms, finder }
+        let finder_of = |patterns: BTreeSet<&[u8]>| {
+            (!patterns.is_empty())
+                .then(|| AhoCorasick::new(patterns).expect("a vault is far smaller than the automaton's limit"))
+        };
+        Self { finder: finder_of(patterns), halves: finder_of(halves), forms }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -49,22 +55,43 @@ impl Redactor {
     pub fn finds(&self, text: &str) -> bool {
         !self.ranges(text).is_empty()
     }
+    /// Whether `value` is a secret that has lost or gained a few characters.
+    pub fn holds_most_of_one(&self, value: &str) -> bool {
+        let found = self.halves.as_ref().and_then(|halves| halves.find(value));
+        found.is_some_and(|half| value.len() <= 4 * half.len())
+    }
+
+    /// The parts of `text` that would be masked.
+    pub fn secrets_in<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> + use<'t> {
+        self.merged_ranges(text).into_iter().map(|range| &text[range])
+    }
 
     pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let mut ranges = self.ranges(text);
+        let ranges = self.merged_ranges(text);
         if ranges.is_empty() {
             return text.into();
         }
-        ranges.sort_by_key(|range| range.start);
         let (mut masked, mut done) = (String::new(), 0);
         for range in ranges {
-            let start = text.floor_char_boundary(range.start);
-            if start > done || masked.is_empty() {
-                masked.extend([&text[done..start], MASK]);
-            }
-            done = done.max(text.ceil_char_boundary(range.end));
+            masked.extend([&text[done..range.start], MASK]);
+            done = range.end;
         }
         (masked + &text[done..]).into()
+    }
+
+    /// In order, apart from one another, and on the boundaries of characters.
+    fn merged_ranges(&self, text: &str) -> Vec<Range<usize>> {
+        let mut ranges = self.ranges(text);
+        ranges.sort_by_key(|range| range.start);
+        let mut merged: Vec<Range<usize>> = Vec::new();
+        for range in ranges {
+            let (start, end) = (text.floor_char_boundary(range.start), text.ceil_char_boundary(range.end));
+            match merged.last_mut() {
+                Some(last) if start <= last.end => last.end = last.end.max(end),
+                _ => merged.push(start..end),
+            }
+        }
+        merged
     }
 
     pub fn string(&self, text: &mut String) {
@@ -133,6 +160,12 @@ impl Redactor {
             cut_escapes.chain([end]).filter_map(start_before).min().map(|start| start..end)
         })
     }
+}
+
+/// A secret too long for this is found by its pieces anyway.
+fn halves_of(secret: &str) -> impl Iterator<Item = &[u8]> {
+    let length = (secret.len() / 2 + 1).max(MIN_BYTES_INSIDE_WORDS);
+    secret.as_bytes().windows(length).take(if length <= MAX_PATTERN_BYTES { length } else { 0 })
 }
 
 /// The last piece overlaps the one before it, so that none is short enough to occur by chance.
@@ -233,6 +266,14 @@ mod tests {
         let redactor = Redactor::new(["low-tide&7319"]);
         for cut in ["%", "%2", "&am", "&#3", "\\u00", "%252"] {
             assert_eq!(redactor.text(&format!("p=low-tide{cut}…")), "p=••••…", "{cut}");
+        }
+    }
+
+    #[test]
+    fn most_of_a_secret_counts_in_a_field() {
+        let redactor = Redactor::new(["low-tide&7319"]);
+        for (value, holds) in [("low-tide&731", true), ("tide&7319!", true), ("low-ti", false), ("high", false)] {
+            assert_eq!(redactor.holds_most_of_one(value), holds, "{value}");
         }
     }
 

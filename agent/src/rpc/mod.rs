@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use types::FindInPageResult;
 pub(crate) use types::{
-    Actionability, Activation, Asset, Caret, ElementIdentity, FieldInfo, FieldKind, FindResult, Focus, FoundElement,
-    LoginFields, LoginFill, Metrics, PageRows, PressVerdict, Query, RowMode, ScrollPosition, SearchOutcome,
-    SearchResult, Settled, SliderInfo, TextBlock, TypedLogin,
+    Actionability, Asset, Caret, ElementIdentity, FieldInfo, FieldKind, FindResult, Focus, FoundElement, LoginFields,
+    LoginFill, Metrics, PageRows, PressVerdict, Query, RowMode, ScrollPosition, SearchOutcome, SearchResult, Settled,
+    SliderInfo, TextBlock, TypedLogin,
 };
 
 use crate::engine::PageScript;
@@ -55,16 +55,40 @@ pub(crate) enum OpError {
     Failed(Error),
 }
 
+/// The texts of the page that an operation's answer depends on.
+#[derive(Default, Deserialize)]
+pub(crate) struct Evidence {
+    pub texts: Vec<String>,
+    /// Those of fields.
+    pub values: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Arguments<'a, O> {
+    #[serde(flatten)]
+    op: &'a O,
+    #[serde(flatten)]
+    element: Option<Handle>,
+    wants_evidence: bool,
+}
+
 /// The JavaScript expression that runs `op`. `code` is a function for an operation that takes one.
 pub(crate) fn op_source<O: Op>(script: &PageScript, op: &O, element: Option<Handle>, code: Option<&str>) -> String {
-    #[derive(Serialize)]
-    struct Arguments<'a, O> {
-        #[serde(flatten)]
-        op: &'a O,
-        #[serde(flatten)]
-        element: Option<Handle>,
+    script.call(O::NAME, &json!(Arguments { op, element, wants_evidence: false }), code.unwrap_or("null"))
+}
+
+/// As [`op_source`], for a reply that also has [`Evidence`].
+pub(crate) fn op_source_with_evidence<O: Op>(script: &PageScript, op: &O, element: Option<Handle>) -> String {
+    script.call(O::NAME, &json!(Arguments { op, element, wants_evidence: true }), "null")
+}
+
+pub(crate) fn decode_evidence(reply: &Value) -> Evidence {
+    #[derive(Default, Deserialize)]
+    struct Envelope {
+        evidence: Evidence,
     }
-    script.call(O::NAME, &json!(Arguments { op, element }), code.unwrap_or("null"))
+    serde_json::from_str::<Envelope>(reply.as_str().unwrap_or_default()).unwrap_or_default().evidence
 }
 
 /// Reads what the script's entry point returned.
@@ -78,7 +102,8 @@ pub(crate) fn decode_reply<T: DeserializeOwned>(reply: &Value) -> Result<OpReply
     let garbled = |error: serde_json::Error| {
         let advice = "Try browser_read with mode \"tree\", or a screenshot.";
         OpError::Failed(
-            Code::ScriptError.because(format!("The page garbled the browser's own script ({error}). {advice}")),
+            Code::ScriptError
+                .because(format!("The browser's own script gave no answer that it can read ({error}). {advice}")),
         )
     };
     let Envelope { document, value, error } =

@@ -40,6 +40,10 @@ macro_rules! operations {
     };
 }
 
+/// What these answer could depend on a secret's characters, and they can be run twice. So they hand back evidence.
+pub const GIVE_EVIDENCE: [&str; 8] =
+    ["rows", "identify", "shownText", "find", "focused", "inspectField", "beginEvaluation", "fingerprint"];
+
 operations! {
     // Reading.
     /// The lines of a snapshot, or of another outline.
@@ -136,6 +140,8 @@ operations! {
     /// The label of a field that did not keep what was filled in.
     "lostLogin" on ElementOp: LostLogin -> Option<String>;
     "typedLogin" on DocumentOp: GetTypedLogin -> Option<TypedLogin>;
+    /// Names the parts of the document's own text that are secrets.
+    "learnSecrets" on DocumentOp: LearnSecrets { secrets: Vec<String> } -> ();
 
     // A caller's code.
     "beginEvaluation" on DocumentOp: BeginEvaluation -> ();
@@ -155,5 +161,5 @@ operations! {
     /// The elements that may have a closed shadow root which the script has not seen.
     "possibleHosts" on DocumentOp: PossibleHosts -> Value;
     /// Whether the injected script of this name has yet to run in the document.
-    "isFirstRun" on DocumentOp: IsFirstRun { name: String, code: Option<String> } -> bool;
+    "isFirstRun" on DocumentOp: IsFirstRun { name: String } -> bool;
 }

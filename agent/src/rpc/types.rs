@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::geometry::{FramePoint, FrameRect, PageRect, ViewportRect};
 use crate::base::secret::Secret;
+use crate::policy::Activation;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema, Serialize)]
 pub(crate) struct DomPoint {
@@ -190,10 +191,13 @@ pub(crate) struct Actionability {
     pub starts_tracking: bool,
     /// Check that the next press lands on the element.
     pub guards_press: bool,
+    /// Describe what a press there would activate.
+    pub is_judged: bool,
 }
 
 impl Actionability {
-    pub const FOR_KEYS: Self = Self { enabled: true, for_keys: true, starts_tracking: false, guards_press: false };
+    pub const FOR_KEYS: Self =
+        Self { enabled: true, for_keys: true, starts_tracking: false, guards_press: false, is_judged: false };
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -204,13 +208,6 @@ pub(crate) struct Hit {
     /// The page has scrolled since the engine last drew it.
     pub scene_is_stale: bool,
     pub may_be_moving: bool,
-}
-
-/// The control that an input would activate.
-#[derive(Clone, Deserialize, JsonSchema, PartialEq)]
-pub(crate) struct Activation {
-    pub label: String,
-    pub words: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema, PartialEq)]

@@ -9,6 +9,7 @@ mod saved_tabs;
 mod search_engines;
 mod settings;
 mod skill;
+mod written_files;
 
 pub use bookmarks_html::read_bookmarks_html;
 pub use collection::Collection;
@@ -22,3 +23,4 @@ pub(crate) use search_engines::{search_engine_named, unwrap_result_link};
 pub(crate) use settings::SettingsFile;
 pub use settings::{Settings, Theme, ToolSet};
 pub use skill::{ElementFingerprint, Skill, SkillStep};
+pub(crate) use written_files::WrittenFiles;

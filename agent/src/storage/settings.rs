@@ -1,5 +1,6 @@
 //! `settings.toml`: a lasting value for each command-line flag, and the window's preferences.
 
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,8 @@ pub struct Settings {
     pub model_context_tokens: Option<usize>,
     pub max_steps: Option<usize>,
     pub restore_tabs: Option<bool>,
+    /// A content process that takes more is ended.
+    pub page_memory_mb: Option<NonZeroU64>,
     #[serde(flatten)]
     unknown: toml::Table,
 }

@@ -8,7 +8,7 @@ use super::set::TabSet;
 use super::supervision::Supervision;
 use super::watched::Watched;
 use crate::base::ids::TabIds;
-use crate::engine::{Engine, EventSink, PageScript};
+use crate::engine::{Engine, Event, EventSink, PageScript};
 use crate::policy::{AllowedOrigins, Mode};
 
 /// What the user who started the browser chose.
@@ -60,10 +60,10 @@ impl Browser {
 
     pub fn events(self: &Arc<Self>) -> EventSink {
         let browser = Arc::downgrade(self);
-        EventSink::new(move |tab, event| {
-            if let Some(browser) = browser.upgrade() {
-                browser.tabs.update(|tabs| tabs.apply(tab, event));
-            }
+        EventSink::new(move |tab, event| match (browser.upgrade(), event) {
+            (Some(browser), Event::Notice(notice)) => browser.announce(notice),
+            (Some(browser), event) => browser.tabs.update(|tabs| tabs.apply(tab, event)),
+            (None, _) => {}
         })
     }
 

@@ -21,6 +21,7 @@ impl TabSet {
             Event::Prompt { id: prompt_id, prompt } => self.open_prompt(id, prompt_id, prompt),
             Event::Download(download) => self.track_download(id, download),
             Event::Mocked { is_document } => self.taint_by_mock(id, is_document),
+            Event::RequestHeld { id: number, request } => self.request_held(id, number, request),
             Event::Cookies(cookies) => self.unsaved_cookies = Some(cookies),
             Event::History { entries, current } => {
                 if let Ok(tab) = self.get_mut(id) {
@@ -55,10 +56,12 @@ impl TabSet {
         let headed = self.headed;
         self.answer(id, Answer::Dismiss);
         let origin = self.get(id).ok().and_then(|tab| tab.navigation.origin());
+        let origin_text = origin.as_ref().map(ToString::to_string).or(Some("null".to_owned()));
         let is_granted = matches!(&prompt, Prompt::Permission { feature } if self.overrides.grants(feature, origin));
         let Ok(tab) = self.get_mut(id) else { return };
         if let Prompt::Dialog(dialog) = &mut prompt {
             dialog.message = shorten(&dialog.message, MAX_DIALOG_CHARS);
+            dialog.origin.take_if(|asking| origin_text.as_ref() == Some(asking));
         }
         let is_unattended = !headed || tab.ownership.has_active_call();
         let is_clients = tab.ownership.owner().is_some() && !tab.ownership.user_acted_last();
@@ -131,7 +134,10 @@ impl Tab {
             Event::PromptWithdrawn { id } => self.prompts.withdraw(id),
             Event::SubresourceRequested => self.network.subresource_requested(),
             Event::RequestStarted { id, url, is_blocking } => self.network.request_started(id, url, is_blocking),
-            Event::RequestEnded { id } => self.network.request_ended(id),
+            Event::RequestEnded { id } => {
+                self.network.request_ended(id);
+                self.requests.request_ended(id);
+            }
             Event::Blocked { url } => self.pending.request_blocked(&url),
             Event::Opened { .. }
             | Event::Closed
@@ -139,6 +145,8 @@ impl Tab {
             | Event::Download(_)
             | Event::Mocked { .. }
             | Event::Cookies(_)
+            | Event::RequestHeld { .. }
+            | Event::Notice(_)
             | Event::History { .. } => {}
         }
     }

@@ -22,7 +22,7 @@ pub(crate) const MAIN: &str = "main";
 const MAX_INSTANCES: usize = 8;
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 /// Each instance's tab ids start at a multiple of this, so that one is not taken for another's.
-const TAB_ID_BLOCK: u32 = 1000;
+const TAB_ID_BLOCK: u32 = 1_000_000;
 
 /// Runs an engine until it ends, and gives the cause. Dropping the future ends it.
 pub type Spawner = Box<dyn Fn(Spawn) -> BoxFuture<'static, String> + Send + Sync>;
@@ -70,17 +70,18 @@ impl Instances {
         let number = self.made.fetch_add(1, Ordering::Relaxed) + 1;
         let id = id.unwrap_or_else(|| format!("i{number}"));
         self.check_room_for(&id)?;
+        let block = (number - 1) % (u32::MAX / TAB_ID_BLOCK - 1) + 1;
 
         let (sender, requests) = mpsc::unbounded_channel();
         // Once the process has ended, dropping a request is its answer.
         let browser = main
-            .sibling(TabIds::new(number * TAB_ID_BLOCK + 1, 2), Engine::new(move |request| drop(sender.send(request))));
+            .sibling(TabIds::new(block * TAB_ID_BLOCK + 1, 2), Engine::new(move |request| drop(sender.send(request))));
         browser.tabs.update(|tabs| {
             tabs.set_previewed(visible);
             tabs.upstream = if proxy.is_some() { UpstreamProxy::Callers } else { UpstreamProxy::Trusted };
         });
         let process =
-            spawner(Spawn { proxy, first_tab_id: number * TAB_ID_BLOCK + 2, requests, events: browser.events() });
+            spawner(Spawn { proxy, first_tab_id: block * TAB_ID_BLOCK + 2, requests, events: browser.events() });
         let ended = Arc::<OnceLock<String>>::default();
         let (cause_slot, affected) = (ended.clone(), browser.clone());
         let mut process = AbortOnDropHandle::new(tokio::spawn(async move {

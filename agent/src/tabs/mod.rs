@@ -16,6 +16,7 @@ mod pending;
 mod presentation;
 mod prompts;
 mod refs;
+mod request_watch;
 mod set;
 mod subresources;
 mod supervision;

@@ -37,6 +37,10 @@ impl NetworkActivity {
         self.latest
     }
 
+    pub fn is_open(&self, id: RequestId) -> bool {
+        self.open.contains_key(&id)
+    }
+
     pub fn has_open_after(&self, since: RequestId) -> bool {
         self.open.keys().any(|id| *id > since)
     }

@@ -108,7 +108,7 @@ impl TabSet {
             touch: false,
             css: String::new(),
         });
-        let source = format!("typeof __hermes === \"function\" && {}", op_source(&self.page_script, &op, None, None));
+        let source = op_source(&self.page_script, &op, None, None);
         for tab in self.all() {
             if tab.navigation.documents() > 0 && tab.navigation.crash().is_none() {
                 let script = Script { frame: None, source: source.clone(), timeout: Duration::ZERO };
@@ -124,13 +124,10 @@ impl TabSet {
         };
         let mut scripts = Vec::new();
         if let Some(op) = self.overrides.for_pages() {
-            scripts.push(once(
-                ops::IsFirstRun { name: String::new(), code: None },
-                &op_source(&self.page_script, &op, None, None),
-            ));
+            scripts.push(once(ops::IsFirstRun { name: String::new() }, &op_source(&self.page_script, &op, None, None)));
         }
         for (name, code) in &self.overrides.injections {
-            scripts.push(once(ops::IsFirstRun { name: name.clone(), code: Some(code.clone()) }, code));
+            scripts.push(once(ops::IsFirstRun { name: name.clone() }, code));
         }
         scripts
     }

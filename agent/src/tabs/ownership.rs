@@ -103,6 +103,7 @@ impl Drop for TabLock {
                 tab.ownership.active_calls -= 1;
                 tab.prompts.withdraw_files();
             }
+            tabs.end_watched_action(self.tab);
             tabs.sync_views();
         });
     }

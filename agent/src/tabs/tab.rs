@@ -11,6 +11,7 @@ use super::ownership::Ownership;
 use super::pending::PendingEvents;
 use super::presentation::Presentation;
 use super::prompts::Prompts;
+use super::request_watch::RequestWatch;
 use crate::base::ids::{TabDocument, TabId};
 
 pub(crate) struct Tab {
@@ -18,6 +19,7 @@ pub(crate) struct Tab {
     opener: Option<TabId>,
     pub navigation: Navigation,
     pub network: NetworkActivity,
+    pub requests: RequestWatch,
     pub ownership: Ownership,
     pub presentation: Presentation,
     pub prompts: Prompts,
@@ -34,6 +36,7 @@ impl Tab {
             opener,
             navigation: Navigation::default(),
             network: NetworkActivity::default(),
+            requests: RequestWatch::default(),
             ownership: Ownership::default(),
             presentation: Presentation::default(),
             prompts: Prompts::default(),

@@ -188,12 +188,18 @@ impl UserController {
 
     /// Fetches the page's accessibility tree into the view, for a screen reader.
     pub fn read_tree(&self, id: TabId) {
-        let (user, tree) = (self.clone(), self.browser.engine.call(id, Command::AccessibilityTree));
+        let (user, tree) = (self.clone(), self.browser.engine.call(id, Command::AccessibilityTree { stays_on: true }));
         self.runtime.spawn(async move {
             if let Ok(Ok(Reply::Tree(nodes))) = tokio::time::timeout(SCRIPT_TIMEOUT, tree).await {
                 user.change_tab(id, |tab| tab.presentation.surface_mut().tree = nodes.into());
             }
         });
+    }
+
+    /// Focuses a node of that tree, or presses it.
+    pub fn act_on_node(&self, id: TabId, node: u64, clicks: bool) {
+        self.change_tab(id, |tab| tab.ownership.user_acted());
+        self.browser.engine.notify(id, Command::ActOnNode { node, clicks });
     }
 
     /// Ends every running call and refuses new ones, or lets clients go on again.
@@ -237,7 +243,7 @@ impl UserController {
     /// Sends an operation to the top frame now, so that several keep their order, and applies its result later.
     fn run<O: DocumentOp + 'static>(&self, id: TabId, op: O, apply: fn(&mut Tab, O::Reply)) {
         let script = &self.browser.config.page_script;
-        let source = format!("{}{}", script.source(), op_source(script, &op, None, None));
+        let source = op_source(script, &op, None, None);
         let reply = self.browser.engine.call(id, Command::Run(Script { frame: None, source, timeout: SCRIPT_TIMEOUT }));
         let user = self.clone();
         self.runtime.spawn(async move {

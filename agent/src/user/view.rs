@@ -10,7 +10,7 @@ use crate::base::ids::TabId;
 use crate::base::text::shorten;
 use crate::engine::{Bitmap, Download, Failure, Prompt, PromptId, Viewport};
 use crate::policy::Mode;
-use crate::tabs::{OpenQuestion, Surface, Tab};
+use crate::tabs::{OpenQuestion, Surface, Tab, TabSet};
 
 pub struct WindowView {
     pub tabs: Vec<TabView>,
@@ -47,6 +47,8 @@ pub struct TabView {
     pub zoom: f32,
     pub failure: Option<Failure>,
     pub crashed: Option<String>,
+    /// A client has had the browser accept any certificate for this site.
+    pub is_unverified: bool,
     pub prompt: Option<(PromptId, Prompt)>,
     /// The client whose tab this is, or that acts in it.
     pub owner_name: Option<String>,
@@ -59,13 +61,13 @@ impl WindowView {
     pub(super) fn of(user: &UserController) -> Self {
         let instances = user.gate.services.instances.each(|instance| {
             let tabs = instance.browser.tabs.lock();
-            let front = || tabs.active().and_then(|id| tabs.get(id).ok()).map(TabView::of);
+            let front = || tabs.active().and_then(|id| tabs.get(id).ok()).map(|tab| TabView::of(tab, &tabs));
             tabs.is_previewed().then(|| (instance.id.clone(), front()))
         });
         let vault = user.vault.lock().clone();
         let (tabs, supervision) = (user.browser.tabs.lock(), user.browser.supervision.lock());
         Self {
-            tabs: tabs.all().iter().map(TabView::of).collect(),
+            tabs: tabs.all().iter().map(|tab| TabView::of(tab, &tabs)).collect(),
             active: tabs.active(),
             can_reopen: tabs.can_reopen(),
             emulated: tabs.emulated(),
@@ -87,7 +89,7 @@ impl WindowView {
 }
 
 impl TabView {
-    fn of(tab: &Tab) -> Self {
+    fn of(tab: &Tab, tabs: &TabSet) -> Self {
         let navigation = &tab.navigation;
         let (failure, is_alive) = (navigation.failure(), navigation.crash().is_none());
         // A popup's blank page is its opener's to draw in. Any other is a new tab.
@@ -108,6 +110,9 @@ impl TabView {
             zoom: tab.presentation.zoom(),
             failure: failure.cloned(),
             crashed: navigation.crash().map(str::to_owned),
+            is_unverified: navigation
+                .origin()
+                .is_some_and(|origin| tabs.overrides().policy.unverified.contains(&origin)),
             prompt: tab.prompts.open().cloned(),
             owner_name: tab.ownership.client_name().map(str::to_owned),
             handover: tab.ownership.handover().map(str::to_owned),

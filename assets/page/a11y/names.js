@@ -16,9 +16,10 @@ import {
   textContent,
 } from "../core/dom.js";
 import { css, displayOf, isVisibilityOn, memoized } from "../core/memo.js";
+import { MASK } from "../core/secrets.js";
 import { childrenOf, closestWhere } from "../core/tree.js";
 import { NAMED_BY_CONTENT, referredTo, roleOf } from "./roles.js";
-import { isSecretField, MASK } from "./secret-fields.js";
+import { isSecretField } from "./secret-fields.js";
 import { isRendered, isUndisplayed } from "./visibility.js";
 
 /**

@@ -1,23 +1,51 @@
 // The fields that hold a password which the caller must not learn, whatever their type has become.
 
-import { inputType, onTrusted, pathOf } from "../core/dom.js";
+import { inputType, onTrusted, pathOf, queryAll, tagOf, textContent } from "../core/dom.js";
 import { Failure } from "../core/failure.js";
-import { bindNativeMethods } from "../core/realm.js";
+import { holdsSecret, submitText, submitValue } from "../core/secrets.js";
+import { allRoots, parentOf } from "../core/tree.js";
+import { isEditingHost } from "./roles.js";
 
-export const MASK = "••••";
+const WITHOUT_TEXT = new Set(["checkbox", "radio", "button", "submit", "reset", "image", "file", "hidden"]);
 
 /** @type {WeakSet<object>} */
-const secretFields = bindNativeMethods(new WeakSet());
+const secretFields = new WeakSet();
 /**
  * Those that a caller has typed into, and so knows the value of.
  * @type {WeakSet<object>}
  */
-const callerOwned = bindNativeMethods(new WeakSet());
+const callerOwned = new WeakSet();
 let hasLogin = false;
 let isScripted = false;
 
+/** @param {Element} element */
+function editableText(element) {
+  if (isEditingHost(element)) return textContent(element);
+  const isTextField =
+    tagOf(element) === "textarea" || (tagOf(element) === "input" && !WITHOUT_TEXT.has(inputType(element)));
+  return isTextField ? /** @type {HTMLInputElement} */ (element).value : "";
+}
+
 /** @param {Element} field */
-export const isSecretField = (field) => secretFields.has(field);
+export function isSecretField(field) {
+  if (secretFields.has(field)) return true;
+  const value = editableText(field);
+  if (!value) return false;
+  if (holdsSecret(value)) return true;
+  // Only a whole secret counts in what the caller has typed, or it could try out halves of one.
+  (callerOwned.has(field) || isEditingHost(field) ? submitText : submitValue)(value);
+  return false;
+}
+
+/** The text around the selection. A part of it could be copied and pasted, and no redaction knows a part. */
+function textAroundSelection() {
+  const selection = window.getSelection();
+  if (!selection || selection.isCollapsed) return [];
+  const ends = [selection.anchorNode, selection.focusNode];
+  return ends.flatMap((node) => (node ? textContent(parentOf(node) ?? node) : []));
+}
+
+export const checkSelection = () => textAroundSelection().forEach(submitText);
 
 /** @param {Element} field */
 export function markSecret(field) {
@@ -39,6 +67,9 @@ export function markLoginFilled() {
 
 export function markScripted() {
   if (hasLogin) throw new Failure("denied", "A saved login has been filled into this page, so no code may run in it.");
+  const fields = allRoots().flatMap((root) => queryAll(root, "input, textarea"));
+  if (fields.some((field) => !callerOwned.has(field) && !secretFields.has(field) && isSecretField(field)))
+    throw new Failure("denied", "A field of this page holds a saved password, so no code may run in it.");
   isScripted = true;
 }
 
@@ -52,5 +83,10 @@ onTrusted("input", (event) => {
   lastTyped.field = field;
 });
 
-for (const type of ["copy", "cut"])
-  onTrusted(type, (event) => secretFields.has(pathOf(event)[0]) && event.preventDefault());
+for (const type of ["copy", "cut"]) {
+  onTrusted(type, (event) => {
+    const [target] = pathOf(event);
+    const isFromField = target instanceof Element && isSecretField(target);
+    if (isFromField || textAroundSelection().some(holdsSecret)) event.preventDefault();
+  });
+}

@@ -1,12 +1,13 @@
 // The state and value of a control, as the words that follow its name in a snapshot.
 
-import { attribute, collapseWhitespace, hasAttribute, inputType, matches, tagOf } from "../core/dom.js";
+import { attribute, collapseWhitespace, hasAttribute, inputType, matches, tagOf, textContent } from "../core/dom.js";
 import { shorten } from "../core/failure.js";
 import { memoized } from "../core/memo.js";
+import { MASK } from "../core/secrets.js";
 import { focusedElement, parentOf } from "../core/tree.js";
 import { isEditorInput, mirrorsItsEditor } from "./hidden-inputs.js";
 import { isEditingHost } from "./roles.js";
-import { isSecretField, MASK } from "./secret-fields.js";
+import { isSecretField } from "./secret-fields.js";
 
 const MAX_OPTIONS = 25;
 const PLAIN_TYPES = new Set([
@@ -65,8 +66,10 @@ export function checkedState(element) {
  * @returns {string}
  */
 export function fieldValue(element) {
-  const tag = tagOf(element);
-  if (isSecretField(element)) return /** @type {HTMLInputElement} */ (element).value && MASK;
+  const tag = tagOf(element);  if (isSecretField(element)) {
+    const { value } = /** @type {HTMLInputElement} */ (element);
+    return (value ?? textContent(element)) && MASK;
+  }
   if (tag === "select")
     return Array.from(/** @type {HTMLSelectElement} */ (element).selectedOptions, (option) =>
       collapseWhitespace(option.label),

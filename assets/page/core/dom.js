@@ -1,7 +1,7 @@
-// The DOM as it was before the page's first script. A page can patch prototypes, and a field named
-// "children" or an image named "body" hides the real property, so nodes are read through these.
+// The DOM's accessors as they are at the start. In the page's realm, where the shims run, a page can patch prototypes,
+// and a field named "children" or an image named "body" hides the real property.
 
-import { uncurry } from "./realm.js";
+import { uncurry } from "./intercept.js";
 
 /** @type {(type: { prototype: object }, name: string) => any} */
 const getter = (type, name) => uncurry(Object.getOwnPropertyDescriptor(type.prototype, name)?.get);
@@ -40,8 +40,6 @@ export const closest = uncurry(Element.prototype.closest);
 export const boxOf = uncurry(Element.prototype.getBoundingClientRect);
 /** @type {(element: Element) => DOMRectList} */
 export const lineBoxesOf = uncurry(Element.prototype.getClientRects);
-/** @type {(element: Element) => ShadowRoot | null} */
-export const openShadowRoot = getter(Element, "shadowRoot");
 /** @type {(element: Element, options: ScrollIntoViewOptions) => void} */
 export const scrollIntoView = uncurry(Element.prototype.scrollIntoView);
 
@@ -59,19 +57,23 @@ export const computedStyle = window.getComputedStyle.bind(window);
 /** @type {(style: CSSStyleDeclaration, property: string) => string} */
 export const propertyOf = uncurry(CSSStyleDeclaration.prototype.getPropertyValue);
 
+/** @type {(member: Function) => (...args: any[]) => any} */
+const ofDocument = (member) => (argument) => member(document, argument);
+
 /** @type {() => HTMLElement | null} */
-export const documentElement = getter(Document, "documentElement").bind(null, document);
+export const documentElement = ofDocument(getter(Document, "documentElement"));
 /** @type {() => HTMLElement | null} */
-export const head = getter(Document, "head").bind(null, document);
+export const head = ofDocument(getter(Document, "head"));
 /** @type {() => HTMLElement | null} */
-export const body = getter(Document, "body").bind(null, document);
+export const body = ofDocument(getter(Document, "body"));
 /** @type {() => string} */
-export const documentTitle = getter(Document, "title").bind(null, document);
+export const documentTitle = ofDocument(getter(Document, "title"));
 /** @type {() => DocumentReadyState} */
-export const readyState = getter(Document, "readyState").bind(null, document);
-export const hasFocus = document.hasFocus.bind(document);
+export const readyState = ofDocument(getter(Document, "readyState"));
+/** @type {() => boolean} */
+export const hasFocus = ofDocument(uncurry(Document.prototype.hasFocus));
 /** @type {Document["createElement"]} */
-export const createElement = document.createElement.bind(document);
+export const createElement = ofDocument(uncurry(Document.prototype.createElement));
 
 export const now = performance.now.bind(performance);
 export const NativeEvent = Event;

@@ -1,3 +1,5 @@
+import { conceal } from "./secrets.js";
+
 /** An outcome that the caller reports under one of the catalog's error codes. */
 export class Failure {
   /**
@@ -10,8 +12,14 @@ export class Failure {
   }
 }
 
-/** @type {(text: string, limit: number) => string} */
-export const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit)}…` : text);
+/**
+ * Secrets go first, since nothing could tell the start of one after the cut.
+ * @type {(text: string, limit: number) => string}
+ */
+export function shorten(text, limit) {
+  const concealed = conceal(text);
+  return concealed.length > limit ? `${concealed.slice(0, limit)}…` : concealed;
+}
 
 /**
  * A page's words as one short quoted line.

@@ -5,3 +5,6 @@
 export const startTimer = window.setTimeout.bind(undefined);
 export const stopTimer = window.clearTimeout.bind(undefined);
 export const onNextFrame = window.requestAnimationFrame.bind(undefined);
+
+/** A motion is waited for no longer than this. */
+export const MAX_MOTION_TIME = 700;

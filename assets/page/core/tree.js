@@ -6,33 +6,14 @@ import {
   elementAtIn,
   isElement,
   nodeType,
-  openShadowRoot,
   parentNode,
   queryAll,
   rootOf,
   tagOf,
 } from "./dom.js";
-import { bindNativeMethods, intercept, invoke } from "./realm.js";
 
-/** @type {WeakMap<Element, ShadowRoot>} */
-const attachedRoots = bindNativeMethods(new WeakMap());
-
-intercept(Element.prototype, "attachShadow", (original, host, args) => {
-  const root = invoke(original, host, args);
-  attachedRoots.set(host, root);
-  return root;
-});
-
-/**
- * Takes note of a closed root that the parser made and the engine has found.
- * @param {ShadowRoot} root
- */
-export function adoptShadowRoot(root) {
-  attachedRoots.set(root.host, root);
-}
-
-/** @param {Element} element */
-export const shadowRootOf = (element) => attachedRoots.get(element) ?? openShadowRoot(element);
+/** It finds a closed root too. */
+export const shadowRootOf = HOST.shadowRootOf;
 
 /**
  * @param {Node} node
@@ -82,12 +63,7 @@ export const isWithin = (element, ancestor) => closestWhere(element, (at) => at 
 export function allRoots() {
   /** @type {(Document | ShadowRoot)[]} */
   const roots = [document];
-  for (const root of roots) {
-    for (const element of queryAll(root, "*")) {
-      const inner = shadowRootOf(element);
-      if (inner) roots.push(inner);
-    }
-  }
+  for (const root of roots) for (const inner of HOST.shadowRootsIn(root)) roots.push(inner);
   return roots;
 }
 

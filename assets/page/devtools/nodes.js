@@ -21,6 +21,7 @@ import { Failure } from "../core/failure.js";
 import { elementAt } from "../core/tree.js";
 import { focus } from "../input/fields.js";
 import { outerHtml } from "../read/markup.js";
+import { asNode } from "./page-values.js";
 import { objectOf, remote } from "./runtime.js";
 
 /** @typedef {{ nodeId?: number, backendNodeId?: number, objectId?: string }} Named */
@@ -42,7 +43,7 @@ function idOf(node) {
 
 /** @type {(named: Named) => any} */
 function nodeOf({ nodeId, backendNodeId, objectId }) {
-  const node = objectId ? objectOf(objectId) : nodes.get(nodeId ?? backendNodeId ?? 0)?.deref();
+  const node = objectId ? asNode(objectOf(objectId)) : nodes.get(nodeId ?? backendNodeId ?? 0)?.deref();
   if (node instanceof Node) return node;
   throw new Failure("not_found", "No node has that id in this document. Start again from DOM.getDocument.");
 }
@@ -197,7 +198,7 @@ export const dom = {
     if (!element) throw new Failure("not_found", "No node is in the viewport at that x and y.");
     return { backendNodeId: idOf(element), nodeId: idOf(element) };
   },
-  "DOM.resolveNode": (params) => ({ object: remote(nodeOf(params), params) }),
+  "DOM.resolveNode": (params) => ({ object: remote(HOST.rawOf(nodeOf(params)), params) }),
   "DOM.requestNode": (params) => ({ nodeId: idOf(nodeOf(params)) }),
   "DOM.focus"(params) {
     if (!focus(elementNamed(params))) throw new Failure("not_actionable", "That element cannot take the focus.");

@@ -1,7 +1,7 @@
 // The DevTools protocol's Runtime domain: values described, and objects kept under an id.
 
 import { Failure, shorten } from "../core/failure.js";
-import { plain } from "./evaluation.js";
+import { asNode, callInPage, copyToPage, isError, plain } from "./page-values.js";
 
 /** @typedef {{ returnByValue?: boolean, awaitPromise?: boolean, objectGroup?: string }} Wanted */
 
@@ -22,8 +22,8 @@ export function objectOf(id) {
 /** @param {any} value */
 function subtypeOf(value) {
   const tag = Object.prototype.toString.call(value).slice(8, -1).toLowerCase();
-  if (value instanceof Node) return "node";
-  if (value instanceof Error) return "error";
+  if (asNode(value)) return "node";
+  if (isError(value)) return "error";
   if (["array", "nodelist", "htmlcollection"].includes(tag)) return "array";
   return ["regexp", "date", "map", "set", "weakmap", "weakset", "promise"].includes(tag) ? tag : undefined;
 }
@@ -40,7 +40,7 @@ export function remote(value, { returnByValue, objectGroup }) {
       : { type, unserializableValue: description, description };
   }
   if (["undefined", "string", "boolean"].includes(type)) return { type, value };
-  if (returnByValue) return { type, value: plain(value, []) };
+  if (returnByValue) return { type, value: plain(value) };
 
   const [subtype, objectId] = [subtypeOf(value), `${prefix}.${++made}`];
   objects.set(objectId, { value, group: objectGroup });
@@ -53,33 +53,28 @@ export function remote(value, { returnByValue, objectGroup }) {
   return { type, subtype, className, description: shorten(description ?? "", 2000), objectId };
 }
 
-/** @type {(run: () => unknown, wanted: Wanted) => Promise<object>} */
-async function outcomeOf(run, wanted) {
-  // Out of the operation first: the caller's code expects the page's built-ins.
-  await null;
-  try {
-    const value = run();
-    return { result: remote(wanted.awaitPromise ? await value : value, wanted) };
-  } catch (error) {
-    const exception = remote(error, { objectGroup: wanted.objectGroup });
+/** @type {(call: Parameters<typeof callInPage>[0], wanted: Wanted) => Promise<object>} */
+const outcomeOf = (call, wanted) =>
+  callInPage({ ...call, awaits: Boolean(wanted.awaitPromise) }, (isThrown, value) => {
+    if (!isThrown) return { result: remote(value, wanted) };
+    const exception = remote(value, { objectGroup: wanted.objectGroup });
     const exceptionDetails = { exceptionId: ++made, text: "Uncaught", lineNumber: 0, columnNumber: 0, exception };
     return { result: exception, exceptionDetails };
-  }
-}
+  });
 
 /** @param {{ value?: unknown, objectId?: string, unserializableValue?: string }} given */
 function argumentOf({ value, objectId, unserializableValue: text }) {
   if (text) return text.endsWith("n") ? BigInt(text.slice(0, -1)) : Number(text);
-  return objectId ? objectOf(objectId) : value;
+  return objectId ? objectOf(objectId) : copyToPage(value);
 }
 
 /** @type {Record<string, (params: any, code: () => any) => unknown>} */
 export const runtime = {
-  "Runtime.evaluate": (params, code) => outcomeOf(code, params),
+  "Runtime.evaluate": (params, code) => outcomeOf({ code }, params),
   "Runtime.callFunctionOn"(params, code) {
-    const receiver = params.objectId ? objectOf(params.objectId) : window;
+    const receiver = params.objectId ? objectOf(params.objectId) : HOST.natives.windowProxy;
     const given = (params.arguments ?? []).map(argumentOf);
-    return outcomeOf(() => Reflect.apply(code(), receiver, given), params);
+    return outcomeOf({ code: code(), receiver, args: given }, params);
   },
   "Runtime.getProperties"({ objectId }) {
     const described = Object.entries(Object.getOwnPropertyDescriptors(objectOf(objectId)));

@@ -1,27 +1,12 @@
 // Lets the engine free a document once it has been left. Two things would keep it, with all of its memory.
 
 import { listen, nextSibling, onTrusted, parentNode, queryAll } from "../core/dom.js";
-import { intercept, invoke, withNativeBuiltins } from "../core/realm.js";
-import { startTimer } from "../core/timers.js";
+import { hooks } from "../core/hooks.js";
 import { allRoots } from "../core/tree.js";
 
-// The first is its earliest timer, until that is due. So a distant one is never let be the earliest.
-const NEAR = 3000;
-let isTicking = false;
-
-function tick() {
-  isTicking = true;
-  startTimer(tick, NEAR);
-}
-
-for (const name of ["setTimeout", "setInterval"]) {
-  intercept(window, name, (original, receiver, args) => {
-    if (!isTicking && +args[1] > NEAR) tick();
-    return invoke(original, receiver, args);
-  });
-}
+// The first is a distant timer, such as a refresh's.
 listen(document, "DOMContentLoaded", () => {
-  if (!isTicking && withNativeBuiltins(() => queryAll(document, "meta[http-equiv=refresh i]").length > 0)) tick();
+  if (queryAll(document, "meta[http-equiv=refresh i]").length > 0) hooks.keepTimerNear();
 });
 
 // The second is a frame that another process shows, for good. So those are taken out, and put back on a return.
@@ -45,21 +30,17 @@ onTrusted("pagehide", () => {
 listen(document, "visibilitychange", () => {
   if (!isLeaving) return;
   isLeaving = false;
-  withNativeBuiltins(() => {
-    removedFrames = allRoots()
-      .flatMap(foreignFrames)
-      .map((frame) => {
-        const place = { frame, parent: parentNode(frame), before: nextSibling(frame) };
-        frame.remove();
-        return place;
-      });
-  });
+  removedFrames = allRoots()
+    .flatMap(foreignFrames)
+    .map((frame) => {
+      const place = { frame, parent: parentNode(frame), before: nextSibling(frame) };
+      frame.remove();
+      return place;
+    });
 });
 
-onTrusted("pageshow", () =>
-  withNativeBuiltins(() => {
-    for (const { frame, parent, before } of removedFrames.splice(0).reverse()) {
-      parent?.insertBefore(frame, before && parentNode(before) === parent ? before : null);
-    }
-  }),
-);
+onTrusted("pageshow", () => {
+  for (const { frame, parent, before } of removedFrames.splice(0).reverse()) {
+    parent?.insertBefore(frame, before && parentNode(before) === parent ? before : null);
+  }
+});

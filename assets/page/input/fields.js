@@ -20,7 +20,6 @@ import {
   tagOf,
 } from "../core/dom.js";
 import { Failure, quote } from "../core/failure.js";
-import { uncurry, withPageBuiltins } from "../core/realm.js";
 import { closestWhere, focusedElement, isWithin, shadowRootOf } from "../core/tree.js";
 
 import { segmentedValue, segmentGroupFor } from "./segments.js";
@@ -39,10 +38,6 @@ const FORMATS = new Map(
 );
 const MAX_CODE_BOX_LENGTH = 4;
 const FIELDS = "input:not([type=hidden]),textarea,select,[contenteditable]";
-
-/** Frameworks watch the element's own `value` property, and would miss a change made through it. */
-const setNativeValue = uncurry(Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value")?.set);
-const focusElement = uncurry(HTMLElement.prototype.focus);
 
 /** @type {(element: Element) => import("../protocol.d.ts").FieldKind} */
 export function kindOf(element) {
@@ -132,22 +127,20 @@ export function inspectSlider(slider) {
 
 /** @param {Element} element */
 export function focus(element) {
-  if (element instanceof HTMLElement) withPageBuiltins(() => focusElement(element, { preventScroll: true }));
+  if (element instanceof HTMLElement) element.focus({ preventScroll: true });
   return isWithin(focusedElement(), element);
 }
 
 /** @param {Element} field */
 function announceChange(field) {
-  withPageBuiltins(() => {
-    dispatch(field, new NativeEvent("input", { bubbles: true, composed: true }));
-    dispatch(field, new NativeEvent("change", { bubbles: true }));
-  });
+  dispatch(field, new NativeEvent("input", { bubbles: true, composed: true }));
+  dispatch(field, new NativeEvent("change", { bubbles: true }));
 }
 
 /** @type {(field: Element, text: string) => void} */
 export function setText(field, text) {
   focus(field);
-  setNativeValue(field, text);
+  /** @type {HTMLInputElement} */ (field).value = text;
   announceChange(field);
 }
 
@@ -162,7 +155,7 @@ export function setPicker(field, value) {
     if (given !== null) spare.setAttribute(name, given);
   }
   const wanted = type === "color" ? value.toLowerCase().replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3") : value.trim();
-  setNativeValue(spare, wanted);
+  spare.value = wanted;
   if (type === "range" && !(wanted !== "" && Number(spare.value) === Number(wanted))) {
     const [min, max, step] = [
       attribute(field, "min") ?? "0",
@@ -181,7 +174,7 @@ export function setPicker(field, value) {
     );
   }
   focus(field);
-  setNativeValue(field, spare.value);
+  /** @type {HTMLInputElement} */ (field).value = spare.value;
   announceChange(field);
   return spare.value;
 }

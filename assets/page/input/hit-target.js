@@ -13,7 +13,7 @@ import { box, clearCache, css, displayOf, isVisibilityOn, positionOf } from "../
 import { pointsOnOutline } from "../core/svg/shapes.js";
 import { outerSvgOf } from "../core/svg/space.js";
 import { closestWhere, elementAt, isWithin, parentOf } from "../core/tree.js";
-import { activatedByClick, controlAround } from "./activation.js";
+import { controlAround } from "./activation.js";
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {{ point: Point, hit: Element, surface: Element }} HitPoint */
@@ -160,14 +160,14 @@ function hitTestArea(area, image) {
   const point = pointIn(area, image);
   const hit = elementAt(point.x, point.y);
   if (hit !== image && hit !== area) throw coveredBy(area, hit ?? undefined);
-  return { point, hit, surface: hit, scrolled, activates: activatedByClick(area) };
+  return { point, hit, surface: hit, scrolled };
 }
 
 /**
  * Scrolls to the element if need be, and finds where to press it.
  * @param {Element} element
  * @param {{ enabled?: boolean, forKeys?: boolean, avoid?: Point }} needs
- * @returns {HitPoint & { scrolled: boolean, activates: ReturnType<typeof activatedByClick> }}
+ * @returns {HitPoint & { scrolled: boolean }}
  */
 export function hitTest(element, { enabled, forKeys, avoid }) {
   const image = element.localName === "area" && imageOf(element);
@@ -190,7 +190,7 @@ export function hitTest(element, { enabled, forKeys, avoid }) {
   if (!hitPoint && cover && forKeys && isOwnDecoration(cover, element))
     hitPoint = { point: pointsOn(surfaces[0])[0], hit: element, surface: cover };
   if (!hitPoint) throw coveredBy(element, cover);
-  return { ...hitPoint, scrolled, activates: activatedByClick(hitPoint.hit) };
+  return { ...hitPoint, scrolled };
 }
 
 /**

@@ -20,11 +20,9 @@ import {
   textContent,
 } from "../core/dom.js";
 import { Failure } from "../core/failure.js";
-import { withPageBuiltins } from "../core/realm.js";
+import { hooks } from "../core/hooks.js";
 import { focusedElement, isWithin } from "../core/tree.js";
 import { focus, inspectField, kindOf, setText } from "./fields.js";
-
-const { ClipboardEvent, DataTransfer } = window;
 
 /**
  * The field that has the focus that `field` was given: itself, or the one that the page has put in its place.
@@ -68,23 +66,11 @@ export function placeCaret(field, caret) {
   return true;
 }
 
-/**
- * The system's clipboard is the user's, so the text travels in the event alone.
- * @type {(field: Element, text: string) => boolean}
- */
+/** @type {(field: Element, text: string) => boolean} */
 export function offerPaste(field, text) {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  const event = new ClipboardEvent("paste", { bubbles: true, cancelable: true, composed: true, clipboardData });
+  const outcome = hooks.paste(field, text);
   // A terminal takes the text and only stops the event.
-  let isHeard = false;
-  const getData = clipboardData.getData.bind(clipboardData);
-  clipboardData.getData = (format) => {
-    isHeard = true;
-    return getData(format);
-  };
-  withPageBuiltins(() => dispatch(field, event));
-  return event.defaultPrevented || (isHeard && isEditorInput(field));
+  return outcome === "cancelled" || (outcome === "read" && isEditorInput(field));
 }
 
 /**
@@ -109,6 +95,6 @@ onTrusted("change", (event) => {
 export function commitField(field) {
   if (edit?.field !== field || edit.committed !== null || !["input", "textarea"].includes(tagOf(field))) return;
   const committing = edit;
-  withPageBuiltins(() => dispatch(field, new NativeEvent("change", { bubbles: true })));
+  dispatch(field, new NativeEvent("change", { bubbles: true }));
   committing.committed = committing.field.value;
 }

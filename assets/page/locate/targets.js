@@ -19,6 +19,14 @@ import {
   textContent,
 } from "../core/dom.js";
 import { Failure, quote } from "../core/failure.js";
+import {
+  conceal,
+  holdsSecret,
+  isCollectingEvidence,
+  isPartOfSecret,
+  submitMatches,
+  submitText,
+} from "../core/secrets.js";
 import { allRoots, closestWhere, isWithin, parentOf, shadowRootOf } from "../core/tree.js";
 import { isVisibleFrame } from "../read/readers.js";
 
@@ -36,11 +44,13 @@ const loose = (text) => text.replace(/\s+/g, " ").trim().toLowerCase();
 
 /**
  * 0 for the same text, 10 for the same but for case, 20 for a part of it, else `null`.
- * @type {(text: string, wanted: string) => number | null}
+ * @type {(shown: string, wanted: string) => number | null}
  */
-function matchRank(text, wanted) {
-  if (collapseWhitespace(text) === wanted) return 0;
+function matchRank(shown, wanted) {
+  const text = conceal(shown);
   const [have, want] = [loose(text), loose(wanted)];
+  if (have.includes(want)) submitMatches(text, wanted);
+  if (collapseWhitespace(text) === wanted) return 0;
   if (have === want || have.replace(/\s*[:*]+$/, "") === want) return 10;
   return have.includes(want) ? 20 : null;
 }
@@ -51,7 +61,7 @@ function matchRank(text, wanted) {
  */
 function mightBeNamed(element, wanted) {
   if (tagOf(element) !== "a" || element.firstElementChild || attribute(element, "aria-labelledby")) return true;
-  const text = loose(textContent(element));
+  const text = loose(conceal(textContent(element)));
   return text === "" || wanted.includes(text) || loose(`${text} ${attribute(element, "aria-label")}`).includes(wanted);
 }
 
@@ -66,11 +76,13 @@ function findHolders(parent, wanted, found) {
     if (nodeType(child) === TEXT) own += textContent(child);
     if (!isElement(child) || NO_TEXT.has(tagOf(child))) continue;
     const text = textContent(child);
+    // A secret may be spread over several elements.
+    const mayMatch = !(isPartOfSecret(text) && holdsSecret(textContent(parent) ?? ""));
     // A child that holds all of it but yields no holder has it only in a script or a style.
-    if (loose(text).includes(wanted)) findHolders(child, wanted, found);
+    if (mayMatch && loose(conceal(text)).includes(wanted)) findHolders(child, wanted, found);
     else own += text;
   }
-  if (found.length === before && parent !== document && loose(own).includes(wanted)) {
+  if (found.length === before && parent !== document && loose(conceal(own)).includes(wanted)) {
     found.push(isElement(parent) ? parent : /** @type {ShadowRoot} */ (parent).host);
   }
 }
@@ -101,6 +113,8 @@ function byText(roots, text, { role, prefersField }) {
     /** @type {Element[]} */
     const holders = [];
     findHolders(root, loose(wanted), holders);
+    if (holders.length > 0 && isCollectingEvidence())
+      submitMatches(textContent(root) ?? textContent(documentElement() ?? root), wanted);
     for (const holder of holders) {
       // Text inside a control, or inside its label, stands for the control.
       const owner = closestWhere(holder, (at) =>
@@ -132,8 +146,27 @@ function hostsMatch(element, steps) {
   );
 }
 
+/**
+ * Many pages copy a field's value into an attribute, where a selector could match it letter by letter.
+ * @type {(roots: (Document | ShadowRoot)[], selector: string) => void}
+ */
+function checkSelector(roots, selector) {
+  if (!/[~|^$*]=/.test(selector) || !isCollectingEvidence()) return;
+  const elements = roots.flatMap((root) => queryAll(root, "*"));
+  const values = elements.flatMap((element) =>
+    element.getAttributeNames().map((name) => attribute(element, name) ?? ""),
+  );
+  if (values.some(holdsSecret))
+    throw new Failure(
+      "denied",
+      "This page holds a saved password, so a selector may not match part of an attribute. Use a ref or a text.",
+    );
+  values.forEach(submitText);
+}
+
 /** @type {(roots: (Document | ShadowRoot)[], selector: string) => Element[]} */
 function bySelector(roots, selector) {
+  checkSelector(roots, selector);
   let found;
   try {
     found = roots.flatMap((root) => queryAll(root, selector));

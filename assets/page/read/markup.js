@@ -2,7 +2,6 @@
 
 import { isBoxVisible, isRendered, isTextVisible, isUndisplayed, renderedChildren } from "../a11y/visibility.js";
 import { attribute, documentTitle, isElement, nodeType, TEXT, tagOf, textContent } from "../core/dom.js";
-import { uncurry } from "../core/realm.js";
 
 const VOID = new Set(["area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"]);
 const NOT_PROSE = new Set(["svg", "iframe", "select", "textarea", "input", "video", "audio", "canvas"]);
@@ -21,7 +20,7 @@ const KEPT_ATTRIBUTES = [
 ];
 
 /** @type {(element: Element) => string} */
-export const outerHtml = uncurry(Object.getOwnPropertyDescriptor(Element.prototype, "outerHTML")?.get);
+export const outerHtml = (element) => element.outerHTML;
 
 /** @param {string} text */
 const escapeHtml = (text) => text.replace(/[&<"]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -3,11 +3,10 @@
 import { isRendered } from "../a11y/visibility.js";
 import { closest, isConnected, isElement, listen, queryAll } from "../core/dom.js";
 import { shorten } from "../core/failure.js";
+import { hooks } from "../core/hooks.js";
 import { clearCache } from "../core/memo.js";
-import { withNativeBuiltins } from "../core/realm.js";
 import { startTimer } from "../core/timers.js";
 import { textRows } from "../read/readers.js";
-import { isActionRunning } from "./activity.js";
 
 const REGIONS =
   "[role=alert],[role=status]:not([aria-live=off]),[aria-live=assertive],[aria-live=polite],.toast,.snackbar";
@@ -26,7 +25,7 @@ let errors = [];
  * @type {Map<Element, Set<string>>}
  */
 const regions = new Map();
-const observer = new MutationObserver((records) => withNativeBuiltins(() => findRegions(records)));
+const observer = new MutationObserver(findRegions);
 
 /** @param {Element} region */
 const shownText = (region) =>
@@ -44,7 +43,7 @@ function readRegions() {
 function keepReading() {
   if (!isWatching || regions.size === 0) return;
   readRegions();
-  startTimer(() => withNativeBuiltins(keepReading), READ_EVERY);
+  startTimer(keepReading, READ_EVERY);
 }
 
 /** @param {MutationRecord[]} records */
@@ -61,8 +60,8 @@ function findRegions(records) {
 
 /** @param {unknown} message */
 function recordError(message) {
-  if (isWatching && typeof message === "string" && errors.length < MAX_EACH && isActionRunning())
-    errors[errors.length] = message;
+  if (isWatching && typeof message === "string" && errors.length < MAX_EACH && hooks.isActionRunning())
+    errors.push(message);
 }
 
 export function listenForErrors() {
@@ -73,7 +72,7 @@ export function listenForErrors() {
 /** @param {ErrorEvent} event */
 const recordUncaught = (event) => recordError(event.message);
 /** @param {PromiseRejectionEvent} event */
-const recordRejection = (event) => recordError(event.reason?.message ?? event.reason);
+const recordRejection = (event) => recordError(HOST.rawOf(event.reason)?.message ?? event.reason);
 
 export function watchMessages() {
   isWatching = true;

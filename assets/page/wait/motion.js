@@ -1,23 +1,20 @@
 // Transitions and animations that move things or fade them in.
 
-import { isConnected, isElement, listen, now } from "../core/dom.js";
+import { computedStyle, isConnected, isElement, listen, now, propertyOf } from "../core/dom.js";
+import { onReport } from "../core/hooks.js";
 import { css } from "../core/memo.js";
-import { bindNativeMethods, intercept, invoke } from "../core/realm.js";
+import { MAX_MOTION_TIME } from "../core/timers.js";
 
-/** A motion is waited for no longer than this. */
-export const MAX_MOTION_TIME = 700;
 const COLOR_PROPERTIES = /color|background|shadow|border|outline|fill|stroke|filter|decoration/;
 const MAX_CHANGED = 40;
-
-const readStyle = window.getComputedStyle.bind(window);
 
 /**
  * When each moving element set out.
  * @type {Map<EventTarget | null, number>}
  */
-const moving = bindNativeMethods(new Map());
+const moving = new Map();
 /** @type {Set<Element>} */
-const changed = bindNativeMethods(new Set());
+const changed = new Set();
 const observer = new MutationObserver(recordChanges);
 
 /** @param {MutationRecord[]} records */
@@ -30,7 +27,7 @@ function recordChanges(records) {
 
 /** @param {AnimationEvent} event */
 const isEndless = ({ target, pseudoElement }) =>
-  readStyle(/** @type {Element} */ (target), pseudoElement).animationIterationCount === "infinite";
+  propertyOf(computedStyle(/** @type {Element} */ (target), pseudoElement), "animation-iteration-count") === "infinite";
 
 /** @param {TransitionEvent & AnimationEvent} event */
 function recordMotion(event) {
@@ -51,17 +48,10 @@ export function listenForMotion() {
     "animationcancel",
   ])
     listen(window, type, recordMotion, true);
-  intercept(Element.prototype, "animate", (original, element, args) => {
-    const animation = invoke(original, element, args);
-    if (moving.size >= MAX_CHANGED || animation.effect.getComputedTiming().endTime === Infinity) return animation;
-    moving.set(element, now());
-    // Frameworks start the next animation as one ends.
-    const isRunning = (/** @type {Animation} */ each) => each.playState === "running";
-    const end = () => element.getAnimations().some(isRunning) || moving.delete(element);
-    for (const type of ["finish", "cancel"]) listen(animation, type, end);
-    return animation;
-  });
 }
+
+onReport("moving", (element) => moving.size < MAX_CHANGED && moving.set(element, now()));
+onReport("still", (element) => moving.delete(element));
 
 /**
  * Whether a motion that began after `since` is still under way.

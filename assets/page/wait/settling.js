@@ -3,15 +3,13 @@
 import { describe } from "../a11y/handles.js";
 import { body, documentElement, firstChild, listen, now, readyState } from "../core/dom.js";
 import { quote } from "../core/failure.js";
+import { hooks } from "../core/hooks.js";
 import { clearCache } from "../core/memo.js";
-import { withNativeBuiltins } from "../core/realm.js";
-import { onNextFrame, startTimer, stopTimer } from "../core/timers.js";
-import { listenForDownloads } from "../document/downloads.js";
+import { MAX_MOTION_TIME, onNextFrame, startTimer, stopTimer } from "../core/timers.js";
 import { listenForPresses } from "../input/press-guard.js";
-import { beginAction, currentAction, endAction, recordInput } from "./activity.js";
 import { awaitsFirstContent } from "./first-content.js";
 import { listenForErrors, takeMessages, watchMessages } from "./messages.js";
-import { isAnythingMoving, listenForMotion, MAX_MOTION_TIME, mayStartMoving, watchChanges } from "./motion.js";
+import { isAnythingMoving, listenForMotion, mayStartMoving, watchChanges } from "./motion.js";
 import {
   areSubresourcesLoading,
   hasLoaded,
@@ -20,7 +18,9 @@ import {
   whenSubresourcesLoad,
 } from "./subresources.js";
 
-/** @typedef {import("./activity.js").Action} Action */
+/** @typedef {import("../../hooks/activity.js").Action} Action */
+
+const { beginAction, currentAction, endAction, openCount, whenIdle } = hooks;
 
 /** Long enough for a debounced search; a toast that fades after seconds is not waited for. */
 const AFTER_ACTION = { longestTimer: 500, budget: 1200 };
@@ -45,9 +45,11 @@ const load = beginAction(AFTER_LOAD.longestTimer, AFTER_LOAD.budget);
 
 function recordLeaving() {
   leaving = true;
-  currentAction()?.wake?.();
+  hooks.wake();
   onProgress?.();
 }
+
+const recordInput = () => hooks.recordInput();
 
 /** @param {Event} event */
 function recordInvalid(event) {
@@ -68,7 +70,7 @@ function recordLoaded() {
 function listenToPage() {
   listenForPresses();
   listenForMotion();
-  listenForDownloads();
+  hooks.listenForDownloads();
   listenForErrors();
   listen(window, "beforeunload", recordLeaving, true);
   listen(window, "load", recordLoaded);
@@ -106,10 +108,8 @@ async function drain(action, deadline) {
     // Two turns of the event loop let a framework's scheduler render and run its effects.
     await until(0);
     await until(0);
-    if (leaving || action.open.size === 0 || now() >= deadline || currentAction() !== action) return;
-    await until(deadline - now(), (done) => {
-      action.wake = done;
-    });
+    if (leaving || openCount(action) === 0 || now() >= deadline || currentAction() !== action) return;
+    await until(deadline - now(), (done) => whenIdle(action, done));
   }
 }
 
@@ -118,7 +118,7 @@ async function drainSubresources(action, deadline) {
   const loadedBy = now() + SUBRESOURCE_TIMEOUT;
   while (!leaving && areSubresourcesLoading() && now() < loadedBy && now() < deadline) {
     await until(loadedBy - now(), (done) => {
-      action.wake = done;
+      whenIdle(action, done);
       whenSubresourcesLoad(done);
     });
     await drain(action, deadline);
@@ -128,10 +128,7 @@ async function drainSubresources(action, deadline) {
 /** @param {Action} action */
 function conclude(action) {
   endAction(action);
-  return withNativeBuiltins(() => ({
-    leaving,
-    pending: leaving ? [] : Array.from(action.open.values()).filter(Boolean).slice(0, 5),
-  }));
+  return { leaving, pending: leaving ? [] : hooks.openUrls(action).split("\n").filter(Boolean).slice(0, 5) };
 }
 
 /** Starts following what the next input causes, or with `resumes`, what the last one has yet to. */
@@ -159,11 +156,9 @@ export async function settle(timeout, needsFrame, fetched) {
   if (needsFrame) await nextFrame();
   await drain(action, deadline);
   await drainSubresources(action, deadline);
-  const mayMove = withNativeBuiltins(() => {
-    stopWatchingSubresources();
-    clearCache();
-    return mayStartMoving();
-  });
+  stopWatchingSubresources();
+  clearCache();
+  const mayMove = mayStartMoving();
   if (!leaving && (mayMove || isAnythingMoving(trackingSince))) {
     const stillBy = now() + MAX_MOTION_TIME;
     await nextFrame();
@@ -171,11 +166,10 @@ export async function settle(timeout, needsFrame, fetched) {
     while (!leaving && now() < stillBy && now() < deadline && isAnythingMoving(trackingSince));
     await drain(action, deadline);
   }
-  const refusal = withNativeBuiltins(
-    () => invalid && `${describe(invalid)} is not valid: ${quote(invalid.validationMessage ?? "")}`,
-  );
+  clearCache();
+  const refusal = invalid && `${describe(invalid)} is not valid: ${quote(invalid.validationMessage ?? "")}`;
   invalid = null;
-  return { ...conclude(action), ...withNativeBuiltins(takeMessages), refusal };
+  return { ...conclude(action), ...takeMessages(), refusal };
 }
 
 /**
@@ -195,12 +189,12 @@ export async function ready(timeout) {
   if (!loaded) return { leaving, pending: [], loaded, readable, blank: false };
   await drain(load, now() + AFTER_LOAD.timeout);
   const outcome = conclude(load);
-  load.open.clear();
+  hooks.forgetOpen(load);
   const contentBy = now() + Math.min(timeout, FIRST_CONTENT_TIMEOUT);
-  let blank = withNativeBuiltins(awaitsFirstContent);
+  let blank = awaitsFirstContent();
   while (blank && !leaving && now() < contentBy) {
     await nextChange(TIMER_SLICE);
-    blank = withNativeBuiltins(awaitsFirstContent);
+    blank = awaitsFirstContent();
   }
   return { ...outcome, leaving, loaded, readable, blank };
 }
@@ -211,8 +205,6 @@ export async function afterShortTimers() {
   if (action) await drain(action, now() + SHORT_TIMERS_TIMEOUT);
 }
 
-const NativeObserver = MutationObserver;
-
 /**
  * Resolves at the frame after the next change to the DOM. Styles and shadow roots change unseen,
  * so `timeout` is short.
@@ -222,7 +214,7 @@ export async function nextChange(timeout) {
   /** @type {MutationObserver[]} */
   const observers = [];
   await until(timeout, (done) => {
-    observers[0] = new NativeObserver(done);
+    observers[0] = new MutationObserver(done);
     observers[0].observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
   });
   observers[0].disconnect();

@@ -2,20 +2,19 @@
 // fetch only after the page has gone quiet, and of its end before the page has run what came.
 
 import { body, documentElement, head, isElement, listen, matches, queryAll } from "../core/dom.js";
-import { bindNativeMethods } from "../core/realm.js";
-import { isActionRunning } from "./activity.js";
+import { hooks } from "../core/hooks.js";
 
 const SUBRESOURCE = "script[src], link[rel~=stylesheet i][href]";
 
 /** @type {Set<Element>} */
-const unloaded = bindNativeMethods(new Set());
+const unloaded = new Set();
 /** @type {WeakSet<object>} */
-const loaded = bindNativeMethods(new WeakSet());
+const loaded = new WeakSet();
 listen(document, "load", (event) => event.target && loaded.add(event.target), true);
 /** @type {(() => void) | null} */
 let onAllLoaded = null;
 const observer = new MutationObserver((records) => {
-  if (!isActionRunning()) return;
+  if (!hooks.isActionRunning()) return;
   for (let i = 0; i < records.length; i++) {
     const added = records[i].addedNodes;
     for (let k = 0; k < added.length; k++) {

@@ -13,11 +13,12 @@ use super::delegate::Notice;
 use super::worker::Worker;
 use crate::proxy::{PageFile, Purpose};
 
-/// See `assets/page/signals.js`.
+/// See `assets/page/document/signals.js`.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Signal {
     Cookie { origin: Url, path: String },
+    Dialog { origin: String },
     Link { url: Url, name: String },
     File(PageFile),
     Chunk { id: u64, base64: String },
@@ -75,6 +76,7 @@ impl Worker {
             }
             GlobalCommand::Describe => return responder.answer(Ok(Reply::Info(self.describe()))),
             GlobalCommand::CancelDownload(id) => proxy.cancel_download(id),
+            GlobalCommand::DecideRequest { id, sends } => proxy.held.decide(id, sends),
         }
         responder.done();
     }
@@ -98,6 +100,9 @@ impl Worker {
             Signal::Cookie { mut origin, path } => {
                 origin.set_path(&path);
                 self.jar.mark_changed(&origin);
+            }
+            Signal::Dialog { origin } => {
+                tab.active.iter_mut().for_each(|active| active.dialog_origin = Some(origin.clone()))
             }
             Signal::Link { url, name } => tab.linked_download = Some((url, name, Instant::now())),
             Signal::File(file) => {

@@ -138,6 +138,9 @@ impl Tab {
         if let Some(active) = &mut self.active {
             active.has_document = true;
         }
+        if self.url.as_ref().is_some_and(|url| url.scheme() != "about") {
+            self.judged_by.take_if(|judge| *judge != self.id);
+        }
         context.events.emit(self.id, Event::History { entries, current });
         std::mem::take(&mut self.waiting)
     }
@@ -163,7 +166,8 @@ impl Tab {
             return self.load_in_new_view(context, load.url);
         }
         let reason = if reason.starts_with("Send failed") { "its process ended" } else { reason };
-        context.events.emit(self.id, Event::Crashed { reason: reason.to_owned() });
+        let reason = self.active.as_mut().and_then(|active| active.end_cause.take()).unwrap_or(reason.to_owned());
+        context.events.emit(self.id, Event::Crashed { reason });
         self.close(context);
     }
 
@@ -178,8 +182,8 @@ impl Tab {
 /// Lets a request go on, and tells the proxy whose it is; or refuses one that the proxy would never see.
 pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResourceLoad) {
     let request = load.request();
-    // A redirect is reported under the URL it came from. The proxy follows those itself.
-    if request.is_redirect {
+    // The proxy follows redirects itself. Only a process that has been taken over can claim one to a file.
+    if request.is_redirect && request.url.scheme() != "file" {
         return;
     }
     let url = request.url.clone();

@@ -4,6 +4,7 @@
 mod accessibility;
 mod clipboard;
 mod cookies;
+mod damaged_storage;
 mod delegate;
 mod global_commands;
 mod graphics;
@@ -11,6 +12,7 @@ mod input;
 mod loading;
 mod painting;
 mod preferences;
+mod private_realm;
 mod prompts;
 mod scripts;
 mod tab;
@@ -50,6 +52,11 @@ enum EngineMessage {
     WebDriver(Box<servo::WebDriverCommandMsg>),
     ProcessEnded {
         views: Vec<ViewSerial>,
+    },
+    /// A process that these views use is about to be ended.
+    OverMemoryLimit {
+        views: Vec<ViewSerial>,
+        megabytes: u64,
     },
     CookieSet(url::Url),
     Shutdown,

@@ -33,7 +33,11 @@ impl Tab {
                     SimpleDialog::Confirm(_) => (DialogKind::Confirm, ""),
                     SimpleDialog::Prompt(prompt) => (DialogKind::Prompt, prompt.current_value()),
                 };
-                Prompt::Dialog(Dialog { kind, message: dialog.message().to_owned(), suggestion: suggestion.to_owned() })
+                // A dialog that came with no word of its frame is not taken for the top page's.
+                let signalled = self.active.as_mut().and_then(|active| active.dialog_origin.take());
+                let origin = Some(signalled.unwrap_or_else(|| "null".to_owned()));
+                let (message, suggestion) = (dialog.message().to_owned(), suggestion.to_owned());
+                Prompt::Dialog(Dialog { kind, message, suggestion, origin })
             }
             EmbedderControl::FilePicker(picker) => Prompt::Files {
                 multiple: picker.allow_select_multiple(),
@@ -91,7 +95,7 @@ impl Tab {
         self.open_prompt(
             context,
             ServoRequest::SignIn(request),
-            Prompt::Dialog(Dialog { kind: DialogKind::Auth, message, suggestion: String::new() }),
+            Prompt::Dialog(Dialog { kind: DialogKind::Auth, message, suggestion: String::new(), origin: None }),
         );
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use hermes_agent::engine::{EngineError, FrameId, Reply, Responder, Script};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use servo::{
     GenericSender, JSValue, JavaScriptEvaluationError, WebDriverCommandMsg, WebDriverFrameId, WebDriverJSResult,
     WebDriverScriptCommand,
@@ -124,14 +124,6 @@ pub fn shadow_roots_of(context: &EngineContext, active: &mut ActiveView, script:
         }
         Ok(Reply::ShadowRoots(roots))
     });
-}
-
-pub fn url_of(context: &EngineContext, active: &ActiveView, frame: Option<&FrameId>, responder: Responder) {
-    if let Some(remote) = Remote::of(context, active, frame) {
-        tokio::task::spawn_blocking(move || {
-            responder.answer(remote.native(WebDriverScriptCommand::GetUrl).map(|url| Reply::Value(json!(url))))
-        });
-    }
 }
 
 /// Finds out whether the tab's top frame still runs, and posts the answer to the engine.

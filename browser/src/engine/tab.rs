@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::ViewSerial;
+use super::accessibility::Tree;
 use super::graphics::Canvas;
 use super::input::Gestures;
 use super::loading::PendingLoad;
@@ -36,6 +37,8 @@ pub struct Tab {
     pub linked_download: Option<(Url, String, std::time::Instant)>,
     /// Requests that need a document, kept until the first one comes.
     pub waiting: Vec<Request>,
+    /// The tab whose client judges its requests: itself, or for a new popup its opener.
+    pub judged_by: Option<TabId>,
     pub active: Option<ActiveView>,
 }
 
@@ -56,7 +59,11 @@ pub struct ActiveView {
     pub prompt: Option<OpenPrompt>,
     pub text_field: Option<servo::EmbedderControlId>,
     pub traversals: Vec<(TraversalId, Responder)>,
-    pub tree_readers: Vec<Responder>,
+    pub tree: Tree,
+    /// That of the frame which is about to open a dialog.
+    pub dialog_origin: Option<String>,
+    /// Why the browser ended its process, if it did.
+    pub end_cause: Option<String>,
 }
 
 impl Tab {
@@ -71,12 +78,15 @@ impl Tab {
             pending_load: None,
             linked_download: None,
             waiting: Vec::new(),
+            judged_by: None,
             active: None,
         }
     }
 
     pub fn request_info(&self, purpose: Purpose) -> RequestInfo {
-        RequestInfo::new(self.id, purpose, &self.navigation, &self.closed)
+        let mut info = RequestInfo::new(self.id, purpose, &self.navigation, &self.closed);
+        info.judged_by = self.judged_by;
+        info
     }
 
     /// Gives the tab a new view, from the builder that `begin` makes on its canvas.
@@ -88,7 +98,7 @@ impl Tab {
         self.drop_view(context);
         let serial = context.next_serial();
         let scripts = Rc::new(UserContentManager::new(&context.servo));
-        for source in [context.watchdog.register(serial), context.page_script.source().to_owned()] {
+        for source in [context.watchdog.register(serial), context.page_script.start_source()] {
             scripts.add_script(Rc::new(UserScript::new(source, Some("hermes-browser".into()))));
         }
         for script in &context.injected {
@@ -119,7 +129,9 @@ impl Tab {
             prompt: None,
             text_field: None,
             traversals: Vec::new(),
-            tree_readers: Vec::new(),
+            tree: Tree::default(),
+            dialog_origin: None,
+            end_cause: None,
         })
     }
 

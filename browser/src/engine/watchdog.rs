@@ -12,18 +12,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hermes_agent::base::text::random_hex;
+use hermes_agent::engine::PageScript;
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt};
 use tokio_util::sync::CancellationToken;
 
 use super::trimming::Trimmer;
-use super::{EngineMessage, Mailbox, ViewSerial, preferences};
+use super::{EngineMessage, Mailbox, ViewSerial, preferences, private_realm};
 use crate::platform;
 
 const VARIABLE: &str = "HERMES_WATCHDOG";
 const MAX_LINE: u64 = 200;
 /// How long the process of a closed view gets to end by itself.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
+const MEMORY_CHECK: Duration = Duration::from_millis(500);
 
 /// The body of a content process.
 pub fn run_content_process(token: String) {
@@ -44,12 +46,13 @@ pub fn run_content_process(token: String) {
 /// Gives the token to start Servo with.
 fn confine_and_watch(token: String) -> anyhow::Result<String> {
     let address = std::env::var(VARIABLE).map_err(io::Error::other)?;
-    let (port, key) = address
-        .split_once(':')
-        .and_then(|(port, key)| Some((port.parse::<u16>().ok()?, key.to_owned())))
-        .ok_or(io::Error::from(io::ErrorKind::InvalidInput))?;
-    let mut line = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
-    writeln!(line, "{key}")?;
+    let [port, key, script_key] = address.split(':').collect::<Vec<_>>()[..] else {
+        anyhow::bail!("{VARIABLE} is malformed")
+    };
+    let key = key.to_owned();
+    private_realm::install(PageScript::with_key(script_key.to_owned()));
+    let mut line = TcpStream::connect((Ipv4Addr::LOCALHOST, port.parse::<u16>()?))?;
+    writeln!(line, "{key} {}", std::process::id())?;
     // Before any thread is started, since only those started later are confined.
     let token = crate::sandbox::enter(token)?;
     let mut watched = line.try_clone()?;
@@ -81,6 +84,7 @@ fn confine_and_watch(token: String) -> anyhow::Result<String> {
 pub struct ProcessWatchdog {
     key: Arc<str>,
     listener: Option<TcpListener>,
+    max_megabytes: u64,
     registry: Arc<Mutex<Registry>>,
 }
 
@@ -97,22 +101,22 @@ struct Process {
 
 impl ProcessWatchdog {
     /// Must be called while the process has one thread.
-    pub fn open() -> io::Result<Self> {
+    pub fn open(script: &PageScript, max_megabytes: u64) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         listener.set_nonblocking(true)?;
         let key = random_hex(16);
         // SAFETY: no other thread exists yet to read the environment.
-        unsafe { std::env::set_var(VARIABLE, format!("{}:{key}", listener.local_addr()?.port())) };
-        Ok(Self { key: key.into(), listener: Some(listener), registry: Arc::default() })
+        unsafe { std::env::set_var(VARIABLE, format!("{}:{key}:{}", listener.local_addr()?.port(), script.key())) };
+        Ok(Self { key: key.into(), listener: Some(listener), max_megabytes, registry: Arc::default() })
     }
 
     pub(super) fn listen(&mut self, mailbox: Mailbox) -> io::Result<()> {
         let listener = tokio::net::TcpListener::from_std(self.listener.take().ok_or(io::ErrorKind::AlreadyExists)?)?;
-        let (key, registry) = (self.key.clone(), self.registry.clone());
+        let (key, registry, limit) = (self.key.clone(), self.registry.clone(), self.max_megabytes);
         tokio::spawn(async move {
             for number in 0.. {
                 let stream = hermes_bridge::accept(&listener).await;
-                tokio::spawn(follow(number, stream, key.clone(), registry.clone(), mailbox.clone()));
+                tokio::spawn(follow(number, stream, key.clone(), limit, registry.clone(), mailbox.clone()));
             }
         });
         Ok(())
@@ -121,12 +125,11 @@ impl ProcessWatchdog {
     /// Notes a new view, and gives the script by which its documents name their process.
     pub(super) fn register(&self, view: ViewSerial) -> String {
         self.registry.lock().open_views.insert(view);
-        // Only the first run comes before the page's scripts. The page script is no sign of it: a tool may have sent
-        // that earlier.
+        // Only the first run comes before the page's scripts.
         format!(
             r#"if (typeof __hermesView !== "boolean") {{
                 Object.defineProperty(window, "__hermesView", {{value: true}});
-                const field = document.createElement("input");
+                const field = document.createElementNS("http://www.w3.org/1999/xhtml", "input");
                 field.setCustomValidity("{} {}");
                 field.reportValidity();
             }}"#,
@@ -164,6 +167,7 @@ async fn follow(
     number: u64,
     stream: tokio::net::TcpStream,
     key: Arc<str>,
+    max_megabytes: u64,
     registry: Arc<Mutex<Registry>>,
     mailbox: Mailbox,
 ) {
@@ -178,16 +182,36 @@ async fn follow(
             .filter(|length| *length > 0)
             .map(|_| line.trim().to_owned())
     };
-    if next_line().await.as_deref() != Some(&key) {
-        return;
-    }
+    let Some(pid) = next_line().await.and_then(|line| line.strip_prefix(&*key)?.trim().parse().ok()) else { return };
     let kill = CancellationToken::new();
     registry.lock().processes.insert(number, Process { views: HashSet::new(), kill: kill.clone() });
-    while let Some(Some(line)) = kill.run_until_cancelled(next_line()).await {
-        if let (Ok(serial), Some(process)) = (line.parse(), registry.lock().processes.get_mut(&number)) {
-            process.views.insert(ViewSerial(serial));
+    let listening = async {
+        while let Some(line) = next_line().await {
+            if let (Ok(serial), Some(process)) = (line.parse(), registry.lock().processes.get_mut(&number)) {
+                process.views.insert(ViewSerial(serial));
+            }
         }
-    }
+    };
+    let is_over_limit = tokio::select! {
+        () = listening => false,
+        () = kill.cancelled() => false,
+        () = exceeds_memory(pid, max_megabytes) => true,
+    };
     let ended = registry.lock().processes.remove(&number);
-    mailbox.post(EngineMessage::ProcessEnded { views: ended.into_iter().flat_map(|process| process.views).collect() });
+    let views: Vec<_> = ended.into_iter().flat_map(|process| process.views).collect();
+    if is_over_limit {
+        mailbox.post(EngineMessage::OverMemoryLimit { views: views.clone(), megabytes: max_megabytes });
+    }
+    drop(stream);
+    if is_over_limit {
+        tokio::time::sleep(MEMORY_CHECK).await;
+    }
+    mailbox.post(EngineMessage::ProcessEnded { views });
+}
+
+/// Never ends on a system that does not say how much memory a process has.
+async fn exceeds_memory(pid: u32, megabytes: u64) {
+    while platform::own_memory_of(pid).is_none_or(|bytes| bytes >> 20 <= megabytes) {
+        tokio::time::sleep(MEMORY_CHECK).await;
+    }
 }

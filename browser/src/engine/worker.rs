@@ -13,6 +13,7 @@ use servo::{CreateNewWebViewRequest, PixelFormat, Servo, ServoBuilder, UserScrip
 
 use super::clipboard::PrivateClipboard;
 use super::cookies::Jar;
+use super::damaged_storage::DamagedStorage;
 use super::delegate::{Notice, Notices};
 use super::graphics::Graphics;
 use super::tab::Tab;
@@ -33,6 +34,7 @@ pub struct Worker {
     pub(super) jar: Jar,
     tab_ids: TabIds,
     trimmer: Trimmer,
+    damaged: DamagedStorage,
     last_request: Instant,
 }
 
@@ -69,6 +71,7 @@ impl Worker {
         std::fs::write(&certificates, proxy.roots_pem())
             .with_context(|| format!("cannot write {}", certificates.display()))?;
 
+        let damaged = DamagedStorage::new(&storage);
         preferences::set_style_preferences();
         let builder = ServoBuilder::default()
             .opts(preferences::options(&storage, &certificates))
@@ -102,6 +105,7 @@ impl Worker {
                 jar: Jar::default(),
                 tab_ids,
                 trimmer: Trimmer::start(),
+                damaged,
                 last_request: Instant::now(),
             },
             inbox,
@@ -135,6 +139,14 @@ impl Worker {
                                 .is_some_and(|active| active.has_document && views.contains(&active.serial))
                         });
                         affected_tabs.for_each(|tab| scripts::ping(&self.context, tab));
+                    }
+                    EngineMessage::OverMemoryLimit { views, megabytes } => {
+                        let all = self.tabs.values_mut().filter_map(|tab| tab.active.as_mut());
+                        for active in all.filter(|active| views.contains(&active.serial)) {
+                            active.end_cause = Some(format!(
+                                "its page took over {megabytes} MB of memory, which is page_memory_mb in settings.toml"
+                            ));
+                        }
                     }
                     EngineMessage::CookieSet(place) => self.jar.mark_changed(&place),
                     EngineMessage::Shutdown => return self.close_all(),
@@ -198,7 +210,12 @@ impl Worker {
         };
         let needs_document = !matches!(
             request.command,
-            Command::Configure(_) | Command::Load { .. } | Command::Reload | Command::Stop | Command::Answer { .. }
+            Command::Configure(_)
+                | Command::Load { .. }
+                | Command::Reload
+                | Command::Stop
+                | Command::Answer { .. }
+                | Command::HoldRequests(_)
         );
         if needs_document && !tab.active.as_ref().is_some_and(|active| active.has_document) {
             return tab.await_document(context, request);
@@ -223,12 +240,13 @@ impl Worker {
             (Command::ShadowRootsOf(script), Some(active)) => {
                 return scripts::shadow_roots_of(context, active, script, responder);
             }
-            (Command::UrlOf(frame), Some(active)) => {
-                return scripts::url_of(context, active, frame.as_ref(), responder);
-            }
+            (Command::HoldRequests(holds), _) => tab.judged_by = holds.then_some(tab.id),
             (Command::Input(inputs), Some(active)) => return active.send_input(inputs, responder),
             (Command::Capture { timeout }, Some(active)) => return active.capture(timeout, responder),
-            (Command::AccessibilityTree, Some(active)) => return accessibility::request(active, responder),
+            (Command::AccessibilityTree { stays_on }, Some(active)) => {
+                return accessibility::request(active, stays_on, responder);
+            }
+            (Command::ActOnNode { node, clicks }, Some(active)) => accessibility::act(context, active, node, clicks),
             (Command::Close | Command::Global(_), _) | (_, None) => return,
         }
         responder.done();
@@ -256,7 +274,12 @@ impl Worker {
                 let tab = tab.id;
                 self.handle_signal(tab, signal);
             }
-            Notice::Event(event) => context.events.emit(tab.id, event),
+            Notice::Event(event) => {
+                if let Some(notice) = matches!(event, Event::Loaded).then(|| self.damaged.take_notice()).flatten() {
+                    context.events.emit(tab.id, Event::Notice(notice));
+                }
+                context.events.emit(tab.id, event);
+            }
             Notice::History { entries, current } => {
                 self.trimmer.record_document();
                 for request in tab.record_history(context, entries, current) {
@@ -296,7 +319,8 @@ impl Worker {
     fn open_popup(&mut self, opener: TabId, request: CreateNewWebViewRequest) {
         let Some(parent) = self.tabs.get(&opener) else { return };
         let id = self.tab_ids.next();
-        let mut tab = Tab { config: parent.config, files: parent.files.clone(), ..Tab::new(id) };
+        let mut tab =
+            Tab { config: parent.config, files: parent.files.clone(), judged_by: parent.judged_by, ..Tab::new(id) };
         tab.create_view(&self.context, |canvas| request.builder(canvas)).is_fresh_popup = true;
         self.tabs.insert(id, tab);
         self.context.proxy.log.open_tab(id);

@@ -59,3 +59,10 @@ pub fn take_keyboard(event_loop: &ActiveEventLoop, window: WindowId) {
 
 #[cfg(not(target_os = "linux"))]
 pub fn take_keyboard(_: &ActiveEventLoop, _: WindowId) {}
+
+/// The bytes of memory that a process has to itself, where the system has `/proc`.
+pub fn own_memory_of(pid: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kilobytes = |name: &str| status.split_once(name)?.1.split_whitespace().next()?.parse::<u64>().ok();
+    Some((kilobytes("RssAnon:")? + kilobytes("VmSwap:").unwrap_or(0)) << 10)
+}

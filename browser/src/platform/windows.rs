@@ -47,3 +47,7 @@ pub fn release_freed_memory() {}
 
 /// The system gives a clicked window the keyboard.
 pub fn take_keyboard(_: &winit::event_loop::ActiveEventLoop, _: winit::window::WindowId) {}
+
+pub fn own_memory_of(_: u32) -> Option<u64> {
+    None
+}

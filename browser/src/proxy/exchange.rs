@@ -44,8 +44,19 @@ pub async fn forward(proxy: Arc<Proxy>, scheme: Scheme, mut request: Request<Inc
     let url = Url::parse(&format!("{scheme}://{}{path}", host.to_str().map_err(io::Error::other)?))
         .map_err(io::Error::other)?;
     let info = proxy.request_matcher.claim(&url, is_navigation(request.headers()));
+    // A preflight comes first, and the request itself must still be known as its tab's.
+    if let Some(info) = info.clone().filter(|_| request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD)) {
+        proxy.expect(&url, info);
+    }
     let exchange = Exchange::begin(proxy, request.method(), url, info);
-    let request = request.map(body::streamed);
+    let Some(request) = exchange.await_approval(request.map(body::streamed)).await? else {
+        const CAUSE: &str = "it was not approved";
+        exchange.entry.update(|logged, _| logged.failure = Some(CAUSE.to_owned()));
+        return match exchange.purpose().is_navigation() {
+            true => Ok(exchange.end_navigation(Outcome::Stopped)),
+            false => Err(io::Error::other(CAUSE)),
+        };
+    };
 
     let answer = match exchange.info.as_ref().filter(|info| info.purpose == Purpose::Document) {
         Some(info) => info.navigation.run_until_cancelled(exchange.fetch(request)).await,
@@ -108,6 +119,15 @@ impl Exchange {
 
     fn purpose(&self) -> Purpose {
         self.info.as_ref().map_or(Purpose::Other, |info| info.purpose)
+    }
+
+    async fn await_approval(&self, request: Request<Body>) -> io::Result<Option<Request<Body>>> {
+        let judge = self.info.as_ref().and_then(|info| info.judged_by).filter(|_| !request.method().is_safe());
+        let Some(judge) = judge else { return Ok(Some(request)) };
+        tokio::select! {
+            decided = self.proxy.held.hold(&self.proxy.events, (judge, self.id, &self.url), request) => decided,
+            () = self.tab_closed() => Ok(None),
+        }
     }
 
     async fn fetch(&self, request: Request<Body>) -> Result<Response<Body>, Failure> {

@@ -9,6 +9,7 @@ mod body;
 mod connector;
 mod download;
 mod exchange;
+mod hold;
 mod log;
 mod mock;
 mod page_files;
@@ -58,6 +59,7 @@ pub struct Proxy {
     clients: tls::Clients,
     policy: Mutex<Arc<Policy>>,
     pub log: log::Log,
+    pub held: hold::HeldRequests,
     page_files: page_files::PageFiles,
     running_downloads: Mutex<HashMap<RequestId, CancellationToken>>,
     /// Told an address that a cookie has just been set for.
@@ -110,6 +112,7 @@ impl Proxy {
             clients,
             policy: Mutex::default(),
             log: log::Log::default(),
+            held: hold::HeldRequests::default(),
             page_files: page_files::PageFiles::default(),
             running_downloads: Mutex::default(),
             on_cookie: Box::new(on_cookie),

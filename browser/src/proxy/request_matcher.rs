@@ -24,12 +24,22 @@ pub struct RequestInfo {
     pub closed: CancellationToken,
     /// The `download` attribute of the link that was followed.
     pub download_as: Option<String>,
+    /// The tab whose client must allow it, if it could change something.
+    pub judged_by: Option<TabId>,
     pub(super) redirects: u8,
 }
 
 impl RequestInfo {
     pub fn new(tab: TabId, purpose: Purpose, navigation: &CancellationToken, closed: &CancellationToken) -> Self {
-        Self { tab, purpose, navigation: navigation.clone(), closed: closed.clone(), download_as: None, redirects: 0 }
+        Self {
+            tab,
+            purpose,
+            navigation: navigation.clone(),
+            closed: closed.clone(),
+            download_as: None,
+            judged_by: None,
+            redirects: 0,
+        }
     }
 }
 

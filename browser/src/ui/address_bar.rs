@@ -276,6 +276,9 @@ fn security(tab: &TabView, palette: &Palette) -> (Icon, Color32, &'static str) {
     match &tab.url {
         None => (Icon::Search, palette.weak, "No page is open"),
         Some(_) if tab.failure.is_some() => (Icon::TriangleAlert, palette.warning, "The page did not load"),
+        Some(_) if tab.is_unverified => {
+            (Icon::LockOpen, palette.warning, "The connection is not secure: this site's certificate is not checked")
+        }
         Some(url) if url.scheme() == "https" => (Icon::Lock, palette.weak, "The connection is secure"),
         Some(url) if url.scheme() == "file" || address::is_loopback(url) => {
             (Icon::Laptop, palette.weak, "This page is on your computer")

@@ -57,7 +57,12 @@ impl Dialogs {
     }
 
     fn question(&mut self, ui: &mut Ui, site: &str, dialog: &Dialog) -> Option<Answer> {
-        widgets::title(ui, &format!("{site} says"));
+        let speaker = match dialog.origin.as_deref() {
+            None => site.to_owned(),
+            Some("null") => "A frame in this page".to_owned(),
+            Some(origin) => format!("A frame from {origin}"),
+        };
+        widgets::title(ui, &format!("{speaker} says"));
         ScrollArea::vertical().max_height(260.0).min_scrolled_height(260.0).show(ui, |ui| ui.label(&dialog.message));
         let field =
             (dialog.kind == DialogKind::Prompt).then(|| widgets::field(ui, &mut self.text, "Your answer", false));

@@ -219,7 +219,8 @@ fn a_tab_is_dragged_to_another_place() {
 fn a_pages_questions_name_its_origin_and_are_answered() {
     let mut window = Window::open();
     window.arrive("https://a.example/", "A");
-    let dialog = |kind| Prompt::Dialog(Dialog { kind, message: "Sure?".to_owned(), suggestion: String::new() });
+    let dialog =
+        |kind| Prompt::Dialog(Dialog { kind, message: "Sure?".to_owned(), origin: None, suggestion: String::new() });
     let anchor = euclid::rect(10, 10, 80, 20);
     let choices = ["Seoul", "北京"]
         .into_iter()

@@ -35,6 +35,7 @@ pub struct Options {
 struct Tally {
     steps: usize,
     checks: usize,
+    questions: usize,
 }
 
 /// Whether every scenario passed.
@@ -46,7 +47,7 @@ pub fn run(program: &Program, options: &Options) -> anyhow::Result<bool> {
     ensure!(!cases.is_empty(), "There is no such scenario{}.", if options.agent { " with a task" } else { "" });
 
     let progress = report::progress(cases.len(), program.verbose);
-    let mut table = Table::new(["Scenario", "Result", "Steps", "Checks", "Seconds"]);
+    let mut table = Table::new(["Scenario", "Result", "Steps", "Checks", "Questions", "Seconds"]);
     let mut failures = Vec::new();
     for case in &cases {
         progress.set_message(format!("{}: installing", case.name));
@@ -58,6 +59,7 @@ pub fn run(program: &Program, options: &Options) -> anyhow::Result<bool> {
             if outcome.is_ok() { "passed" } else { "FAILED" }.to_owned(),
             if options.agent { "agent".to_owned() } else { format!("{}/{}", tally.steps, case.scenario.steps.len()) },
             format!("{}/{}", tally.checks, case.scenario.checks.len()),
+            tally.questions.to_string(),
             format!("{:.1}", started.elapsed().as_secs_f32()),
         ]);
         failures.extend(outcome.err().map(|error| format!("{} ({})\n{error:#}\n", case.name, case.scenario.about)));
@@ -110,10 +112,12 @@ fn play(
         progress.set_message(format!("{name}: the agent is at work"));
         browser.ask(&variables.expand(task)?)?;
     } else {
+        browser.client.questions = 0;
         for (number, step) in (1..).zip(&scenario.steps) {
             progress.set_message(format!("{name}: {step}"));
             step.take(&mut browser.client, &mut variables).with_context(|| format!("Step {number}, {step}"))?;
             tally.steps = number;
+            tally.questions = browser.client.questions;
         }
     }
     for (number, check) in (1..).zip(&scenario.checks) {

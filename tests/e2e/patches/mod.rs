@@ -1,5 +1,6 @@
 //! What the patches to Servo fix. Each patch's header names its test.
 
+mod accessibility;
 mod animations;
 mod cookies;
 mod editing;

@@ -5,13 +5,12 @@ use crate::Code;
 use crate::base::error::fail;
 use crate::engine::{Command, EngineError, Input};
 use crate::page::Result;
-use crate::page::error::PageError;
 use crate::page::handle::Page;
 use crate::page::locate::target::Locator;
 use crate::page::wait::settling::Checkpoint;
-use crate::policy::{ApprovalRequest, Effect, is_high_risk};
-use crate::rpc::{Activation, ops};
-use crate::tabs::{Element, Frame, Tab};
+use crate::policy::{Activation, Trigger};
+use crate::rpc::ops;
+use crate::tabs::Frame;
 
 pub(crate) struct Action<'e> {
     pub page: Page<'e>,
@@ -23,9 +22,14 @@ pub(crate) struct Action<'e> {
     dispatched: bool,
     /// How many inputs are still to come after the next.
     pub remaining: usize,
-    /// The control that the user has just allowed, by its document, its handle and its words.
-    approved: Option<(u64, u32, Activation)>,
+    /// The control that the user has just allowed.
+    pub(super) approved: Option<ApprovedControl>,
+    /// The last action, if it was approved and sent nothing. It may have opened a dialog that only asks again.
+    pub(super) unconfirmed: Option<Activation>,
 }
+
+/// Its document and its handle, if it is an element, and its words.
+type ApprovedControl = (Option<(u64, u32)>, Vec<String>);
 
 /// How an action that was carried out has ended.
 pub(crate) enum Completion<T> {
@@ -49,50 +53,12 @@ impl<'e> Action<'e> {
     /// For an action that an earlier call began, such as the answer to a dialog.
     pub fn resume(page: Page<'e>) -> Result<Self> {
         let before = page.with_tab(Checkpoint::of)?;
-        Ok(Self { page, before, frame: Frame::TOP, dispatched: false, remaining: 0, approved: None })
+        let unconfirmed = page.with_tab(|tab| tab.requests.unconfirmed(tab.navigation.documents()))?;
+        let action =
+            Self { page, before, frame: Frame::TOP, dispatched: false, remaining: 0, approved: None, unconfirmed };
+        action.watch(Activation::default());
+        Ok(action)
     }
-
-    /// Asks for approval if what is about to be activated pays, orders, deletes, sends or transfers.
-    /// `true` means that the user was asked. The caller must then look at the page anew, and call this again.
-    pub async fn authorize(&mut self, element: &Element, activation: Option<&Activation>) -> Result<bool> {
-        let Some(activation) = activation.filter(|activation| activation.words.iter().any(|words| is_high_risk(words)))
-        else {
-            return Ok(false);
-        };
-        let control = Some((element.document, element.id, activation.clone()));
-        if self.approved == control || self.page.env.authorizer.take_approval_of(&activation.label) {
-            self.approved = control;
-            return Ok(false);
-        }
-        let what = format!("activate {}", activation.label);
-        let was_asked =
-            self.authorize_high_risk("paying, ordering, deleting and sending", what, &element.frame).await?;
-        self.approved = control;
-        Ok(was_asked)
-    }
-
-    /// Succeeds if the action in `frame` is allowed, and the page is still the one that was asked about.
-    /// `true` means that the user was asked just now.
-    pub(in crate::page) async fn authorize_high_risk(
-        &self,
-        kind: &'static str,
-        what: String,
-        frame: &Frame,
-    ) -> Result<bool> {
-        let (page, effect) = (&self.page, Effect::HighRisk);
-        if !page.env.authorizer.would_ask(effect, kind)? {
-            return Ok(false);
-        }
-        let document = page.with_tab(Tab::document)?;
-        let origin = page.origin_of(frame).await?.or(page.with_tab(|tab| tab.navigation.origin())?);
-        let was_asked =
-            page.env.authorizer.authorize(ApprovalRequest { effect, what, origin, kind: Some(kind) }).await?;
-        if page.with_tab(Tab::document)? != document {
-            return Err(PageError::approval_outdated());
-        }
-        Ok(was_asked)
-    }
-
     /// Sends a whole gesture and waits until the page has handled it. `false` means that the pointer
     /// hit nothing, and so that nothing was done.
     #[tracing::instrument(name = "input", level = "debug", skip_all)]
@@ -101,7 +67,13 @@ impl<'e> Action<'e> {
         let handled = self.page.unless_removed(&self.frame, handling);
         // The engine handles input with its next frame, which is up to 20 ms away unless the page asks for one.
         let frame_requested = async { self.page.notify(&Frame::TOP, ops::RequestFrame {}) };
-        let (handled, ()) = tokio::join!(biased; handled, frame_requested);
+        let handling = async { tokio::join!(biased; handled, frame_requested).0 };
+        // A page that waits for its request in the handler confirms nothing until that has been answered.
+        let handled = tokio::select! {
+            biased;
+            handled = handling => handled,
+            () = self.request_held() => return self.ask_about_held_requests().await.map(|()| true),
+        };
         let Some(handled) = handled else {
             self.page.warn("The frame closed as the input was sent to it, and so could not confirm it.");
             return self.page.check_usable().map(|()| true);
@@ -157,7 +129,7 @@ impl<'e> Action<'e> {
     }
 
     /// Gives the frame that the key would go to, once what it would do there is allowed.
-    async fn authorize_key(&mut self, chord: &Chord) -> Result<Frame> {
+    pub(super) async fn authorize_key(&mut self, chord: &Chord) -> Result<Frame> {
         loop {
             let (frame, element, focus) = self.page.focus(&chord.key().to_string()).await?;
             // Editing would leave a part of the password, which no redaction knows.
@@ -168,9 +140,10 @@ impl<'e> Action<'e> {
                     focus.label
                 );
             }
-            match element {
-                Some(element) if self.authorize(&element, focus.activates.as_ref()).await? => {}
-                _ => return Ok(frame),
+            self.page.authorize_frame(&frame).await?;
+            let shortcut = || Activation::new(Trigger::Choice, format!("the key {}", chord.key()), Vec::new());
+            if !self.authorize(element.as_ref(), Some(&focus.activates.unwrap_or_else(shortcut))).await? {
+                return Ok(frame);
             }
         }
     }

@@ -11,6 +11,7 @@ use crate::base::text::quote;
 use crate::page::Result;
 use crate::page::error::unless_stale;
 use crate::page::locate::target::Locator;
+use crate::policy::{Activation, Trigger};
 use crate::redact::MASK;
 use crate::rpc::{Actionability, Caret, ElementOp, FieldInfo, FieldKind, ops};
 use crate::tabs::Element;
@@ -40,6 +41,13 @@ pub(super) fn shown_value(field: &FieldInfo) -> Value {
 impl Action<'_> {
     pub async fn fill(&mut self, locator: &Locator, value: &Value) -> Result<FilledField> {
         let (mut element, field) = self.field(locator).await?;
+        let words = vec![field.label.clone(), texts(value).unwrap_or_default().join(" ")];
+        let is_choice = matches!(field.kind, FieldKind::Select | FieldKind::Slider | FieldKind::Picker);
+        self.watch(if is_choice {
+            Activation::new(Trigger::Choice, field.label.clone(), words)
+        } else {
+            Activation::default()
+        });
         let value = match (field.kind, value) {
             _ if !field.segments.is_empty() => self.enter_segments(&element, &field, &text(value, &field)?).await,
             (FieldKind::File, _) | (FieldKind::Other, Value::Array(_)) => {

@@ -1,6 +1,7 @@
 //! Clicks, keys and values, each checked for its effect.
 
 pub mod action;
+mod approval;
 pub mod fields;
 mod focus;
 pub mod keys;

@@ -8,7 +8,8 @@ use crate::engine::{Button, Input};
 use crate::page::Result;
 use crate::page::handle::Page;
 use crate::page::locate::target::{Located, Locator};
-use crate::rpc::{Actionability, Activation, PressVerdict, ops};
+use crate::policy::Activation;
+use crate::rpc::{Actionability, PressVerdict, ops};
 use crate::tabs::Frame;
 
 /// A press that keeps missing is given up, though the page was never touched by it.
@@ -80,6 +81,7 @@ impl Action<'_> {
             enabled: press.count > 0,
             starts_tracking: true,
             guards_press: true,
+            is_judged: self.is_judged(),
             ..Actionability::default()
         };
         let mut misses = 0;
@@ -87,7 +89,7 @@ impl Action<'_> {
             let target = self.page.wait_actionable(locator, needs).await?;
             let can_activate = press.count > 0 && press.button != Button::Right;
             let activates = if can_activate { target.activates.as_ref() } else { None };
-            match self.authorize(&target.located.element, activates).await {
+            match self.authorize(Some(&target.located.element), activates).await {
                 Ok(false) => self.checkpoint(&target.located.element.frame)?,
                 asked => {
                     self.page.notify(&target.located.element.frame, ops::EndPressGuard {});
@@ -121,13 +123,14 @@ impl Action<'_> {
         self.remaining += 1;
         self.press(locator, &MousePress::click()).await?;
         self.remaining -= 1;
+        self.watch(Activation::default());
         self.start_tracking(frame).await
     }
 
     /// Rests the pointer on the element. Leaving where it was can close a menu and shift the page, so the point is
     /// chosen again.
     pub async fn hover_over(&self, locator: &Locator) -> Result<HitTarget> {
-        let needs = Actionability { enabled: true, ..Actionability::default() };
+        let needs = Actionability { enabled: true, is_judged: self.is_judged(), ..Actionability::default() };
         let mut target = self.page.wait_actionable(locator, needs).await?;
         for _ in 0..MAX_MISSES {
             let (point, delivered) = (target.point, self.send(vec![Input::MouseMove(target.point)]).await?);

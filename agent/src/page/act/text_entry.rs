@@ -38,6 +38,12 @@ impl Action<'_> {
             );
         }
         let field = self.focus_field(element, field, typing.caret).await?;
+        let (text, ends_with_key) = match text.strip_suffix('\n') {
+            Some(lines) if typing.by_key && field.kind == FieldKind::Text && field.drawn_text.is_none() => {
+                (lines.to_owned(), true)
+            }
+            _ => (text, false),
+        };
         if field.secret {
             self.page.env.secret_typed(text.as_str().into());
         }
@@ -60,7 +66,23 @@ impl Action<'_> {
                 now.label
             ));
         }
-        self.check_text(&field, &now, &text, typing.caret)
+        let value = self.check_text(&field, &now, &text, typing.caret)?;
+        if ends_with_key { self.type_last_line_break(element, &now).await } else { Ok(value) }
+    }
+
+    /// Shift+Enter is how a person ends a line in a box where Enter sends. It is judged like Enter.
+    async fn type_last_line_break(&mut self, element: &Element, before: &FieldInfo) -> Result<Value> {
+        let remaining = self.remaining;
+        self.press_key(&Chord::parse("Shift+Enter")?, 1).await?;
+        self.remaining = remaining;
+        let Some(now) = self.read_back(element).await? else { return Ok(Value::Null) };
+        if now.value.matches('\n').count() <= before.value.matches('\n').count() {
+            self.page.warn(format!(
+                "{} did not take the last line break, which was typed as Shift+Enter. The page may have sent the text.",
+                now.label
+            ));
+        }
+        Ok(shown_value(&now))
     }
 
     /// Gives the field as it is with the focus. If the page swaps it for another then, `element` becomes that one.

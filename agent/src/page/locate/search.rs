@@ -39,6 +39,7 @@ impl Page<'_> {
             Locator::Point(point) => self.element_at(*point).await?,
             Locator::Known(located) => return Ok(located.clone()),
         };
+        self.authorize_frame(&located.element.frame).await?;
         if self.env.logs_targets {
             let fingerprint = self.call_on(&located.element, ops::Fingerprint {}).await?;
             self.env.log.lock().fingerprints.insert(locator.to_string(), fingerprint);

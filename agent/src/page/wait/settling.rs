@@ -58,6 +58,18 @@ impl Action<'_> {
     /// Waits for what the last input caused: requests, timers, motion, a navigation.
     #[tracing::instrument(level = "debug", skip_all)]
     pub async fn settle(&mut self, frame: &Frame, needs_frame: bool) -> Result<()> {
+        loop {
+            let held = self.request_held();
+            tokio::select! {
+                biased;
+                () = held => {}
+                settled = self.wait_for_effects(frame, needs_frame) => return settled,
+            }
+            self.ask_about_held_requests().await?;
+        }
+    }
+
+    async fn wait_for_effects(&mut self, frame: &Frame, needs_frame: bool) -> Result<()> {
         let deadline = Instant::now() + self.page.time_left().max(MIN_SETTLE_TIMEOUT);
         let (mut frame, mut needs_frame, mut fetched) = (frame, needs_frame, None);
         for round in 0.. {

@@ -11,7 +11,7 @@ use crate::base::text::quote;
 use crate::engine::Command;
 use crate::gate::{Alias, CommonArgs, Replay, Shorthand, SkillInput, Spec, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::page::{Action, LOAD_TIMEOUT, Page, unless_dialog};
-use crate::policy::{ApprovalRequest, Authorizer, Effect};
+use crate::policy::{ApprovalRequest, Authorizer, Effect, may_run};
 use crate::rpc::ops;
 use crate::tabs::Frame;
 use crate::tools::report::report;
@@ -88,8 +88,14 @@ pub(super) async fn navigate_tab(context: &ToolContext, tab: TabId, url: Url) ->
         // It carries a page, and so a script, of the caller's own making.
         context.approvals().authorize(ApprovalRequest::once(format!("open {}", quote(url.as_str())))).await?;
     }
-    if url.scheme() == "file" && !url.to_file_path().is_ok_and(|path| path.exists()) {
-        fail!(NavigationFailed, "There is no file at {url}. Check the path.");
+    if url.scheme() == "file" {
+        let Some(file) = url.to_file_path().ok().and_then(|path| dunce::canonicalize(path).ok()) else {
+            fail!(NavigationFailed, "There is no file at {url}. Check the path.");
+        };
+        if may_run(&file) && context.services().written_files.contains(&file)? {
+            let what = format!("open {}, which a tool wrote", file.display());
+            context.approvals().authorize(ApprovalRequest::once(what)).await?;
+        }
     }
     let without_fragment = |url: &Url| url[..url::Position::AfterQuery].to_owned();
     let is_here = page.with_tab(|tab| {

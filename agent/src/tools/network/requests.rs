@@ -12,6 +12,7 @@ use crate::base::text::{glob_matches, shorten};
 use crate::engine::{Bodies, HttpMessage, NetworkEntry, RequestId};
 use crate::gate::{CommonArgs, FileArg, Spec, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::policy::Effect;
+use crate::redact::Redactor;
 use crate::tools::ACTION_TIMEOUT;
 use crate::tools::report::report;
 
@@ -77,9 +78,9 @@ impl Tool for Network {
                 path.write(format!("{har:#}").as_bytes())?;
                 ToolOutput::default().with_meta("har", path).with("entries", log.len())
             }
-            (Some(_), Some(entry), None) => detail(entry, context.max_chars()),
+            (Some(_), Some(entry), None) => detail(entry, context.max_chars(), &redactor),
             (None, ..) => ToolOutput::default()
-                .with_body("requests", log.iter().map(|entry| row(entry, 500)).collect::<Vec<_>>())
+                .with_body("requests", log.iter().map(|entry| row(entry, 500, &redactor)).collect::<Vec<_>>())
                 .with("domains", totals(&log)),
         };
         output.redact(&redactor);
@@ -105,12 +106,13 @@ struct RequestRow<'e> {
     error: Option<&'e str>,
 }
 
-fn row(entry: &NetworkEntry, max_url_chars: usize) -> RequestRow<'_> {
+/// Each text is redacted before it is cut, since the caller chooses where the cut falls.
+fn row<'e>(entry: &'e NetworkEntry, max_url_chars: usize, redactor: &Redactor) -> RequestRow<'e> {
     let media_type = entry.response.header("content-type").and_then(|given| given.split(';').next());
     RequestRow {
         id: entry.id,
         method: &entry.method,
-        url: shorten(entry.url.as_str(), max_url_chars),
+        url: shorten(&redactor.text(entry.url.as_str()), max_url_chars),
         status: entry.status,
         media_type: media_type.map(|given| shorten(given, 60)),
         size: entry.response.bytes,
@@ -122,31 +124,36 @@ fn row(entry: &NetworkEntry, max_url_chars: usize) -> RequestRow<'_> {
 }
 
 /// Only the response's body can be paged, so the rest is kept to a part of `max_chars`.
-fn detail(entry: &NetworkEntry, max_chars: usize) -> ToolOutput {
+fn detail(entry: &NetworkEntry, max_chars: usize, redactor: &Redactor) -> ToolOutput {
     let headers = |message: &HttpMessage| {
         let mut joined = BTreeMap::<_, Vec<_>>::new();
-        message
-            .headers
-            .iter()
-            .for_each(|(name, value)| joined.entry(name.clone()).or_default().push(shorten(value, max_chars / 40)));
+        message.headers.iter().for_each(|(name, value)| {
+            joined.entry(name.clone()).or_default().push(shorten(&redactor.text(value), max_chars / 40))
+        });
         joined.into_iter().map(|(name, values)| (name, values.join("\n"))).collect::<BTreeMap<_, _>>()
     };
-    let mut request = json!(row(entry, max_chars / 10));
+    let mut request = json!(row(entry, max_chars / 10, redactor));
     request["waitMs"] = json!(entry.waited.map(|waited| waited.round() as u64));
     request["requestHeaders"] = json!(headers(&entry.request));
     request["responseHeaders"] = json!(headers(&entry.response));
     let mut output = ToolOutput::default().with("request", request);
-    if let Some(text) = shown_body("requestBody", &entry.request, max_chars / 4, &mut output) {
+    if let Some(text) = shown_body("requestBody", &entry.request, max_chars / 4, redactor, &mut output) {
         output = output.with("requestBody", text);
     }
-    if let Some(text) = shown_body("responseBody", &entry.response, usize::MAX, &mut output) {
+    if let Some(text) = shown_body("responseBody", &entry.response, usize::MAX, redactor, &mut output) {
         output = output.with_body("responseBody", text);
     }
     output
 }
 
 /// The body as text of at most `limit` characters. A warning says what is left out, and why.
-fn shown_body(field: &str, message: &HttpMessage, limit: usize, output: &mut ToolOutput) -> Option<String> {
+fn shown_body(
+    field: &str,
+    message: &HttpMessage,
+    limit: usize,
+    redactor: &Redactor,
+    output: &mut ToolOutput,
+) -> Option<String> {
     if message.bytes == 0 {
         return None;
     }
@@ -154,6 +161,7 @@ fn shown_body(field: &str, message: &HttpMessage, limit: usize, output: &mut Too
         output.warn(format!("{field} is not text. A HAR file has it."));
         return None;
     };
+    let text = redactor.text(&text);
     if text.is_empty() {
         output.warn(format!(
             "{field} is not kept: it is an image, a font or a medium, or newer bodies have taken its room."

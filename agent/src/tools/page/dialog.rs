@@ -3,10 +3,11 @@ use serde::Deserialize;
 
 use crate::Result;
 use crate::base::error::fail;
+use crate::base::text::quote;
 use crate::engine::{Answer, Dialog, DialogKind};
 use crate::gate::{CommonArgs, Replay, SkillInput, Spec, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::page::{Action, LOAD_TIMEOUT, Page};
-use crate::policy::Effect;
+use crate::policy::{Activation, Effect, Trigger};
 use crate::tabs::Frame;
 use crate::tools::ACTION_TIMEOUT;
 use crate::tools::report::finish;
@@ -44,12 +45,16 @@ impl Tool for AnswerDialog {
             fail!(NotFound, "No dialog is open in tab {}. An action's result says when one is.", page.tab);
         };
         context.env().check_approved_document(page.tab)?;
+        let label = format!("the dialog {}", quote(&dialog.message));
+        let confirmation = (self.accept && dialog.kind != DialogKind::Auth)
+            .then(|| Activation::new(Trigger::Confirmation, label, vec![dialog.message.clone()]));
         let answer = self.answer_to(dialog)?;
         if let Answer::SignIn { password, .. } = &answer {
             context.env().secret_typed(password.as_str().into());
         }
         let was_loading = page.with_tab(|tab| tab.navigation.is_loading())?;
         let mut action = Action::resume(page)?;
+        action.authorize(None, confirmation.as_ref()).await?;
         action.mark_dispatched();
         context.browser().tabs.update(|tabs| tabs.answer(action.page.tab, answer));
 

@@ -8,7 +8,7 @@ use crate::base::geometry::ViewportPoint;
 use crate::engine::{Button, Command, Input};
 use crate::gate::{CommonArgs, Replay, SkillInput, Spec, TargetArgs, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::page::{Action, Locator, Page, PageError, Target};
-use crate::policy::Effect;
+use crate::policy::{Activation, Effect, Trigger};
 use crate::rpc::{Actionability, ops};
 use crate::tabs::Frame;
 use crate::tools::ACTION_TIMEOUT;
@@ -59,7 +59,7 @@ async fn drag(action: &mut Action<'_>, from: &Locator, to: &Locator) -> Result<(
     let destination = Locator::Known(action.page.wait_actionable(to, Actionability::default()).await?.located);
     let mut source = action.hover_over(from).await?;
     // A press and a release close together are a click.
-    while action.authorize(&source.located.element, source.activates.as_ref()).await? {
+    while action.authorize(Some(&source.located.element), source.activates.as_ref()).await? {
         source = action.hover_over(from).await?;
     }
     let (frame, start) = (source.located.element.frame.clone(), source.point);
@@ -70,6 +70,8 @@ async fn drag(action: &mut Action<'_>, from: &Locator, to: &Locator) -> Result<(
         fail!(NotActionable, "{} took no press, so nothing was dragged. Try again.", source.located.label);
     }
     let target = action.page.wait_actionable(&destination, Actionability::default()).await?;
+    let zone = &target.located.label;
+    action.watch(Activation::new(Trigger::Choice, format!("a drop on {zone}"), vec![zone.clone()]));
     let mut end = target.point;
     if target.located.exactly.is_none() {
         // A grid wants it passed along both axes, also on a straight way.

@@ -8,6 +8,7 @@ use crate::engine::{Command, Reply};
 use crate::gate::{Alias, CommonArgs, Shorthand, Spec, TargetArgs, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::page::{Page, PageError, ReadOptions, Target, article_markdown, whole_markdown};
 use crate::policy::Effect;
+use crate::redact::{MASK, Redactor};
 use crate::rpc::{ElementIdentity, RowMode, ops};
 use crate::storage::{Settings, search_engines_with};
 use crate::tabs::{Element, Frame};
@@ -109,7 +110,7 @@ impl Tool for Read {
             ReadMode::Dom => self.rows(&page, RowMode::Dom, scope).await?,
             ReadMode::Markdown => self.narrow(context, markdown(&page, scope).await?),
             ReadMode::Html => self.narrow(context, page.call_scoped(&Frame::TOP, scope, ops::Html {}).await?.value),
-            ReadMode::Tree => self.narrow(context, tree(&page).await?),
+            ReadMode::Tree => self.narrow(context, tree(&page, &context.secrets().output_redactor()).await?),
         };
         if content.is_empty()
             && let Some(wanted) = self.find
@@ -178,15 +179,21 @@ async fn markdown(page: &Page<'_>, scope: Option<&Element>) -> Result<String> {
     Ok(markdown)
 }
 
-async fn tree(page: &Page<'_>) -> Result<String> {
-    let nodes =
-        match page.command(Command::AccessibilityTree, page.time_left()).await?.map_err(|error| page.explain(error))? {
-            Reply::Tree(nodes) => nodes,
-            _ => Vec::new(),
-        };
+async fn tree(page: &Page<'_>, redactor: &Redactor) -> Result<String> {
+    let nodes = match page
+        .command(Command::AccessibilityTree { stays_on: false }, page.time_left())
+        .await?
+        .map_err(|error| page.explain(error))?
+    {
+        Reply::Tree(nodes) => nodes,
+        _ => Vec::new(),
+    };
     let lines = nodes.into_iter().map(|node| {
-        let text = if node.text.is_empty() { String::new() } else { json!(node.text).to_string() };
-        format!("{}{}\n", "  ".repeat(node.depth.min(40)), format!("{} {text}", node.role).trim())
+        let quoted = |prefix: &str, text: &str| (!text.is_empty()).then(|| format!("{prefix}{}", json!(text)));
+        let value = if redactor.holds_most_of_one(&node.value) { MASK } else { &node.value };
+        let words = [Some(node.role), quoted("", &node.text), Some(node.states.join(" ")), quoted("value=", value)];
+        let words: Vec<_> = words.into_iter().flatten().filter(|word| !word.is_empty()).collect();
+        format!("{}{}\n", "  ".repeat(node.depth.min(40)), words.join(" "))
     });
     Ok(lines.collect())
 }

@@ -44,8 +44,8 @@ impl Tool for Type {
         common_args: &[CommonArgs::Tab],
         positional_args: &["target", "text"],
         returns: "`value`, as read back from the field before any `submit`, and `changes`. With `clear` false the \
-                  text goes at the end of the target, or with no target at the caret. A line break never presses \
-                  Enter.",
+                  text goes at the end of the target, or with no target at the caret. A line break goes in with no \
+                  key. Only one that ends the text of a `<textarea>` is typed, as Shift+Enter.",
         example: r#"{"label": "Search", "text": "kettle", "submit": true}"#,
         group: ToolGroup::Acting,
         target_args: Some(TargetArgs { text: "label", prefers_fields: true, nested: &[] }),

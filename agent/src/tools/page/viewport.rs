@@ -7,10 +7,11 @@ use super::devices;
 use super::devices::{DEVICES, Device};
 use crate::Result;
 use crate::base::error::fail;
+use crate::base::text::quote;
 use crate::engine::Viewport;
 use crate::gate::{CommonArgs, Replay, Spec, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::page::Action;
-use crate::policy::Effect;
+use crate::policy::{ApprovalRequest, Authorizer, Effect};
 use crate::tabs::{Frame, Overrides};
 use crate::tools::ACTION_TIMEOUT;
 use crate::tools::report::{finish, report};
@@ -85,6 +86,13 @@ impl Tool for SetViewport {
     }
 
     async fn run(self, context: &ToolContext) -> Result<ToolOutput> {
+        if let Some(css) = self.css.as_deref().filter(|css| !css.trim().is_empty()) {
+            // It can hide a warning, or read attributes out by selector, in the user's own tabs too.
+            context
+                .approvals()
+                .authorize(ApprovalRequest::once(format!("add CSS to every page: {}", quote(css))))
+                .await?;
+        }
         let page = context.page(ACTION_TIMEOUT).await?;
         let has_document = page.with_tab(|tab| tab.navigation.url().is_some())?;
         let mut action = if has_document { Action::begin(page).await? } else { Action::resume(page)? };

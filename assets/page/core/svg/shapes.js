@@ -87,7 +87,8 @@ function boundsOf(vertices, margin = 0) {
  * @param {Element} part
  */
 function isDisplayed(part) {
-  if (attribute(part, "display") === "none" || /** @type {SVGElement} */ (part).style?.display === "none") return false;
+  const statedDisplay = /** @type {SVGElement} */ (part).style?.getPropertyValue("display");
+  if (attribute(part, "display") === "none" || statedDisplay === "none") return false;
   const holder = svgParentOf(part);
   return holder !== null && (tagOf(holder) === "svg" || styleOf(part, "display") !== "none");
 }

@@ -3,10 +3,9 @@
 //
 // The hooks run amid the page's own code, so they use nothing that the page can have replaced.
 
-import { listen, now } from "../core/dom.js";
-import { bindNativeMethods, intercept, invoke, uncurry } from "../core/realm.js";
-import { startTimer } from "../core/timers.js";
-import { MAX_MOTION_TIME } from "./motion.js";
+import { listen, now } from "../page/core/dom.js";
+import { intercept, invoke, uncurry, withSavedMethods } from "../page/core/intercept.js";
+import { MAX_MOTION_TIME, startTimer } from "../page/core/timers.js";
 
 /**
  * @typedef {object} Action
@@ -22,6 +21,7 @@ const COST = { timer: 20, request: 100, frame: 250 };
 const SLOWEST_ANIMATION_STEP = 35;
 
 const then = uncurry(Promise.prototype.then);
+const newMap = withSavedMethods(Map);
 
 /** @type {Action | null} */
 let action = null;
@@ -37,7 +37,7 @@ let lastCallback = -Infinity;
 /** @type {(longestTimer: number, budget: number) => Action} */
 export function beginAction(longestTimer, budget) {
   action?.wake?.();
-  action = { open: bindNativeMethods(new Map()), longestTimer, budget, wake: null };
+  action = { open: newMap(), longestTimer, budget, wake: null };
   context = undefined;
   return action;
 }
@@ -48,6 +48,31 @@ export function endAction(ended) {
 }
 
 export const currentAction = () => action;
+
+/** @param {Action} of */
+export const openCount = (of) => of.open.size;
+
+/**
+ * The URLs that the action still waits for, each on a line.
+ * @param {Action} of
+ */
+export function openUrls(of) {
+  let lines = "";
+  of.open.forEach((url) => {
+    lines += url && `${url}\n`;
+  });
+  return lines;
+}
+
+/** @param {Action} of */
+export const forgetOpen = (of) => of.open.clear();
+
+/** @type {(of: Action, wake: () => void) => void} */
+export function whenIdle(of, wake) {
+  of.wake = wake;
+}
+
+export const wake = () => action?.wake?.();
 
 /** @param {number} budget */
 export function limitBudget(budget) {
@@ -178,7 +203,7 @@ for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"])
 for (const name of ["arrayBuffer", "text"]) followPromises(Blob.prototype, name, 0, () => "a file");
 
 /** @type {WeakMap<XMLHttpRequest, { url: string, cause: Cause | null }>} */
-const xhrs = bindNativeMethods(new WeakMap());
+const xhrs = withSavedMethods(WeakMap)();
 
 intercept(XMLHttpRequest.prototype, "open", (original, xhr, args) => {
   if (!xhrs.has(xhr)) {

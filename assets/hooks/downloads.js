@@ -1,9 +1,9 @@
 // Links with a `download` attribute, which the engine would follow like any other.
 
-import { defineMissing } from "../core/define.js";
-import { attribute, isConnected, listen, pathOf } from "../core/dom.js";
-import { bindNativeMethods, intercept, invoke, uncurry } from "../core/realm.js";
-import { signal } from "../core/signals.js";
+import { defineMissing } from "../page/core/define.js";
+import { attribute, isConnected, listen, pathOf } from "../page/core/dom.js";
+import { intercept, invoke, uncurry, withSavedMethods } from "../page/core/intercept.js";
+import { report } from "./signals.js";
 
 /** A multiple of 3, so that each piece is whole base64. */
 const CHUNK_BYTES = 3 << 17;
@@ -24,7 +24,7 @@ defineMissing(HTMLAnchorElement.prototype, {
  * Pages revoke the address as soon as they have clicked it, and their policy may forbid fetching it.
  * @type {Map<string, Blob>}
  */
-const blobs = bindNativeMethods(new Map());
+const blobs = withSavedMethods(Map)();
 intercept(URL, "createObjectURL", (original, receiver, args) => {
   const url = invoke(original, receiver, args);
   blobs.set(url, args[0]);
@@ -57,9 +57,9 @@ function blobOfData(url) {
 /** @type {(blob: Blob, name: string) => Promise<void>} */
 async function sendFile(blob, name) {
   const id = Math.floor(Math.random() * 2 ** 48);
-  signal({ file: { id, name, mediaType: blob.type, size: blob.size } });
+  report("file", id, name, blob.type, blob.size);
   for (let at = 0; at < blob.size; at += CHUNK_BYTES)
-    signal({ chunk: { id, base64: await base64Of(sliceOf(blob, at, at + CHUNK_BYTES)) } });
+    report("chunk", id, await base64Of(sliceOf(blob, at, at + CHUNK_BYTES)));
 }
 
 /** @param {Event} event */
@@ -71,7 +71,7 @@ function download(event) {
   if (blob) {
     event.preventDefault();
     sendFile(blob, name);
-  } else if (link.origin === window.location.origin) signal({ link: { url: link.href, name } });
+  } else if (link.origin === window.location.origin) report("link", link.href, name);
 }
 
 /**

@@ -1,0 +1,100 @@
+// The private realm. The engine runs this once in each content process, in the global that it keeps for a debugger.
+// No page can reach that global, so the page script keeps its own built-ins whatever a page does to its.
+
+import { rawOf, Views } from "./views.js";
+
+/** @typedef {import("../page/globals.d.ts").Host} Host */
+
+/**
+ * A page holds the entry point, and could catch an error from here by running out of stack. Neither may lead it to
+ * anything that it can change, or to a function that compiles code.
+ */
+function freezeReachableBuiltins() {
+  for (const sample of [() => {}, async () => {}])
+    Object.defineProperty(Object.getPrototypeOf(sample), "constructor", { value: undefined });
+  const reached = new Set([Error, TypeError, RangeError, SyntaxError, ReferenceError, InternalError]);
+  for (const object of /** @type {Set<object>} */ (reached)) {
+    const members = Reflect.ownKeys(object).map((key) => Object.getOwnPropertyDescriptor(object, key));
+    const next = [Object.getPrototypeOf(object), ...members.flatMap((each) => [each?.value, each?.get, each?.set])];
+    for (const value of next) if (Object(value) === value) reached.add(value);
+    Object.freeze(object);
+  }
+}
+
+/** @type {(global: DebuggerObject, source: string) => any} */
+function runInPage(global, source) {
+  const outcome = global.executeInGlobal(source, { url: "hermes-browser" });
+  if (outcome?.return) return outcome.return.unsafeDereference();
+  throw new Error(`${outcome?.throw?.unsafeDereference().message}`);
+}
+
+/** @param {DebuggerObject} global */
+function attachTo(global) {
+  /** @type {import("./views.js").Natives} */
+  const natives = runInPage(global, NATIVES_SOURCE);
+  const classOf = (/** @type {object} */ raw) => global.makeDebuggeeValue(raw).class;
+  const views = new Views(natives, classOf);
+  /** @type {(functions: any, names: string[]) => any} */
+  const bridge = (functions, names) =>
+    Object.fromEntries(
+      names.map((name) => {
+        const method = functions[name];
+        return [name, (/** @type {unknown[]} */ ...args) => views.call(method, undefined, args)];
+      }),
+    );
+  /** @type {any} */
+  let rawHooks;
+  /** @type {Host} */
+  const host = {
+    ...bridge(natives, ["shadowRootOf", "shadowRootsIn", "adoptShadowRoot"]),
+    natives,
+    classOf,
+    rawOf,
+    view: (raw) => views.view(raw),
+    signal: (message) => natives.debug(ENTRY_KEY + JSON.stringify(message)),
+    installHooks() {
+      rawHooks ??= runInPage(global, HOOKS_SOURCE)(natives).hooks;
+      return { raw: rawHooks, hooks: bridge(rawHooks, Object.keys(rawHooks)) };
+    },
+  };
+  return { window: views.window, host };
+}
+
+/**
+ * A frame's first, blank document, when the frame is about to load another. Shims would be wasted on it.
+ * @param {Window} window
+ */
+const isPlaceholder = ({ document, frameElement }) =>
+  document.URL === "about:blank" &&
+  frameElement?.matches("[srcdoc], [src]:not([src=''], [src^='about:'], [src^='javascript:'])");
+
+/** @param {DebuggerObject} global */
+function entryPointFor(global) {
+  /** @type {ReturnType<typeof attachTo> | undefined} */
+  let attached;
+  /** @type {{ document: Document, script: ReturnType<typeof startPageScript> } | undefined} */
+  let running;
+  /** @type {(key: unknown, name: string, args: string, code: unknown) => unknown} */
+  const entry = (key, name, args, code) => {
+    if (key !== ENTRY_KEY) return undefined;
+    attached ??= attachTo(global);
+    const { window, host } = attached;
+    // A frame keeps its window when it goes from its blank document to one of the same origin.
+    if (!running || running.document !== window.document) {
+      if ((name === "start" || name === "isFirstRun") && isPlaceholder(window)) return false;
+      running = { document: window.document, script: startPageScript(window, host) };
+    }
+    return name === "start" || running.script.run(name, JSON.parse(args), code);
+  };
+  return Object.freeze(Object.setPrototypeOf(entry, null));
+}
+
+freezeReachableBuiltins();
+// A debuggee would run slower, so the debugger is given none.
+const observer = new Debugger();
+observer.onNewGlobalObject = (/** @type {DebuggerObject} */ global) => {
+  if (global.class === "Window")
+    global.defineProperty("__hermes", { value: global.makeDebuggeeValue(entryPointFor(global)) });
+};
+// It would be collected otherwise.
+Object.assign(globalThis, { observer });

@@ -1,0 +1,229 @@
+// The DOM as the private realm sees it. A view stands for one object of the page, and has the members that the
+// object's interface had before the page's first script. Nothing that the page adds, replaces or hides shows in it.
+//
+// Lists are seen as arrays, and rectangles as plain objects. An object of no known interface has no members.
+
+/** @typedef {typeof import("./natives.js")} Natives */
+/** @typedef {{ type: string, name: string, part: "get" | "set" | "value", index: number }} Slot */
+
+const RAW = Symbol("raw");
+const OWNER = Symbol("owner");
+/** Each list's class, and the interface that has its `length`. */
+const LISTS = new Map(
+  Object.entries({
+    NodeList: "NodeList",
+    HTMLCollection: "HTMLCollection",
+    HTMLFormControlsCollection: "HTMLCollection",
+    HTMLOptionsCollection: "HTMLCollection",
+    NamedNodeMap: "NamedNodeMap",
+    DOMRectList: "DOMRectList",
+    FileList: "FileList",
+  }),
+);
+/** @type {[RegExp, string][]} */
+const NEAREST_INTERFACES = [
+  [/^HTML(Audio|Video)Element$/, "HTMLMediaElement"],
+  [/^HTML.*Element$/, "HTMLElement"],
+  [/^SVG.*Element$/, "SVGElement"],
+  [/Element$/, "Element"],
+  [/^(HTML|XML)Document$/, "Document"],
+  [/^(Comment|CDATASection|ProcessingInstruction)$/, "CharacterData"],
+  [/^CSSStyleProperties$/, "CSSStyleDeclaration"],
+  [/Event$/, "Event"],
+];
+/** Asking for an object's class costs more than these calls do. */
+const RESULT_CLASSES = new Map(
+  Object.entries({ getBoundingClientRect: "DOMRect", getComputedStyle: "CSSStyleDeclaration" }),
+);
+
+/**
+ * Every window has the same members, so these are made once.
+ * @type {Map<string, object>}
+ */
+const prototypes = new Map();
+let slotCount = 0;
+
+/** @type {(type: string, name: string, part: Slot["part"]) => Slot} */
+const newSlot = (type, name, part) => ({ type, name, part, index: slotCount++ });
+const RECT_SLOTS = ["x", "y", "width", "height"].map((name) => newSlot("DOMRectReadOnly", name, "get"));
+const LENGTH_SLOTS = new Map(Array.from(LISTS, ([list, type]) => [list, newSlot(type, "length", "get")]));
+
+/** @type {(value: unknown) => boolean} */
+const isObject = (value) => (typeof value === "object" && value !== null) || typeof value === "function";
+
+/** @type {(value: any) => any} */
+export const rawOf = (value) => (isObject(value) && RAW in value ? value[RAW] : value);
+
+/**
+ * What the page's realm threw is the page's to shape, so only its own message is kept.
+ * @param {any} thrown
+ */
+const privateError = (thrown) =>
+  new Error((isObject(thrown) && Object.getOwnPropertyDescriptor(thrown, "message")?.value) || "a DOM call failed");
+
+/** @type {(type: string, name: string, native: PropertyDescriptor) => PropertyDescriptor & ThisType<any>} */
+function memberFor(type, name, native) {
+  const has = (/** @type {Slot["part"]} */ part) => Object.hasOwn(native, part) && typeof native[part] === "function";
+  if (has("value")) {
+    const [slot, resultClass] = [newSlot(type, name, "value"), RESULT_CLASSES.get(name)];
+    return {
+      /** @param {unknown[]} args */
+      value(...args) {
+        return this[OWNER].call(this[OWNER].native(slot), this[RAW], args, resultClass);
+      },
+    };
+  }
+  if (!has("get")) return {};
+  const [getSlot, setSlot] = [newSlot(type, name, "get"), newSlot(type, name, "set")];
+  return {
+    get() {
+      return this[OWNER].read(getSlot, this[RAW]);
+    },
+    set(value) {
+      this[OWNER].call(this[OWNER].native(setSlot), this[RAW], [value]);
+    },
+  };
+}
+
+/** The views of one window. */
+export class Views {
+  /** @type {WeakMap<object, object>} */
+  #views = new WeakMap();
+  /** @type {WeakMap<Function, Function>} */
+  #callbacks = new WeakMap();
+  /** @type {Function[]} */
+  #slots = [];
+  #natives;
+  #call;
+
+  /**
+   * @param {Natives} natives
+   * @param {(raw: object) => string} classOf The engine's own name for an object's class.
+   */
+  constructor(natives, classOf) {
+    this.#natives = natives;
+    this.#call = natives.call;
+    this.classOf = classOf;
+    this.window = this.#viewOfWindow();
+  }
+
+  /** @param {Slot} slot */
+  native(slot) {
+    this.#slots[slot.index] ??= this.#natives.interfaces[slot.type].members[slot.name][slot.part];
+    return this.#slots[slot.index];
+  }
+
+  /** @type {(slot: Slot, receiver: unknown) => any} */
+  read(slot, receiver) {
+    try {
+      return this.view(Reflect.apply(this.native(slot), receiver, []));
+    } catch (thrown) {
+      throw privateError(thrown);
+    }
+  }
+
+  /**
+   * Calls a function of the page's realm. A plain object among `args` stays a private one, so only the engine's own
+   * functions may be given one.
+   * @type {(method: Function, receiver: unknown, args: unknown[], resultClass?: string) => any}
+   */
+  call(method, receiver, args, resultClass) {
+    for (let i = 0; i < args.length; i++) args[i] = this.#forPage(args[i]);
+    try {
+      return this.view(this.#call(method, receiver, ...args), resultClass);
+    } catch (thrown) {
+      throw privateError(thrown);
+    }
+  }
+
+  /** @type {(raw: any, knownClass?: string) => any} */
+  view(raw, knownClass) {
+    if (!isObject(raw)) return raw;
+    const known = knownClass ? undefined : this.#views.get(raw);
+    if (known) return known;
+    const className = knownClass ?? this.classOf(raw);
+    if (className === "DOMRect") return this.#copyOfRect(raw);
+    const lengthSlot = LENGTH_SLOTS.get(className);
+    if (lengthSlot || className === "Array") {
+      const items = [];
+      for (let i = 0, length = lengthSlot ? this.read(lengthSlot, raw) : raw.length; i < length; i++)
+        items.push(this.view(raw[i]));
+      return items;
+    }
+    const view = this.#newView(className, raw);
+    if (!knownClass) this.#views.set(raw, view);
+    return view;
+  }
+
+  /** @type {(className: string, raw: unknown) => any} */
+  #newView(className, raw) {
+    const view = Object.create(this.#prototypeFor(className));
+    view[RAW] = raw;
+    view[OWNER] = this;
+    return view;
+  }
+
+  /** @param {object} raw */
+  #copyOfRect(raw) {
+    const [x, y, width, height] = RECT_SLOTS.map((slot) => this.read(slot, raw));
+    return { x, y, width, height, left: x, top: y, right: x + width, bottom: y + height };
+  }
+
+  /** @type {(className: string) => object} */
+  #prototypeFor(className) {
+    const known = prototypes.get(className);
+    if (known) return known;
+    const saved = className === "Window" ? undefined : this.#natives.interfaces[className];
+    const parent = saved ? saved.parent : NEAREST_INTERFACES.find(([pattern]) => pattern.test(className))?.[1];
+    const inherited = parent ? this.#prototypeFor(parent) : Object.create(null);
+    const prototype = saved ? Object.create(inherited) : inherited;
+    for (const [name, native] of Object.entries(saved?.members ?? {}))
+      if (name !== "constructor") Object.defineProperty(prototype, name, memberFor(className, name, native));
+    prototypes.set(className, prototype);
+    return prototype;
+  }
+
+  /** @type {(value: any) => unknown} */
+  #forPage(value) {
+    if (typeof value !== "function") return rawOf(value);
+    // The same function gives the same callback, so that a listener is added only once.
+    const callback =
+      this.#callbacks.get(value) ??
+      this.#natives.expose((/** @type {unknown[]} */ ...args) => void value(...args.map((arg) => this.view(arg))));
+    this.#callbacks.set(value, callback);
+    return callback;
+  }
+
+  /** Its members get no receiver. As a document unloads, `window` already stands for the next one. */
+  #viewOfWindow() {
+    const { interfaces, windowProxy, escapeCss, create } = this.#natives;
+    const window = this.#newView("EventTarget", undefined);
+    for (const [name, native] of Object.entries(interfaces.Window.members)) {
+      const key = `Window.${name}`;
+      if (!prototypes.has(key)) prototypes.set(key, memberFor("Window", name, native));
+      const member = /** @type {PropertyDescriptor} */ (prototypes.get(key));
+      Object.defineProperty(window, name, member.value ? { value: member.value.bind(window) } : member);
+    }
+    for (const name of Object.keys(interfaces).filter((each) => !["Window", "Location"].includes(each))) {
+      Object.defineProperty(window, name, {
+        get: () => {
+          const views = this;
+          /** @param {unknown[]} args */
+          function Interface(...args) {
+            return views.call(create, undefined, [views.#opaque(interfaces[name].type), ...args]);
+          }
+          Interface.prototype = this.#prototypeFor(name);
+          return Interface;
+        },
+      });
+    }
+    window.CSS = { escape: (/** @type {string} */ text) => this.call(escapeCss, undefined, [text]) };
+    this.#views.set(windowProxy, window);
+    return window;
+  }
+
+  /** @param {unknown} raw */
+  #opaque(raw) {
+    return this.#newView("Object", raw);
+  }
+}

@@ -1,0 +1,26 @@
+use super::*;
+
+#[test]
+fn the_tree_describes_a_form() {
+    let env = TestEnv::default();
+    let browser = show(
+        &env,
+        "<form><label>Name <input id=n required></label><label for=p>Password</label><input id=p type=password value=x>
+        <span id=l>Gift wrap</span><input type=checkbox aria-labelledby=l checked>
+        <select aria-label=Size><option>S<option selected>M</select><textarea placeholder=Notes readonly></textarea>
+        <div role=switch aria-checked=true aria-label=Dark></div><button disabled><img alt=Send></button></form>",
+    );
+    browser.fill("#n", "Kim").ok();
+    assert_has(
+        &browser.read("tree"),
+        &[
+            "textbox \"Name\" required focused value=\"Kim\"",
+            "textbox \"Password\" type=password value=\"••••\"",
+            "checkbox \"Gift wrap\" checked",
+            "combobox \"Size\" value=\"M\"",
+            "textbox \"Notes\" readonly",
+            "switch \"Dark\" checked",
+            "button \"Send\" disabled",
+        ],
+    );
+}
