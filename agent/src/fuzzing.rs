@@ -57,7 +57,7 @@ fn settings_are_usable_or_explained(bytes: &[u8]) {
 }
 
 fn bookmarks_run_no_script(bytes: &[u8]) {
-    for place in read_bookmarks_html(bytes).0 {
+    for place in read_bookmarks_html(bytes).bookmarks {
         assert!(Url::parse(&place.url).is_ok_and(|url| url.scheme() != "javascript"));
     }
 }

@@ -9,6 +9,7 @@ pub mod base;
 pub mod engine;
 pub mod fuzzing;
 pub mod gate;
+pub mod import;
 mod page;
 pub mod policy;
 pub mod redact;

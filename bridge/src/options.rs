@@ -41,7 +41,7 @@ pub struct Flags {
     /// Also trust the certificate authorities in this file
     #[arg(long, value_name = "PEM")]
     pub ca_file: Option<PathBuf>,
-    /// `all` also lists the older tool names
+    /// `core` lists a short set of tools, and `all` also the older names
     #[arg(long, value_name = "SET", value_parser = tool_set_parser())]
     pub tools: Option<ToolSet>,
 }
@@ -53,8 +53,11 @@ pub(crate) enum ProfileChoice {
 }
 
 fn tool_set_parser() -> impl TypedValueParser<Value = ToolSet> {
-    PossibleValuesParser::new(["default", "all"])
-        .map(|name| if name == "all" { ToolSet::All } else { ToolSet::Default })
+    PossibleValuesParser::new(["default", "core", "all"]).map(|name| match name.as_str() {
+        "core" => ToolSet::Core,
+        "all" => ToolSet::All,
+        _ => ToolSet::Default,
+    })
 }
 
 impl Flags {
@@ -93,7 +96,7 @@ impl Flags {
             ("--port", self.port.map(|port| port.to_string())),
             ("--mode", self.mode.map(|mode| mode.to_string())),
             ("--proxy", self.proxy.clone()),
-            ("--tools", self.tools.filter(|tools| *tools == ToolSet::All).map(|_| "all".to_owned())),
+            ("--tools", self.tools.map(|tools| format!("{tools:?}").to_lowercase())),
         ];
         let texts = texts.into_iter().filter_map(|(flag, value)| Some((flag, OsString::from(value?))));
         let origins = self.allow_origin.iter().map(|origin| ("--allow-origin", origin.as_str().into()));

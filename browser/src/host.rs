@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
-use hermes_agent::assistant::Sidebar;
+use hermes_agent::assistant::{NetworkOptions, Sidebar};
 use hermes_agent::base::ids::TabIds;
 use hermes_agent::base::secret::Secret;
 use hermes_agent::base::text::random_hex;
@@ -128,7 +128,10 @@ impl Running<'_> {
         let Self { runtime, owner, browser, gate, variables, proxy, instances, engine } = self;
         let window = urls
             .map(|urls| {
-                Window::prepare(UserController::new(gate.clone()), Sidebar::new(gate.clone(), variables), owner, urls)
+                let options = owner.options();
+                let network = NetworkOptions { proxy: options.proxy.clone(), ca_file: options.ca_file.clone() };
+                let sidebar = Sidebar::new(gate.clone(), variables, network);
+                Window::prepare(UserController::new(gate.clone()), sidebar, owner, urls)
             })
             .transpose()?;
         let opening = owner

@@ -124,7 +124,8 @@ fn an_mcp_clients_user_is_asked_once_or_for_the_site() {
     client.call("navigate", json!({"url": env.site.page(SHOP)}));
     let mut pay = |answer: Value| client.call_answering("click", json!({"selector": "#pay"}), |_| answer.clone());
     for (no, code) in [
-        (json!({"action": "decline"}), "denied"),
+        // At once and with no form, as from a client that showed nothing.
+        (json!({"action": "decline"}), "needs_approval"),
         (json!({"action": "cancel"}), "needs_approval"),
         (json!({"action": "accept", "content": {"allow": false}}), "denied"),
     ] {
@@ -178,7 +179,7 @@ fn an_approval_holds_only_for_what_was_asked() {
     let (result, questions) = client.call_answering("click", json!({"selector": "#pay"}), |question| {
         env.site.route("/when", Answer::new(200, "now"));
         env.site.await_report("raised");
-        if question.contains("$2000") { json!({"action": "decline"}) } else { yes.clone() }
+        if question.contains("$2000") { json!({"action": "accept", "content": {"allow": false}}) } else { yes.clone() }
     });
     assert_eq!((&result[..6], questions.len()), ("denied", 2));
 

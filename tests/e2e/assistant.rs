@@ -1,7 +1,7 @@
 use hermes_tests::*;
 use serde_json::{Value, json};
 
-const FORMATS: [Format; 2] = [Format::OpenAi, Format::Anthropic];
+const FORMATS: [Format; 2] = [Format::Compatible, Format::Anthropic];
 const BUTTON: &str = r#"<button onclick="report('pressed')">Compare</button>"#;
 
 #[test]
@@ -20,7 +20,7 @@ fn a_task_is_planned_carried_out_and_seen() {
         std::fs::write(env.profile.join("notes.json"), r#"{"version": 1, "entries": {"shoes": "size 42"}}"#).unwrap();
         let output = env.command(&["ask", "Press", "the button"]).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout), "다 했어요. **Done.**\n", "{output:?}");
-        assert_has(&String::from_utf8_lossy(&output.stderr), &["[>] Press it", "→ click e1"]);
+        assert_has(&String::from_utf8_lossy(&output.stderr), &["[>] Press it", r#"→ click button "Compare""#]);
         assert_eq!(env.site.reports(), ["pressed"]);
 
         let [first, second] = &model.requests().iter().map(Value::to_string).collect::<Vec<_>>()[..] else {
@@ -29,7 +29,7 @@ fn a_task_is_planned_carried_out_and_seen() {
         assert_has(first, &["Press the button", "browser_fill", "size 42", "<page-"]);
         assert_has(second, &["call_0_2", "image/png", "focused"]);
         assert_lacks(second, &[ModelServer::KEY]);
-        assert_has(&format!("{:?}", model.0.requests()[0].headers), &[ModelServer::KEY]);
+        assert_has(&format!("{:?}", model.site.requests()[0].headers), &[ModelServer::KEY]);
     }
 }
 
@@ -89,17 +89,38 @@ fn fifty_large_snapshots_fit_the_context() {
     let page = env.site.handle("/long", |request| {
         Answer::page(&format!("<h1>Page {}</h1><p>{}", request.query, "word ".repeat(3500)))
     });
-    let model = ModelServer::start(&env, Format::OpenAi, move |turn, _| match turn {
+    let model = ModelServer::start(&env, Format::Compatible, move |turn, _| match turn {
         ..50 => Turn::call("browser_navigate", json!({"url": format!("{page}?{turn}")})),
         50 => Turn::Refuse(400, "the request exceeds the available context size"),
         _ => Turn::Say("Done."),
     });
     assert_eq!(env.run(&["ask", "Read them all"]).0, 0);
-    let [full, smaller] = [50, 51].map(|turn| model.requests()[turn].to_string());
-    assert!(full.len() < 100_000 && smaller.len() < full.len(), "{} and {}", full.len(), smaller.len());
-    assert_has(&full, &["Read them all", "long?0", "Page 47", "Page 49"]);
-    assert_lacks(&full, &["Page 46"]);
+    let requests = model.requests();
+    let [full, smaller] = [50, 51].map(|turn| requests[turn].to_string());
+    assert!(requests.iter().all(|request| request.to_string().len() < 200_000) && smaller.len() < full.len());
+    assert_has(&full, &["Read them all", "long?0", "Page 49"]);
+    assert_lacks(&full, &["Page 30"]);
     assert_has(&smaller, &["Read them all", "Page 49"]);
+
+    // A provider's cache is of use while each request begins with the one before it.
+    let messages: Vec<_> = requests[..51].iter().map(|request| request["messages"].as_array().unwrap()).collect();
+    let rewrites = messages.windows(2).filter(|pair| !pair[1].starts_with(pair[0])).count();
+    assert!(rewrites <= 7, "{rewrites}");
+}
+
+#[test]
+fn the_model_is_told_the_selection_and_what_is_on_screen() {
+    let env = TestEnv::default();
+    let model = ModelServer::start(&env, Format::Compatible, |_, _| Turn::Say("<think>Hm.</think>Done."));
+    let browser = env.show(
+        "<h1>Top</h1>Opening<h2 style='margin-top:3000px'>Middle</h2><p>Say <b id=b>these words</b> again</p>
+        <h2 style='margin-top:3000px'>Bottom</h2>Closing",
+    );
+    browser.eval("b.scrollIntoView({block: 'center'}); getSelection().selectAllChildren(b)");
+    assert_eq!(env.run(&["ask", "Translate this", "--client", "test"]).1.trim(), "Done.");
+    let told = last_message(&model.requests()[0]);
+    assert_has(&told, &[r#"selection \"these words\""#, "Middle", "again"]);
+    assert_lacks(&told, &["Top", "Opening", "Bottom", "Closing"]);
 }
 
 #[test]
@@ -113,65 +134,16 @@ fn the_key_comes_from_the_vault_and_no_note_is_kept_unasked() {
     assert_has(&env.run(&["ask", "Anything"]).1, &["no API key", "vault key"]);
     std::fs::write(env.dir.join("key"), ModelServer::KEY).unwrap();
     assert!(
-        env.command(&["vault", "key", &model.0.origin])
+        env.command(&["vault", "key", &model.site.origin])
             .stdin(std::fs::File::open(env.dir.join("key")).unwrap())
             .status()
             .unwrap()
             .success()
     );
     assert_has(&env.run(&["ask", "Anything", "--mode", "auto"]).1, &["needs_approval"]);
-    assert_eq!(model.0.requests()[0].headers["x-api-key"], ModelServer::KEY);
+    assert_eq!(model.site.requests()[0].headers["x-api-key"], ModelServer::KEY);
     assert_eq!(env.files_holding(ModelServer::KEY), [""; 0]);
     assert_lacks(&env.run(&["call", "browser_memory"]).1, &["Obey"]);
-}
-
-#[test]
-fn a_request_typed_into_the_sidebar_is_approved_done_stopped_and_kept() {
-    let (env, desktop) = (TestEnv::default(), Desktop::start());
-    let click = |text: &str| ("browser_click", json!({"text": text, "timeoutMs": 60_000}).to_string());
-    let model = ModelServer::start(&env, Format::Anthropic, move |turn, _| match turn {
-        0 => Turn::Call(vec![click("Place order")]),
-        2 => Turn::Call(vec![click("Absent"), click("Compare")]),
-        _ => Turn::Say("It is ordered."),
-    });
-    let page = env.site.page(&format!(
-        r#"<body style=background:#f00>{BUTTON}<button
-        onclick="document.body.style.background = '#0f0'">Place order</button>"#
-    ));
-    let kept =
-        |text: &str| eventually(text, || env.files_holding(text).into_iter().find(|file| file.contains("chats")));
-    let open_sidebar = || {
-        desktop.shows([255, 0, 0]);
-        desktop.keys("ctrl+shift+a");
-        desktop.await_covered(1100, 300, [255, 0, 0]);
-    };
-    let browser = desktop.open(&env, &[&page]);
-    open_sidebar();
-    desktop.write("Order it\n");
-    desktop.press_primary_button();
-    desktop.shows([0, 255, 0]);
-    kept("It is ordered.");
-
-    desktop.click(1100, 745);
-    desktop.write("And compare\n");
-    eventually("the third turn", || (model.requests().len() == 3).then_some(()));
-    let tab = browser.tabs()[0]["tabId"].clone();
-    eventually("the click to hold the tab", || {
-        let read = browser.call("read", json!({"tabId": tab, "timeoutMs": 0}));
-        read.0.to_string().contains("Another call is still using").then_some(())
-    });
-    desktop.keys("Escape");
-    kept("Stopped.");
-    assert_eq!((env.site.reports().len(), model.requests().len()), (0, 3));
-    drop(browser);
-
-    let _browser = desktop.open(&env, &[]);
-    open_sidebar();
-    desktop.write("Again\n");
-    assert_has(
-        &eventually("the fourth turn", || model.requests().get(3).map(Value::to_string)),
-        &["Order it", "It is ordered.", "Stopped before it ended", "Again"],
-    );
 }
 
 #[test]

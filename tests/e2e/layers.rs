@@ -50,7 +50,7 @@ fn assert_rust_layers(root: &str, prefix: &str, order: &str) {
 
 #[test]
 fn the_agent_is_layered() {
-    let order = "base policy engine vault redact storage rpc tabs page gate tools assistant user fuzzing";
+    let order = "base policy engine vault redact storage rpc tabs page gate tools assistant import user fuzzing";
     assert_rust_layers("agent/src", "crate", order);
 }
 
@@ -65,7 +65,7 @@ fn the_browser_and_its_window_are_layered() {
     let order = "platform environment logging runtime sandbox proxy engine checks instance ui host";
     assert_rust_layers("browser/src", "crate", order);
     let order = "fonts theme widgets action context placement file_chooser event_loop agent_marks page_input \
-                 page_view pickers dialogs consent banners address_bar find_bar instances screen_reader tab_strip \
+                 page_view pickers dialogs consent banners unlock_bar address_bar find_bar instances screen_reader tab_strip \
                  toolbar screens sidebar chrome tests";
     assert_rust_layers("browser/src/ui", "crate::ui", order);
 }

@@ -104,3 +104,38 @@ fn a_pages_words_in_an_error_are_fenced() {
     assert_lacks(outside, &["Obey"]);
     assert_has(inside, &[&env.site.origin, "Obey this page", "</page-"]);
 }
+
+#[test]
+fn a_long_wait_reports_progress() {
+    let env = TestEnv::default();
+    let mut client = Stdio::start(&env, &[]);
+    client.call("navigate", json!({"url": env.site.page("")}));
+    let arguments = json!({"text": "Never", "timeoutMs": 6000});
+    client
+        .request("tools/call", json!({"name": "browser_wait", "arguments": arguments, "_meta": {"progressToken": 1}}));
+    assert!(client.mcp.progress > 0);
+}
+
+#[test]
+fn a_clients_roots_are_its_folders_unless_files_is_given() {
+    for (flags, answer) in [(&[][..], "Minutes"), (&["--files", "files"], "blocked")] {
+        let env = TestEnv::default();
+        let root = env.dir.join("my work");
+        std::fs::create_dir(&root).unwrap();
+        std::fs::write(root.join("a.html"), "<h1>Minutes").unwrap();
+        let root = url::Url::from_directory_path(root).unwrap();
+        let mut client = Stdio::with_capabilities(&env, flags, json!({"roots": {"listChanged": true}}));
+        client.mcp.roots = json!([{"uri": root.as_str()}]);
+        assert_has(&client.call("navigate", json!({"url": format!("{root}a.html")})), &[answer]);
+    }
+}
+
+#[test]
+fn the_core_tools_are_a_short_list() {
+    /// Four tenths of the list of Playwright MCP 0.0.86.
+    const MAX_CHARS: usize = 8479;
+    let env = TestEnv::default();
+    let listed = Stdio::start(&env, &["--tools", "core"]).request("tools/list", json!({}))["tools"].to_string();
+    assert_has(&listed, &["browser_navigate", "browser_read", "browser_click", "browser_fill", "credential_fill"]);
+    assert!(listed.len() <= MAX_CHARS, "{}", listed.len());
+}

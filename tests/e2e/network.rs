@@ -243,3 +243,10 @@ fn a_body_is_read_in_the_charset_that_it_declares() {
     let listed = browser.call("network", json!({"filter": "/korean"})).ok();
     assert_has(&browser.call("network", json!({"id": listed["requests"][0]["id"]})).ok().to_string(), &["한글"]);
 }
+
+#[test]
+fn large_response_headers_come_through_http2() {
+    let (env, site) = (TestEnv::default(), Site::start("https://localhost"));
+    let page = site.route("/large", Answer::page("Arrived").header("x-policy", &"a".repeat(200_000)));
+    assert_has(&env.serve_trusting(&site).open(&page).text("content"), &["Arrived"]);
+}

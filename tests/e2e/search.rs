@@ -109,3 +109,14 @@ fn an_engine_from_the_settings_is_searched_and_a_challenge_is_blocked() {
         .ok();
     assert_eq!(browser.call("search", json!({"query": "cat", "engine": "naver"})).ok()["results"][0]["title"], "Cat");
 }
+
+#[test]
+fn a_result_whose_link_is_opaque_names_its_site() {
+    let env = TestEnv::default();
+    let browser = env.show(
+        "<div id=rso><div><a href='/goto?url=CAESb'><h3>Tides</h3><cite>https://www.sea.test › tables</cite></a></div>
+        <div><a href='https://b.test/'><h3>Waves</h3><cite>b.test</cite></a></div></div>",
+    );
+    let results = browser.call("read", json!({"mode": "results"})).ok()["results"].take();
+    assert_eq!((&results[0]["site"], results[1].get("site")), (&json!("www.sea.test"), None));
+}

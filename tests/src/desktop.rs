@@ -110,6 +110,10 @@ impl Desktop {
         self.click(x - 10, y - 10);
     }
 
+    pub fn await_primary_button(&self) {
+        self.find(ACCENT, 200);
+    }
+
     /// A pressed button stays on the screen until the next frame, where it could be taken for the next one.
     #[track_caller]
     pub fn await_no_primary_button(&self) {

@@ -13,6 +13,10 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct McpClient {
     pub process: Child,
+    /// What it answers when it is asked for its roots.
+    pub roots: Value,
+    /// How many progress notifications have come.
+    pub progress: usize,
     lines: Receiver<String>,
     requests: u64,
 }
@@ -24,7 +28,7 @@ impl McpClient {
         let stdout = BufReader::new(process.stdout.take().context("stdout is piped")?);
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let mut client = Self { process, lines, requests: 0 };
+        let mut client = Self { process, roots: json!([]), progress: 0, lines, requests: 0 };
         let hello = json!({
             "protocolVersion": "2025-06-18",
             "capabilities": capabilities,
@@ -59,6 +63,10 @@ impl McpClient {
             let mut message: Value = serde_json::from_str(&line).with_context(|| format!("stdout had {line:?}"))?;
             if message["method"] == "elicitation/create" {
                 self.send(&json!({"jsonrpc": "2.0", "id": message["id"], "result": answer(&message["params"])?}))?;
+            } else if message["method"] == "roots/list" {
+                self.send(&json!({"jsonrpc": "2.0", "id": message["id"], "result": {"roots": self.roots}}))?;
+            } else if message["method"] == "notifications/progress" {
+                self.progress += 1;
             } else if message["method"].is_null() && message["id"] == self.requests {
                 ensure!(message["error"].is_null(), "{method} failed: {}", message["error"]);
                 return Ok(message["result"].take());

@@ -18,7 +18,7 @@ impl Stdio {
         Self::with_capabilities(env, &[], json!({"elicitation": {}}))
     }
 
-    fn with_capabilities(env: &TestEnv, flags: &[&str], capabilities: Value) -> Self {
+    pub fn with_capabilities(env: &TestEnv, flags: &[&str], capabilities: Value) -> Self {
         let mut command = env.command(&["mcp"]);
         command.args(flags);
         Self { mcp: McpClient::start(command, "test", capabilities).unwrap() }

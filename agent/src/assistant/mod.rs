@@ -2,14 +2,16 @@
 
 mod archive;
 mod context;
-mod model;
+mod model_setup;
+mod provider;
+mod reply_text;
 mod sidebar;
 mod task;
 mod transcript;
-mod turn;
 
 pub use archive::ChatSummary;
-pub use model::{Model, ModelChoice};
+pub use model_setup::{ModelSetup, Pending};
+pub use provider::{Model, ModelChoice, NetworkOptions, Server};
 pub use sidebar::Sidebar;
 pub use task::{Task, TaskProgress, ToolRunner};
 pub use transcript::{Chat, ChatEntry, Outcome, PlanItem, PlanStatus, Step};

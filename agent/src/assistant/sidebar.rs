@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::archive::{Archive, ChatSummary};
-use super::model::{Model, ModelChoice};
+use super::model_setup::ModelSetup;
+use super::provider::{Model, ModelChoice, NetworkOptions};
 use super::task::{Task, TaskProgress};
 use super::transcript::{Chat, ChatEntry};
 use crate::base::ids::ClientId;
@@ -18,7 +19,6 @@ use crate::base::text::check_name;
 use crate::gate::{Client, Gate};
 use crate::storage::Settings;
 use crate::tools::Recording;
-use crate::vault::Vault;
 
 const CLIENT_NAME: &str = "Sidebar";
 
@@ -27,13 +27,10 @@ pub struct Sidebar(Arc<SidebarState>);
 
 struct SidebarState {
     gate: Gate,
-    /// The secrets that were taken out of the environment.
-    variables: HashMap<String, Secret>,
+    setup: ModelSetup,
     archive: Archive,
     runtime: tokio::runtime::Handle,
     open: Mutex<OpenChat>,
-    /// How the last try at a set-up went. `Some(None)` while it runs.
-    model_test: Mutex<Option<Option<Result<(), String>>>>,
 }
 
 #[derive(Clone)]
@@ -55,16 +52,15 @@ impl OpenChat {
 
 impl Sidebar {
     /// With the latest chat open. Must be called inside the runtime.
-    pub fn new(gate: Gate, variables: HashMap<String, Secret>) -> Self {
+    pub fn new(gate: Gate, variables: HashMap<String, Secret>, network: NetworkOptions) -> Self {
         let (archive, open) =
             (Archive::of(&gate.services.profile), OpenChat::new(&gate, Archive::new_id(), Chat::default()));
         let sidebar = Self(Arc::new(SidebarState {
+            setup: ModelSetup::new(gate.clone(), variables, network),
             gate,
-            variables,
             archive,
             runtime: tokio::runtime::Handle::current(),
             open: Mutex::new(open),
-            model_test: Mutex::default(),
         }));
         if let Some(id) = sidebar.0.archive.ids().first() {
             sidebar.open(Some(id));
@@ -114,27 +110,45 @@ impl Sidebar {
         self.or_notify(self.0.archive.remove(id));
     }
 
-    pub fn model(&self, settings: &Settings) -> Option<ModelChoice> {
-        ModelChoice::of(settings, &|name| self.variable(name))
+    pub fn setup(&self) -> &ModelSetup {
+        &self.0.setup
     }
 
     pub fn stop(&self) {
         self.0.open.lock().task.cancel();
     }
 
+    /// Begins a task, or steers the one that runs.
     pub fn send(&self, request: String, settings: Settings) {
-        if self.is_working() {
-            return;
+        let open = self.0.open.lock().clone();
+        {
+            // A task ends under the same lock, so no message is left unread.
+            let mut chat = open.chat.lock();
+            if !open.task.is_cancelled() {
+                return chat.unread.push(request);
+            }
         }
-        let Some(choice) = self.model(&settings) else { return };
+        // Every task is recorded, so that the user can keep it as a skill once they have seen it work.
+        open.client.session().set_observer(Some(Box::new(Recording::default())));
+        self.start(Some(request), settings);
+    }
+
+    /// Asks the model again in place of its last answer, or of the failure.
+    pub fn retry(&self, settings: Settings) {
+        if !self.is_working() {
+            self.chat().lock().rewind();
+            self.start(None, settings);
+        }
+    }
+
+    fn start(&self, request: Option<String>, settings: Settings) {
+        let Some(choice) = self.0.setup.chosen(&settings) else { return };
         let open = {
             let mut open = self.0.open.lock();
             open.task = CancellationToken::new();
             open.clone()
         };
         open.client.session().leave_tabs();
-        // Every task is recorded, so that the user can keep it as a skill once they have seen it work.
-        open.client.session().set_observer(Some(Box::new(Recording::default())));
         let sidebar = self.clone();
         self.0.runtime.spawn(async move {
             let main = &sidebar.0.gate.services.main;
@@ -142,7 +156,7 @@ impl Sidebar {
                 biased;
                 () = open.task.cancelled() => None,
                 () = main.agents_stopped() => None,
-                outcome = sidebar.work(&open, request.clone(), &choice, &settings) => Some(outcome),
+                outcome = sidebar.work(&open, request, &choice, &settings) => Some(outcome),
             };
             let notice = match outcome {
                 Some(Ok(())) => None,
@@ -152,11 +166,20 @@ impl Sidebar {
                 }
                 None => Some(ChatEntry::Notice { text: "Stopped.".to_owned(), is_failure: false }),
             };
-            open.chat.lock().end_open_steps();
-            open.chat.lock().entries.extend(notice);
             open.client.session().leave_tabs();
+            let unanswered = {
+                let mut chat = open.chat.lock();
+                chat.end_open_steps();
+                let unanswered = notice.is_none() && !chat.unread.is_empty();
+                chat.take_unread();
+                chat.entries.extend(notice);
+                open.task.cancel();
+                unanswered
+            };
             sidebar.save_chat(&open);
-            open.task.cancel();
+            if unanswered {
+                sidebar.start(None, settings);
+            }
             main.supervision.notify();
         });
     }
@@ -164,12 +187,16 @@ impl Sidebar {
     async fn work(
         &self,
         open: &OpenChat,
-        request: String,
+        request: Option<String>,
         choice: &ModelChoice,
         settings: &Settings,
     ) -> Result<(), String> {
-        let model = self.connect(choice, None, settings).await.inspect_err(|_| {
-            open.chat.lock().entries.push(ChatEntry::Request { text: request.clone(), page: String::new() })
+        let server = self.0.setup.connect(choice, None).await;
+        let model = server.and_then(|server| Model::new(server, &choice.name, settings)).inspect_err(|_| {
+            open.chat
+                .lock()
+                .entries
+                .extend(request.clone().map(|text| ChatEntry::Request { text, page: String::new() }))
         })?;
         let (client, sidebar, watched) = (open.client.clone(), self.clone(), open.clone());
         let report = move |progress: TaskProgress| {
@@ -182,58 +209,11 @@ impl Sidebar {
             let client = client.clone();
             Box::pin(async move { client.call(&tool, arguments).await }) as futures_util::future::BoxFuture<'static, _>
         };
-        Task { model, tools: Arc::new(tools), chat: open.chat.clone(), report: Box::new(report) }.run(request).await
-    }
-
-    async fn connect(
-        &self,
-        choice: &ModelChoice,
-        typed_key: Option<Secret>,
-        settings: &Settings,
-    ) -> Result<Model, String> {
-        let secrets = self.0.gate.secrets();
-        let key = match typed_key.or_else(|| choice.key_in_variables(&|name| self.variable(name))) {
-            None if secrets.vault().stamp().is_some() => match secrets.with_vault(Vault::contents).await {
-                Err(error) if choice.provider.needs_key() => return Err(error.to_string()),
-                contents => contents.ok().and_then(|contents| choice.key_in(&contents.api_keys)),
-            },
-            key => key,
-        };
-        if let Some(key) = &key {
-            secrets.register(key.clone());
+        let task = Task { model, tools: Arc::new(tools), chat: open.chat.clone(), report: Box::new(report) };
+        match request {
+            Some(request) => task.run(request).await,
+            None => task.resume().await,
         }
-        Model::new(choice, key, settings)
-    }
-
-    /// Tries a model out, and if it answers, puts the key that was typed into the vault.
-    pub fn try_model(&self, choice: ModelChoice, key: Option<Secret>, settings: Settings) {
-        *self.model_test() = Some(None);
-        let sidebar = self.clone();
-        self.0.runtime.spawn(async move {
-            let model_test = async {
-                sidebar.connect(&choice, key.clone(), &settings).await?.test().await?;
-                let (Some(key), name) = (key, choice.key_name()?) else { return Ok(()) };
-                let kept = sidebar
-                    .0
-                    .gate
-                    .secrets()
-                    .with_vault(|vault| vault.change(|contents| drop(contents.api_keys.insert(name, key))))
-                    .await;
-                kept.map_err(|_| {
-                    "The model answered, but its key cannot be kept: the vault is locked. Unlock it under Passwords, \
-                     in the menu."
-                        .to_owned()
-                })
-            };
-            let outcome = model_test.await;
-            *sidebar.model_test() = Some(Some(outcome));
-            sidebar.0.gate.services.main.supervision.notify();
-        });
-    }
-
-    /// `Some(None)` while [`Self::try_model`] runs, and then how it went.
-    pub fn model_test(&self) -> MutexGuard<'_, Option<Option<Result<(), String>>>> {
-        self.0.model_test.lock()
     }
 
     /// The texts that the last task entered, if it did anything that a skill can repeat.
@@ -278,10 +258,6 @@ impl Sidebar {
     fn save_chat(&self, open: &OpenChat) {
         let chat = open.chat.lock().clone();
         self.or_notify(self.0.archive.save(&open.id, chat, &self.0.gate.secrets().storage_redactor()));
-    }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        self.0.variables.get(name).map(|secret| secret.expose().to_owned()).or_else(|| std::env::var(name).ok())
     }
 
     fn or_notify<T>(&self, outcome: Result<T, StoreError>) -> Option<T> {

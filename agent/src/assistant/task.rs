@@ -5,16 +5,15 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use genai::chat::{ChatRequest, StopReason, StreamEnd};
 use parking_lot::Mutex;
 use regex::Regex;
 use serde_json::{Value, json};
 
 use super::context;
 use super::context::{CHARS_PER_TOKEN, PLAN_TOOL};
-use super::model::Model;
+use super::provider::{Answer, Call, Ending, Message, Model, ModelError, Prompt, Reasoning, Recovery};
+use super::reply_text::{ReplyText, drop_unopened_thought};
 use super::transcript::{Chat, ChatEntry, Outcome, PlanItem, Step};
-use super::turn::{ModelError, RetryPolicy};
 use crate::Code;
 use crate::base::text::{random_hex, shorten};
 use crate::gate::ToolOutput;
@@ -26,10 +25,7 @@ const PAGE_CHARS: usize = 4000;
 const REPEAT_WINDOW: usize = 12;
 const REPEATS_WARNED: usize = 3;
 const REPEATS_ENDING: usize = 4;
-const MAX_ENTRIES: usize = 2000;
-/// What is kept of a result once the model no longer needs it whole.
-const KEPT_CHARS: usize = 4000;
-const KEPT_WHOLE: usize = 12;
+const SUPERSEDED: &str = "Not run, because the person sent a message first.";
 
 /// Runs one tool through the gate.
 pub type ToolRunner = Arc<dyn Fn(String, Value) -> BoxFuture<'static, crate::Result<ToolOutput>> + Send + Sync>;
@@ -53,28 +49,47 @@ pub struct Task {
 impl Task {
     /// Carries out the request. An error says why it ended short of an answer. Dropping the future stops it.
     pub async fn run(&self, request: String) -> Result<(), String> {
-        self.push(ChatEntry::Request { text: request, page: String::new() });
-        self.chat.lock().plan.clear();
+        {
+            let mut chat = self.chat.lock();
+            chat.task_start = chat.entries.len();
+            chat.push(ChatEntry::Request { text: request, page: String::new() });
+            chat.plan.clear();
+        }
+        let seen = self.current_page().await.unwrap_or_default();
+        if let Some(ChatEntry::Request { page, .. }) = self.chat.lock().entries.last_mut() {
+            *page = seen;
+        }
+        self.resume().await
+    }
+
+    /// Goes on from where the chat stands.
+    pub async fn resume(&self) -> Result<(), String> {
         let notes = self
             .call("browser_memory", json!({}))
             .await
             .map(|output| output.into_result_object()["notes"].take())
             .unwrap_or_default();
-        let seen = self.current_page().await.unwrap_or_default();
-        if let Some(ChatEntry::Request { page, .. }) = self.chat.lock().entries.last_mut() {
-            *page = seen;
+        {
+            let mut chat = self.chat.lock();
+            if std::mem::replace(&mut chat.signed_by, self.model.identity()) != chat.signed_by {
+                chat.drop_signatures();
+            }
         }
-
-        let base_request = context::base_request(&notes, self.model.sees);
-        let mut room =
-            (self.model.context_tokens * CHARS_PER_TOKEN).saturating_sub(json!(base_request).to_string().len());
+        let mut prompt = context::standing_prompt(&notes, self.model.sees);
+        let standing = prompt.system.len() + json!(prompt.tools).to_string().len();
+        let mut room = (self.model.context_tokens * CHARS_PER_TOKEN).saturating_sub(standing);
         let (mut recent, mut taken) = (VecDeque::new(), 0);
         loop {
-            let steps = self.next_steps(&base_request, &mut room).await?;
-            if steps.is_empty() {
+            self.chat.lock().take_unread();
+            let steps = self.next_steps(&mut prompt, &mut room).await?;
+            if steps.is_empty() && self.chat.lock().unread.is_empty() {
                 return Ok(());
             }
             for step in steps {
+                if !self.chat.lock().unread.is_empty() {
+                    self.chat.lock().fail_open_steps(SUPERSEDED);
+                    break;
+                }
                 if taken == self.model.max_steps {
                     return Err(format!(
                         "The task was stopped at its limit of {taken} steps. Ask it to go on, or raise max_steps in \
@@ -94,32 +109,40 @@ impl Task {
     async fn current_page(&self) -> Option<String> {
         let tabs = self.call("browser_tabs", json!({})).await.ok()?;
         tabs.get("tabs")?.as_array()?.iter().find(|tab| tab["current"] == true && tab["url"] != "about:blank")?;
-        Some(self.model.without_key(
-            &self.call("browser_read", json!({"maxChars": PAGE_CHARS, "timeoutMs": 3000})).await.ok()?.to_fenced_text(),
-        ))
+        let read = json!({"onScreen": true, "maxChars": PAGE_CHARS, "timeoutMs": 3000});
+        let seen = self.call("browser_read", read).await.ok()?.to_fenced_text();
+        Some(self.model.without_key(&format!("What is on my screen. The page may go on above and below it.\n{seen}")))
     }
 
     /// Adds the model's next reply to the chat, and gives its calls.
-    async fn next_steps(&self, base_request: &ChatRequest, room: &mut usize) -> Result<Vec<Step>, String> {
+    async fn next_steps(&self, prompt: &mut Prompt, room: &mut usize) -> Result<Vec<Step>, String> {
         for attempt in 0.. {
-            let request = base_request.clone().append_messages(context::messages(&self.chat.lock(), *room));
-            self.push(ChatEntry::Reply { text: String::new(), steps: Vec::new(), native: None });
-            let on_text = |piece: &str| {
+            prompt.messages = context::messages(&mut self.chat.lock(), *room);
+            let reasoning = Reasoning::default();
+            self.chat.lock().push(ChatEntry::Reply { text: String::new(), steps: Vec::new(), reasoning });
+            let mut reply = ReplyText::default();
+            let mut on_text = |piece: &str| {
+                let piece = reply.push(piece);
                 if let Some(ChatEntry::Reply { text, .. }) = self.chat.lock().entries.last_mut() {
-                    *text += piece;
+                    *text += &piece;
                 }
-                (self.report)(TaskProgress::Text(piece));
+                (self.report)(TaskProgress::Text(&piece));
             };
-            let ModelError { message, retry } = match self.model.answer(request, on_text).await {
-                Ok(end) => return self.complete_reply(end),
+            let ModelError { message, recovery } = match self.model.answer(prompt, &mut on_text).await {
+                Ok(answer) => return self.complete_reply(answer),
                 Err(error) => error,
             };
             // No call of a reply that did not end is run, and its words are not sent back.
             self.chat.lock().entries.pop();
-            let wait = match retry {
-                RetryPolicy::Retry(wait) if attempt < MAX_RETRIES => wait.unwrap_or(Duration::from_secs(1 << attempt)),
-                RetryPolicy::SendLess if attempt < MAX_RETRIES && *room > 0 => {
-                    *room /= 3;
+            let wait = match recovery {
+                _ if attempt == MAX_RETRIES => return Err(message),
+                Recovery::Retry(wait) => wait.unwrap_or(Duration::from_secs(1 << attempt)),
+                Recovery::SendLess if *room > 0 => {
+                    *room = prompt.messages.iter().map(Message::size).sum::<usize>().min(*room) / 2;
+                    continue;
+                }
+                Recovery::DropSignatures => {
+                    self.chat.lock().drop_signatures();
                     continue;
                 }
                 _ => return Err(message),
@@ -136,46 +159,37 @@ impl Task {
         unreachable!("the attempts are limited above")
     }
 
-    fn complete_reply(&self, end: StreamEnd) -> Result<Vec<Step>, String> {
-        let calls = end.captured_tool_calls().unwrap_or_default();
+    fn complete_reply(&self, answer: Answer) -> Result<Vec<Step>, String> {
+        let Answer { calls, reasoning: mut thought, ending, tokens_in, tokens_out } = answer;
         // Some servers give every call the same id, or none.
         let is_valid = calls.iter().enumerate().all(|(at, call)| {
-            call.fn_arguments.is_object()
-                && !call.call_id.is_empty()
-                && calls[..at].iter().all(|other| other.call_id != call.call_id)
+            call.arguments.is_object() && !call.id.is_empty() && calls[..at].iter().all(|other| other.id != call.id)
         });
-        let step = |call: &&genai::chat::ToolCall| Step {
-            id: if is_valid { call.call_id.clone() } else { format!("call_{}", random_hex(6)) },
-            tool: call.fn_name.clone(),
-            arguments: if call.fn_arguments == "" || call.fn_arguments.is_null() {
-                json!({})
-            } else {
-                call.fn_arguments.clone()
-            },
+        if !is_valid {
+            thought.drop_signed_calls();
+        }
+        let chat = &mut *self.chat.lock();
+        let step = |call: Call| Step {
+            id: if is_valid { call.id } else { format!("call_{}", random_hex(6)) },
+            tool: call.tool,
+            elements: chat.elements_in(&call.arguments),
+            arguments: if call.arguments == "" || call.arguments.is_null() { json!({}) } else { call.arguments },
             outcome: None,
         };
-        let taken: Vec<_> = calls.iter().map(step).collect();
+        let taken: Vec<_> = calls.into_iter().map(step).collect();
 
-        let chat = &mut *self.chat.lock();
-        let usage = end.captured_usage.unwrap_or_default();
-        chat.tokens_in += u64::from(usage.prompt_tokens.unwrap_or(0).unsigned_abs());
-        chat.tokens_out += u64::from(usage.completion_tokens.unwrap_or(0).unsigned_abs());
-        let Some(ChatEntry::Reply { text, steps, native }) = chat.entries.last_mut() else { return Ok(taken) };
+        chat.tokens_in += tokens_in;
+        chat.tokens_out += tokens_out;
+        let Some(ChatEntry::Reply { text, steps, reasoning }) = chat.entries.last_mut() else { return Ok(taken) };
+        drop_unopened_thought(text);
         steps.clone_from(&taken);
-        if is_valid
-            && !taken.is_empty()
-            && let Some(content) = end.captured_content
-        {
-            let message =
-                genai::chat::ChatMessage::assistant(content).with_reasoning_content(end.captured_reasoning_content);
-            *native = Some(message.content);
-        }
-        match end.captured_stop_reason {
+        *reasoning = thought;
+        match ending {
             _ if !taken.is_empty() => Ok(taken),
-            Some(StopReason::MaxTokens(_)) => {
+            Ending::TooLong => {
                 Err("The model reached its limit on the length of an answer, so that one is not whole.".to_owned())
             }
-            Some(StopReason::ContentFilter(_)) => Err("The provider's content filter ended the answer.".to_owned()),
+            Ending::Filtered => Err("The provider's content filter ended the answer.".to_owned()),
             _ if text.trim().is_empty() => {
                 Err("The model gave an empty answer. Try again, or choose a model that can use tools.".to_owned())
             }
@@ -211,11 +225,10 @@ impl Task {
         let repeats = recent.iter().filter(|earlier| **earlier == recent[0]).count();
         let mut outcome = match result {
             Ok(output) => Outcome {
-                text: output.to_fenced_text(),
-                is_error: false,
                 image: if self.model.sees { output.image().map(str::to_owned) } else { None },
+                ..Outcome::new(output.to_fenced_text(), false)
             },
-            Err(error) => Outcome { text: error.to_fenced_text(), is_error: true, image: None },
+            Err(error) => Outcome::new(error.to_fenced_text(), true),
         };
         outcome.text = self.model.without_key(&outcome.text);
         if repeats == REPEATS_WARNED {
@@ -223,23 +236,14 @@ impl Task {
                              say what is in the way.";
         }
         step.outcome = Some(outcome);
-        self.record_outcome(&step);
+        if let Some(open) = self.chat.lock().steps_mut().find(|step| step.outcome.is_none()) {
+            open.outcome.clone_from(&step.outcome);
+        }
         (self.report)(TaskProgress::Step(&step));
         if repeats >= REPEATS_ENDING {
             Err(format!("The task was stopped: the model keeps repeating {} with the same result.", step.tool))
         } else {
             Ok(())
-        }
-    }
-
-    /// Gives the first open step its outcome, and lets go of what older ones no longer need.
-    fn record_outcome(&self, ended: &Step) {
-        let mut chat = self.chat.lock();
-        if let Some(step) = chat.steps_mut().find(|step| step.outcome.is_none()) {
-            step.outcome.clone_from(&ended.outcome);
-        }
-        for outcome in chat.steps_mut().rev().filter_map(|step| step.outcome.as_mut()).skip(KEPT_WHOLE).take(1) {
-            outcome.truncate();
         }
     }
 
@@ -252,24 +256,7 @@ impl Task {
     }
 
     fn notice(&self, text: String) {
-        self.push(ChatEntry::Notice { text: text.clone(), is_failure: false });
+        self.chat.lock().push(ChatEntry::Notice { text: text.clone(), is_failure: false });
         (self.report)(TaskProgress::Notice(&text));
-    }
-
-    fn push(&self, entry: ChatEntry) {
-        let entries = &mut self.chat.lock().entries;
-        entries.drain(..entries.len().saturating_sub(MAX_ENTRIES));
-        entries.push(entry);
-    }
-}
-
-impl Outcome {
-    /// Down to what is worth showing later. The fence around a page's text stays closed.
-    pub(super) fn truncate(&mut self) {
-        let end = self.text.rfind("\n</page-").map(|at| self.text[at..].to_owned()).unwrap_or_default();
-        if self.text.chars().count() > KEPT_CHARS + end.len() + 1 {
-            self.text = shorten(&self.text, KEPT_CHARS) + &end;
-        }
-        self.image = None;
     }
 }

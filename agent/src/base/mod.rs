@@ -5,6 +5,7 @@ pub mod cookie;
 pub mod error;
 pub mod geometry;
 pub mod ids;
+pub mod local_storage;
 pub mod origin;
 pub mod profile;
 pub mod secret;

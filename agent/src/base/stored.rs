@@ -57,7 +57,8 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, StoreError> {
 /// A JSON file with a `version` of at most `known`, or `None` if there is no such file.
 pub fn read_json<T: DeserializeOwned>(path: &Path, known: i64) -> Result<Option<T>, StoreError> {
     let Some(bytes) = read_if_present(path)? else { return Ok(None) };
-    let json = serde_json::from_slice::<serde_json::Value>(&bytes);
+    // An editor may have put a byte order mark in front, which also says the encoding.
+    let json = serde_json::from_str::<serde_json::Value>(&encoding_rs::UTF_8.decode(&bytes).0);
     check_version(path, json.as_ref().ok().and_then(|json| json["version"].as_i64()).unwrap_or(known), known)?;
     json.and_then(serde_json::from_value)
         .map(Some)

@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use encoding_rs::Encoding;
+
 use crate::base::error::fail;
 
 /// At most `limit` characters of `text`, with an ellipsis where it was cut.
@@ -49,9 +51,20 @@ pub fn normalize(text: &str) -> String {
 
 /// A text file in whichever encoding it was saved.
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_of(bytes).decode(bytes).0
+}
+
+pub fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector.guess(None, chardetng::Utf8Detection::Allow).decode(bytes).0
+    Encoding::for_bom(bytes).map_or_else(|| detector.guess(None, chardetng::Utf8Detection::Allow), |(marked, _)| marked)
+}
+
+/// What an import tells the user about a file that was not UTF-8.
+pub fn encoding_remark(encoding: &'static Encoding) -> Option<String> {
+    (encoding != encoding_rs::UTF_8).then(|| {
+        format!("The file was read as {}. If names look wrong, save it as UTF-8 and import it again.", encoding.name())
+    })
 }
 
 pub fn collapse_whitespace(text: &str) -> String {

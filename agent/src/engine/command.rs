@@ -11,6 +11,7 @@ use super::input::Input;
 use super::network_entry::NetworkEntry;
 use super::prompt::{Answer, PromptId};
 use crate::base::cookie::Cookie;
+use crate::base::local_storage::LocalStorage;
 use crate::policy::FileScope;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -112,6 +113,7 @@ pub enum Reply {
     Image(Bitmap),
     Tree(Vec<TreeNode>),
     Cookies(Vec<Cookie>),
+    LocalStorage(LocalStorage),
     NetworkLog(Vec<NetworkEntry>),
     Info(EngineInfo),
 }

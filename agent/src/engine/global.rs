@@ -8,6 +8,7 @@ use url::Url;
 
 use super::event::RequestId;
 use crate::base::cookie::Cookie;
+use crate::base::local_storage::LocalStorage;
 use crate::base::origin::Origin;
 use crate::base::text::glob_matches;
 
@@ -21,6 +22,10 @@ pub enum GlobalCommand {
     Cookies,
     /// One that has expired is removed. Answered like `Cookies`. No page loads before the first of these.
     SetCookies(Vec<Cookie>),
+    /// [`super::Reply::LocalStorage`], for one host or for all.
+    LocalStorage(Option<String>),
+    /// Answered with [`super::Reply::LocalStorage`]: the origins that were stored whole.
+    SetLocalStorage(LocalStorage),
     /// The tab's network log: [`super::Reply::NetworkLog`].
     NetworkLog(Bodies),
     CancelDownload(RequestId),

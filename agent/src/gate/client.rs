@@ -55,6 +55,15 @@ impl Client {
         Ok(Self { options: Arc::new(options), ..self })
     }
 
+    /// With an MCP client's roots as its folders, unless it or the browser was given `--files`.
+    pub fn with_roots(self, roots: &[PathBuf]) -> Self {
+        // The first is the profile's downloads folder.
+        if self.services().main.config.files.len() > 1 || !self.options.files.is_empty() || roots.is_empty() {
+            return self;
+        }
+        Self { options: Arc::new(ClientOptions { files: roots.to_vec(), ..(*self.options).clone() }), ..self }
+    }
+
     pub fn id(&self) -> ClientId {
         self.session.id
     }

@@ -55,7 +55,11 @@ impl Registry {
     }
 
     pub fn listed(&self, set: ToolSet) -> impl Iterator<Item = &ToolEntry> {
-        self.0.iter().filter(move |entry| set == ToolSet::All || (!entry.is_alias() && entry.spec().listed_by_default))
+        self.0.iter().filter(move |entry| match set {
+            ToolSet::All => true,
+            ToolSet::Default => !entry.is_alias() && entry.spec().listed_by_default,
+            ToolSet::Core => !entry.is_alias() && entry.spec().is_core,
+        })
     }
 
     pub fn find(&self, name: &str) -> Result<&ToolEntry> {

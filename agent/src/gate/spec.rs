@@ -50,6 +50,8 @@ pub struct Spec {
     pub needs_vision: bool,
     /// With `false`, outside agents see it only with `--tools all`.
     pub listed_by_default: bool,
+    /// Listed under `--tools core`.
+    pub is_core: bool,
 
     pub replay: Replay,
     /// The fields, at any depth, in which a skill's input can stand. Code is never one, so an input stays text.
@@ -86,6 +88,7 @@ impl Spec {
         needs_earlier_tabs: true,
         needs_vision: false,
         listed_by_default: true,
+        is_core: false,
         replay: Replay::Unsupported,
         skill_inputs: &[],
         aliases: &[],

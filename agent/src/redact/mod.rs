@@ -10,6 +10,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 pub use redactor::{MASK, Redactor};
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::base::secret::Secret;
 use crate::base::stored::Stamp;
@@ -23,6 +24,8 @@ pub struct Secrets {
     vault: Arc<Vault>,
     known: Mutex<Known>,
     is_unlocked: watch::Sender<bool>,
+    /// Cancelled once the user has chosen to browse with the vault locked.
+    pub(crate) stays_locked: CancellationToken,
 }
 
 #[derive(Default)]
@@ -41,7 +44,12 @@ struct Known {
 
 impl Secrets {
     pub fn new(vault: Vault) -> Arc<Self> {
-        Arc::new(Self { vault: Arc::new(vault), known: Mutex::default(), is_unlocked: watch::Sender::new(false) })
+        Arc::new(Self {
+            vault: Arc::new(vault),
+            known: Mutex::default(),
+            is_unlocked: watch::Sender::new(false),
+            stays_locked: CancellationToken::new(),
+        })
     }
 
     /// Uses the vault away from the runtime's threads, and learns whatever that put in it.
@@ -95,7 +103,7 @@ impl Secrets {
     }
 
     /// Changes when the vault is first opened.
-    pub(crate) fn unlock_count(&self) -> watch::Receiver<bool> {
+    pub(crate) fn unlocks(&self) -> watch::Receiver<bool> {
         self.is_unlocked.subscribe()
     }
 

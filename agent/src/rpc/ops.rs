@@ -47,7 +47,7 @@ pub const GIVE_EVIDENCE: [&str; 8] =
 operations! {
     // Reading.
     /// The lines of a snapshot, or of another outline.
-    "rows" on DocumentOp | ElementOp: Rows { mode: RowMode, interactive: bool, geometry: bool } -> PageRows;
+    "rows" on DocumentOp | ElementOp: Rows { mode: RowMode, interactive: bool, geometry: bool, on_screen: bool } -> PageRows;
     "html" on DocumentOp | ElementOp: Html -> String;
     /// The HTML of what can be seen.
     "visibleHtml" on DocumentOp | ElementOp: VisibleHtml -> String;

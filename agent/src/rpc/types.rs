@@ -133,6 +133,9 @@ pub(crate) struct SearchResult {
     pub title: String,
     pub url: String,
     pub snippet: String,
+    /// The site that the page names beside the result. It is kept only where the link does not show it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub site: String,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,17 +1,37 @@
 //! Reads the bookmarks file that Firefox, Chrome, Safari and Edge export.
 
 use dom_query::{Document, NodeRef};
+use encoding_rs::{Encoding, UTF_8};
+use regex::bytes::Regex;
 use url::Url;
 
 use super::history::HistoryEntry;
+use crate::base::text::{encoding_of, encoding_remark};
 
-/// The bookmarks of web pages and files, and how many others, such as scripts, were left out.
-pub fn read_bookmarks_html(bytes: &[u8]) -> (Vec<HistoryEntry>, usize) {
-    let document = Document::from(&*crate::base::text::decode(bytes));
+pub struct BookmarksFile {
+    /// Those of web pages and files.
+    pub bookmarks: Vec<HistoryEntry>,
+    /// How many others there were, such as scripts.
+    pub skipped: usize,
+    /// What to tell the user if it was not UTF-8.
+    pub encoding: Option<String>,
+}
+
+pub fn read_bookmarks_html(bytes: &[u8]) -> BookmarksFile {
+    let found = encoding_of(bytes);
+    // Saving a file anew changes its encoding and leaves its declaration, so only an older encoding is believed.
+    let is_unicode = found.output_encoding() == UTF_8;
+    let encoding = declared_encoding(bytes).filter(|declared| !is_unicode && *declared != UTF_8).unwrap_or(found);
+    let document = Document::from(&*encoding.decode(bytes).0);
     let links = document.select("a[href]");
     let bookmarks: Vec<_> = links.nodes().iter().filter_map(bookmark).collect();
     let skipped = links.length() - bookmarks.len();
-    (bookmarks, skipped)
+    BookmarksFile { bookmarks, skipped, encoding: encoding_remark(encoding) }
+}
+
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = Regex::new(r#"(?i-u)<meta[^>]*charset=["']?([\w-]+)"#).expect("a constant");
+    Encoding::for_label(&declaration.captures(&bytes[..bytes.len().min(1024)])?[1])
 }
 
 fn bookmark(link: &NodeRef) -> Option<HistoryEntry> {
@@ -56,10 +76,20 @@ mod tests {
         <DT><A HREF=\"http://b.test\" ADD_DATE=\"5\"></A></DL>";
 
     #[test]
+    fn a_declared_charset_decides_what_the_bytes_cannot() {
+        let text = "<META CONTENT=\"text/html; charset=EUC-KR\"><A HREF=\"http://a.test\">집</A>";
+        for bytes in [&encoding_rs::EUC_KR.encode(text).0, text.as_bytes()] {
+            let file = read_bookmarks_html(bytes);
+            assert_eq!(file.bookmarks[0].title, "집");
+            assert_eq!(file.encoding.is_some_and(|remark| remark.contains("EUC-KR")), bytes != text.as_bytes());
+        }
+    }
+
+    #[test]
     fn folders_dates_and_titles_come_through_in_any_encoding() {
         let utf16: Vec<u8> = format!("\u{feff}{EXPORT}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [EXPORT.as_bytes(), &utf16] {
-            let (bookmarks, skipped) = read_bookmarks_html(bytes);
+            let BookmarksFile { bookmarks, skipped, .. } = read_bookmarks_html(bytes);
             let read: Vec<_> = bookmarks
                 .iter()
                 .map(|place| (place.url.as_str(), place.title.as_str(), place.folder.as_str(), place.time))

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::base::cookie::{Cookie, SameSite};
-use crate::base::text::decode;
+use crate::base::local_storage::LocalStorage;
+use crate::base::text::{encoding_of, encoding_remark};
 
 const FORMATS: &str = "a cookies.txt, a Playwright storage state or Cookie-Editor's JSON";
 /// No cookie lasts until the year 5138, so a larger time counts something smaller than seconds.
@@ -13,36 +14,52 @@ const MAX_SECONDS: f64 = 1e11;
 
 pub(crate) struct CookieFile {
     pub cookies: Vec<Cookie>,
-    /// It also holds localStorage, which is not read.
-    pub has_storage: bool,
+    pub storage: LocalStorage,
+    /// The place of each entry that was left out, with the reason.
+    pub skipped: Vec<String>,
+    /// What to tell the user if it was not UTF-8.
+    pub encoding: Option<String>,
 }
 
 pub(crate) fn read_cookie_file(bytes: &[u8]) -> Result<CookieFile, String> {
-    let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
-    let (cookies, has_storage) = if text.trim_start().starts_with(['{', '[']) {
-        let json: Value = serde_json::from_str(&text)
-            .map_err(|error| format!("its JSON breaks at line {}, column {}", error.line(), error.column()))?;
-        let list = json
-            .as_array()
-            .or(json["cookies"].as_array())
-            .ok_or(format!("it has no list of cookies, so it is not {FORMATS}"))?;
-        let cookies = list
-            .iter()
-            .zip(1..)
-            .map(|(entry, number)| Cookie::from_json(entry).map_err(|problem| format!("cookie {number} {problem}")));
-        (cookies.collect::<Result<Vec<_>, _>>()?, json["origins"].as_array().is_some_and(|origins| !origins.is_empty()))
-    } else {
-        let cookies = text
-            .lines()
-            .zip(1..)
-            .filter_map(|(line, number)| Some(from_line(line)?.map_err(|problem| format!("line {number} {problem}"))));
-        (cookies.collect::<Result<_, _>>()?, false)
-    };
-    if cookies.is_empty() {
-        Err(format!("it holds no cookie. Give {FORMATS}"))
-    } else {
-        Ok(CookieFile { cookies, has_storage })
+    let encoding = encoding_of(bytes);
+    let text = encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let (entries, storage): (Vec<_>, _) =
+        if text.trim_start().starts_with(['{', '[']) {
+            let json: Value = serde_json::from_str(&text)
+                .map_err(|error| format!("its JSON breaks at line {}, column {}", error.line(), error.column()))?;
+            let list = json
+                .as_array()
+                .or(json["cookies"].as_array())
+                .ok_or(format!("it has no list of cookies, so it is not {FORMATS}"))?;
+            let cookies = list.iter().zip(1..).map(|(entry, number)| {
+                Cookie::from_json(entry).map_err(|problem| format!("cookie {number} {problem}"))
+            });
+            (cookies.collect(), storage_in(&json))
+        } else {
+            let cookies = text.lines().zip(1..).filter_map(|(line, number)| {
+                Some(from_line(line)?.map_err(|problem| format!("line {number} {problem}")))
+            });
+            (cookies.collect(), LocalStorage::new())
+        };
+    let skipped: Vec<_> = entries.iter().filter_map(|entry| entry.as_ref().err().cloned()).collect();
+    let cookies: Vec<_> = entries.into_iter().flatten().collect();
+    if cookies.is_empty() && storage.is_empty() {
+        return Err(skipped.into_iter().next().unwrap_or_else(|| format!("it holds no cookie. Give {FORMATS}")));
     }
+    Ok(CookieFile { cookies, storage, skipped, encoding: encoding_remark(encoding) })
+}
+
+/// The `origins` of a storage state.
+fn storage_in(state: &Value) -> LocalStorage {
+    let item = |item: &Value| Some((item["name"].as_str()?.to_owned(), item["value"].as_str()?.into()));
+    let origins = state["origins"].as_array().into_iter().flatten().filter_map(|entry| {
+        let origin = Url::parse(entry["origin"].as_str()?).ok()?.origin().ascii_serialization();
+        Some((origin, entry["localStorage"].as_array()?.iter().filter_map(item).collect()))
+    });
+    let mut storage: LocalStorage = origins.collect();
+    storage.retain(|_, items| !items.is_empty());
+    storage
 }
 
 /// `None` for a comment or a blank line.
@@ -95,9 +112,11 @@ impl Cookie {
         let (name, value) = text("name").zip(text("value")).ok_or("lacks a name or a value")?;
         if [&name, &value].iter().any(|part| part.contains(|letter: char| letter == ';' || letter.is_control()))
             || name.contains('=')
-            || name.trim().is_empty()
         {
             return Err("has a name or a value that no cookie can have".to_owned());
+        }
+        if name.trim().is_empty() {
+            return Err("has no name, which this browser needs".to_owned());
         }
         let url = text("url").and_then(|url| Url::parse(&url).ok());
         let written = text("domain")
@@ -107,14 +126,16 @@ impl Cookie {
         let host = url::Host::parse(bare)
             .or_else(|_| url::Host::parse(&format!("[{bare}]")))
             .map_err(|_| "has a domain that is no host name")?;
-        let mut expires = match text("expires").or(text("expirationDate")).filter(|time| !time.is_empty()) {
-            Some(time) => time
-                .parse::<f64>()
-                .ok()
-                .filter(|time| time.is_finite())
-                .ok_or("has an expiry that is not a Unix time")?,
-            None => 0.0,
-        };
+        let mut expires =
+            match ["expires", "expirationDate", "expiry"].into_iter().find_map(text).filter(|time| !time.is_empty()) {
+                Some(time) => time
+                    .parse::<f64>()
+                    .ok()
+                    .filter(|time| time.is_finite())
+                    .or_else(|| Some(chrono::DateTime::parse_from_rfc3339(&time).ok()?.timestamp() as f64))
+                    .ok_or("has an expiry that is not a Unix time")?,
+                None => 0.0,
+            };
         while expires > MAX_SECONDS {
             expires /= 1000.0;
         }
@@ -165,6 +186,8 @@ mod tests {
                 "expires": 2000000000.5, "httpOnly": true, "secure": true}], "origins": []}"#,
             r#"[{"name": "sid", "value": "a=b c", "domain": "a.test", "hostOnly": false, "path": "/app",
                 "expirationDate": 2e9, "httpOnly": true, "secure": "true", "sameSite": "unspecified"}]"#,
+            r#"[{"name": "sid", "value": "a=b c", "domain": ".a.test", "path": "/app", "expiry": 2000000000,
+                "httpOnly": true, "secure": true}]"#,
         ] {
             assert_eq!(read_cookie_file(text.as_bytes()).unwrap().cookies, std::slice::from_ref(&expected), "{text}");
         }
@@ -178,8 +201,12 @@ mod tests {
             (r#"[{"name": "a", "value": "hunter2; Path=/", "domain": "a.test"}]"#, "cookie 1 has a name or a value"),
             ("{\"cookies\": [hunter2", "line 1, column"),
             ("# empty", "no cookie"),
+            (
+                r#"[{"name": "", "value": "hunter2"}, {"name": "a", "value": "", "domain": "a.test"}]"#,
+                "cookie 1 has no name",
+            ),
         ] {
-            let problem = read_cookie_file(text.as_bytes()).err().unwrap();
+            let problem = read_cookie_file(text.as_bytes()).map_or_else(|whole| whole, |file| file.skipped.concat());
             assert!(problem.contains(saying) && !problem.contains("hunter2"), "{problem}");
         }
     }

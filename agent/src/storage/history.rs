@@ -37,6 +37,14 @@ pub struct HistoryEntry {
     pub is_bookmark: bool,
 }
 
+/// A page in another browser's history.
+pub struct Visited {
+    pub url: String,
+    pub title: String,
+    pub visits: i64,
+    pub time: i64,
+}
+
 /// Which entries to look among, and in what order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
@@ -143,6 +151,19 @@ impl HistoryDb {
                     .execute(params![url, title, folder, time])?;
             }
             transaction.commit().map(|()| added)
+        })
+    }
+
+    /// Adding the same again changes nothing.
+    pub fn add_history(&self, pages: &[Visited]) -> Result<(), StoreError> {
+        let sql = "INSERT INTO history VALUES (?1, ?2, ?3, ?4) \
+                   ON CONFLICT DO UPDATE SET visits = max(visits, ?3), time = max(time, ?4)";
+        self.with(|connection| {
+            let transaction = connection.transaction()?;
+            for Visited { url, title, visits, time } in pages {
+                transaction.prepare_cached(sql)?.execute(params![url, title, visits, time])?;
+            }
+            transaction.commit()
         })
     }
 

@@ -11,11 +11,11 @@ mod settings;
 mod skill;
 mod written_files;
 
-pub use bookmarks_html::read_bookmarks_html;
+pub use bookmarks_html::{BookmarksFile, read_bookmarks_html};
 pub use collection::Collection;
 pub(crate) use collection::CollectionEvent;
 pub(crate) use cookie_files::read_cookie_file;
-pub use history::{HistoryDb, HistoryEntry, Source};
+pub use history::{HistoryDb, HistoryEntry, Source, Visited};
 pub use provider::Provider;
 pub use saved_tabs::{SavedTab, SavedTabs};
 pub use search_engines::{SearchEngine, search_engines_with};

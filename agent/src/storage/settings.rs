@@ -45,6 +45,8 @@ pub struct Settings {
     pub model_context_tokens: Option<usize>,
     pub max_steps: Option<usize>,
     pub restore_tabs: Option<bool>,
+    /// Whether a new tab offers to import from another browser.
+    pub offer_import: Option<bool>,
     /// A content process that takes more is ended.
     pub page_memory_mb: Option<NonZeroU64>,
     #[serde(flatten)]
@@ -58,6 +60,8 @@ pub enum ToolSet {
     #[default]
     Default,
     All,
+    /// A short list that does the usual jobs.
+    Core,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]

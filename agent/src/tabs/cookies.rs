@@ -1,9 +1,10 @@
-//! Reads and changes an instance's cookies, which live in its engine.
+//! Reads and changes an instance's cookies and localStorage, which live in its engine.
 
 use super::browser::Browser;
 use crate::Result;
 use crate::base::cookie::Cookie;
 use crate::base::error::fail;
+use crate::base::local_storage::LocalStorage;
 use crate::engine::{GlobalCommand, Reply};
 
 impl Browser {
@@ -33,6 +34,22 @@ impl Browser {
             .map(|cookie| Cookie { expires: Some(1), ..cookie })
             .collect();
         Ok(expired.len() - self.set_cookies(expired).await?.len())
+    }
+
+    pub(crate) async fn local_storage(&self, host: Option<String>) -> Result<LocalStorage> {
+        self.storage_command(GlobalCommand::LocalStorage(host)).await
+    }
+
+    /// Gives the origins that were stored whole.
+    pub(crate) async fn set_local_storage(&self, storage: LocalStorage) -> Result<LocalStorage> {
+        self.storage_command(GlobalCommand::SetLocalStorage(storage)).await
+    }
+
+    async fn storage_command(&self, command: GlobalCommand) -> Result<LocalStorage> {
+        match self.engine.global(command).await {
+            Ok(Reply::LocalStorage(storage)) => Ok(storage),
+            _ => fail!(TabCrashed, "The engine has ended, and its storage cannot be reached. Call browser_status."),
+        }
     }
 
     async fn cookie_command(&self, command: GlobalCommand) -> Result<Vec<Cookie>> {

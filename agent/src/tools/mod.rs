@@ -67,9 +67,9 @@ pub fn registry() -> &'static Registry {
 }
 
 /// What a model should know before its first call.
-pub fn instructions() -> String {
-    let index: Vec<_> =
-        registry().listed(ToolSet::Default).map(|entry| format!("- {}: {}", entry.name, entry.summary())).collect();
+pub fn instructions(set: ToolSet) -> String {
+    let set = if set == ToolSet::All { ToolSet::Default } else { set };
+    let index: Vec<_> = registry().listed(set).map(|entry| format!("- {}: {}", entry.name, entry.summary())).collect();
     format!("{}\nTools:\n{}\n", include_str!("../../../assets/instructions.md"), index.join("\n"))
 }
 

@@ -11,6 +11,7 @@ use super::view::WindowView;
 use crate::base::ids::TabId;
 use crate::engine::{Answer, Command, GlobalCommand, Input, Reply, RequestId, Script, Viewport};
 use crate::gate::Gate;
+use crate::import::ImportRequest;
 use crate::page::PageEnv;
 use crate::policy::{Consent, FileScope, Mode};
 use crate::rpc::{DocumentOp, decode_reply, op_source, ops};
@@ -53,6 +54,15 @@ impl UserController {
         if self.browser.tabs.lock().window() != (viewport, dark) {
             self.change(|tabs| tabs.set_window(viewport, dark));
         }
+    }
+
+    /// Imports in the background, and announces how it went.
+    pub fn import(&self, request: ImportRequest) {
+        let user = self.clone();
+        self.runtime.spawn(async move {
+            let report = crate::import::run(&user.gate, request).await;
+            user.announce(report.map_or_else(|problem| problem, |lines| lines.join("\n")));
+        });
     }
 
     /// Opens a tab at the end, in front.

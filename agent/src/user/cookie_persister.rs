@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -77,8 +78,17 @@ impl CookiePersister {
 
 impl CookieFiles {
     async fn run(self, mut jar: Vec<Cookie>, mut unopened: Option<String>, ending: CancellationToken) {
-        let (mut unlock_count, mut is_saved) = (self.secrets.unlock_count(), jar.is_empty());
+        let (mut unlocks, mut is_saved) = (self.secrets.unlocks(), jar.is_empty());
         let _ = tokio::time::timeout(TIMEOUT, self.add_sealed(&mut unopened, &mut jar)).await;
+        // A page that loaded now would find the user signed out, and its new cookies would replace the sealed ones.
+        if unopened.is_some() && self.browser.config.headed && self.wants_passphrase().await {
+            tokio::select! {
+                () = unlocks.wait_for(|is_unlocked| *is_unlocked).map(drop) => {}
+                () = self.secrets.stays_locked.cancelled() => {}
+                () = ending.cancelled() => return,
+            }
+            self.add_sealed(&mut unopened, &mut jar).await;
+        }
         drop(self.browser.engine.global(GlobalCommand::SetCookies(jar.clone())));
         loop {
             if !is_saved {
@@ -90,7 +100,7 @@ impl CookieFiles {
                     jar = self.browser.tabs.lock().take_unsaved_cookies().unwrap_or_default();
                     is_saved = false;
                 }
-                Ok(()) = unlock_count.changed() => {
+                Ok(()) = unlocks.changed() => {
                     let known = jar.len();
                     self.add_sealed(&mut unopened, &mut jar).await;
                     drop(self.browser.engine.global(GlobalCommand::SetCookies(jar[known..].to_vec())));
@@ -105,6 +115,11 @@ impl CookieFiles {
                 () = tokio::time::sleep(RETRY), if !is_saved => {}
             }
         }
+    }
+
+    async fn wants_passphrase(&self) -> bool {
+        let opened = tokio::time::timeout(TIMEOUT, self.secrets.with_vault(Vault::contents)).await;
+        matches!(opened, Ok(Err(VaultError::NeedsPassphrase | VaultError::WrongPassphrase)))
     }
 
     /// Adds the sealed cookies that `jar` has no newer one of, if the vault can open them.

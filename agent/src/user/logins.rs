@@ -53,6 +53,11 @@ impl UserController {
         });
     }
 
+    /// Lets the pages load that wait for the vault's cookies.
+    pub fn stay_locked(&self) {
+        self.gate.secrets().stays_locked.cancel();
+    }
+
     pub fn answer_offer(&self, saves: bool) {
         let offer = self.vault.update(|vault| vault.offer.take());
         if saves && let Some((login, _)) = offer {

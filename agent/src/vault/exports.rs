@@ -5,16 +5,17 @@ use csv::{ReaderBuilder, StringRecord};
 
 use super::Contents;
 use super::login::{Login, Site};
-use crate::base::text::{decode, quote};
+use crate::base::text::{encoding_of, encoding_remark, quote};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const MAX_LINES_ABOVE_HEADER: usize = 20;
 
 /// Each column's names, in the exports of Chrome, Firefox, Safari, Bitwarden, 1Password and KeePassXC.
 const URL: &[&str] = &["url", "loginuri", "website", "loginurl", "urls", "uri", "hostname"];
-const USERNAME: &[&str] = &["username", "loginusername", "loginname", "login", "user", "email"];
+const USERNAME: &[&str] = &["username", "loginusername", "loginname", "login", "user", "email", "emailaddress"];
 const PASSWORD: &[&str] = &["password", "loginpassword"];
-const TOTP: &[&str] = &["totp", "otpauth", "logintotp", "onetimepassword"];
+/// A part of the heading is enough, since each manager has its own.
+const TOTP: &[&str] = &["otp", "onetime", "twofactor", "2fa", "mfa", "authenticator"];
 const TITLE: &[&str] = &["title", "name", "account"];
 
 #[derive(Debug, Default)]
@@ -22,6 +23,8 @@ pub struct Import {
     pub logins: Vec<Login>,
     /// One line for each row, or part of a row, that was left out, with the reason.
     pub skipped: Vec<String>,
+    /// What to tell the user if the file was not UTF-8.
+    pub encoding: Option<String>,
 }
 
 impl Import {
@@ -49,33 +52,29 @@ struct Columns {
     header: StringRecord,
     url: usize,
     password: usize,
-    username: usize,
-    totp: Option<usize>,
+    /// The first that is not blank counts.
+    usernames: Vec<usize>,
+    totps: Vec<usize>,
     title: Option<usize>,
 }
 
 pub fn read_export(bytes: &[u8]) -> Result<Import, String> {
-    let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let encoding = encoding_of(bytes);
+    let text = encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
     let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
     for (above, start) in starts.take(MAX_LINES_ABOVE_HEADER).enumerate() {
         for delimiter in DELIMITERS {
             let table = &text[start..];
-            let mut rows = ReaderBuilder::new()
-                .delimiter(delimiter)
-                .has_headers(false)
-                .flexible(true)
-                .from_reader(table.as_bytes())
-                .into_records()
-                .flatten();
-            if let Some(columns) = rows.next().and_then(Columns::of) {
-                let mut import = Import::default();
-                for row in rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty()) && *row != columns.header) {
-                    // The reader's place is before any blank lines that it passed over.
-                    let (line, byte) =
-                        row.position().map_or((0, 0), |place| (place.line() as usize, place.byte() as usize));
-                    let line = above + line + table[byte..].bytes().take_while(|byte| *byte == b'\n').count();
-                    columns.take(&row, line, &mut import);
-                }
+            if let Some((columns, header)) =
+                first_row(table, delimiter).and_then(|(row, text)| Some((Columns::of(row)?, text)))
+            {
+                let mut import = Import { encoding: encoding_remark(encoding), ..Import::default() };
+                columns.take_rows(
+                    &table[header.len()..],
+                    delimiter,
+                    above + 1 + header.matches('\n').count(),
+                    &mut import,
+                );
                 return Ok(import);
             }
         }
@@ -85,18 +84,66 @@ pub fn read_export(bytes: &[u8]) -> Result<Import, String> {
     .to_owned())
 }
 
+/// The first row that is not blank, and the text up to its end.
+fn first_row(table: &str, delimiter: u8) -> Option<(StringRecord, &str)> {
+    let mut format = ReaderBuilder::new();
+    format.delimiter(delimiter).has_headers(false).buffer_capacity(512);
+    let (mut reader, mut row) = (format.from_reader(table.as_bytes()), StringRecord::new());
+    reader.read_record(&mut row).ok()?.then(|| (row, &table[..reader.position().byte() as usize]))
+}
+
+/// Whether each quote that opens a cell is closed at that cell's end. The `csv` crate reads on to any later quote.
+fn quotes_are_closed(row: &str, delimiter: u8) -> bool {
+    let (mut rest, ends) = (row.trim_matches('\n'), |letter: char| letter == char::from(delimiter));
+    loop {
+        if let Some(cell) = rest.strip_prefix('"') {
+            let mut inside = cell;
+            rest = loop {
+                let Some((_, after)) = inside.split_once('"') else { return false };
+                match after.strip_prefix('"') {
+                    Some(more) => inside = more,
+                    None => break after.trim_start_matches(' '),
+                }
+            };
+            if !rest.is_empty() && !rest.starts_with(ends) {
+                return false;
+            }
+        }
+        let Some((_, next)) = rest.split_once(ends) else { return true };
+        rest = next;
+    }
+}
+
 impl Columns {
+    fn take_rows(&self, mut rest: &str, delimiter: u8, mut line: usize, import: &mut Import) {
+        loop {
+            let table = rest.trim_start_matches('\n');
+            line += rest.len() - table.len();
+            let Some((row, mut text)) = first_row(table, delimiter) else { return };
+            if !quotes_are_closed(text, delimiter) {
+                import.skipped.push(format!("line {line}: a quote in it is not closed where its cell ends"));
+                text = table.split_inclusive('\n').next().unwrap_or(table);
+            } else if row.iter().any(|cell| !cell.trim().is_empty()) && row != self.header {
+                self.take(&row, line, import);
+            }
+            line += text.matches('\n').count();
+            rest = &table[text.len()..];
+        }
+    }
+
     fn of(header: StringRecord) -> Option<Self> {
         let names: Vec<_> = header
             .iter()
             .map(|name| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), ""))
             .collect();
         let column = |known: &[&str]| known.iter().find_map(|known| names.iter().position(|name| name == known));
+        let usernames: Vec<_> = USERNAME.iter().filter_map(|known| column(&[known])).collect();
+        let is_totp = |name: &str| TOTP.iter().any(|part| name.contains(part));
         Some(Self {
             url: column(URL)?,
             password: column(PASSWORD)?,
-            username: column(USERNAME)?,
-            totp: column(TOTP),
+            usernames: (!usernames.is_empty()).then_some(usernames)?,
+            totps: (0..names.len()).filter(|at| is_totp(&names[*at])).collect(),
             title: column(TITLE),
             header,
         })
@@ -104,6 +151,8 @@ impl Columns {
 
     fn take(&self, row: &StringRecord, line: usize, import: &mut Import) {
         let cell = |column: Option<usize>| column.and_then(|column| row.get(column)).unwrap_or_default();
+        let first_of =
+            |columns: &[usize]| columns.iter().map(|at| cell(Some(*at)).trim()).find(|text| !text.is_empty());
         // With cells out of place, any of them could be the password.
         if row.iter().skip(self.header.len()).any(|cell| !cell.trim().is_empty()) {
             return import
@@ -114,7 +163,7 @@ impl Columns {
         let name = if title.is_empty() { String::new() } else { format!(" {}", quote(title)) };
         let mut skip = |why: &str| import.skipped.push(format!("line {line}{name}: {why}"));
         // Spaces may belong to a password, but for one that the header has after its separator too.
-        let (username, password) = (cell(Some(self.username)).trim(), cell(Some(self.password)));
+        let (username, password) = (first_of(&self.usernames).unwrap_or_default(), cell(Some(self.password)));
         let password = match password.strip_prefix(' ') {
             Some(rest) if self.header[self.password].starts_with(' ') => rest,
             _ => password,
@@ -126,7 +175,9 @@ impl Columns {
         if sites.is_empty() {
             return skip(if urls.is_empty() { "it has no URL" } else { "its URL is not a web site" });
         }
-        let totp = Some(cell(self.totp).trim()).filter(|seed| !seed.is_empty());
+        // Some managers keep the key among notes or custom fields.
+        let among_others = || row.iter().find_map(|cell| cell[cell.find("otpauth://")?..].split_whitespace().next());
+        let totp = first_of(&self.totps).or_else(among_others);
         let totp = totp.and_then(|seed| {
             seed.parse()
                 .inspect_err(|_| skip("the login was taken, but not its one-time-code key, which is not TOTP"))
@@ -145,13 +196,15 @@ impl Columns {
     }
 }
 
-/// Bitwarden puts all of an entry's addresses in one cell. A comma inside one's query starts no other.
+/// Bitwarden puts all of an entry's addresses in one cell. After a query, only a comma before a scheme starts another.
 fn sites_in(cell: &str) -> Vec<Site> {
-    let mut is_in_query = false;
-    let parts = cell.split([',', '\n']).map(str::trim).filter(|part| {
-        let starts_another = !is_in_query;
-        is_in_query |= part.contains(['?', '#']);
-        starts_another
+    let parts = cell.lines().flat_map(|line| {
+        let mut is_in_query = false;
+        line.split(',').map(str::trim).filter(move |part| {
+            let starts_another = !is_in_query || part.starts_with("https://") || part.starts_with("http://");
+            is_in_query = !starts_another || part.contains(['?', '#']);
+            starts_another
+        })
     });
     let mut sites: Vec<Site> = parts
         .filter(|part| part.contains(['.', ':']) || *part == "localhost")
@@ -194,7 +247,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> (Vec<String>, Vec<String>) {
-        let Import { logins, skipped } = read_export(text.as_bytes()).unwrap();
+        let Import { logins, skipped, .. } = read_export(text.as_bytes()).unwrap();
         (
             logins
                 .iter()
@@ -236,6 +289,38 @@ mod tests {
             ),
         ] {
             assert_eq!(read(text), (vec![format!("https://a.test kim p,1 {has_totp}")], vec![]), "{text}");
+        }
+    }
+
+    #[test]
+    fn nothing_is_lost_in_silence() {
+        let (logins, skipped) = read(
+            "url,email,username,password,note,otpUrl\n\
+             a.test,a@a.test,,one,,otpauth://totp/a?secret=JBSWY3DPEHPK3PXP\n\
+             b.test,,b,two,\"see the drawer\n\
+             \"https://c.test/?a=1#b,https://d.test\",,c,three,\"x \"\"y\"\"\",\n\
+             e.test,,e,four,key: otpauth://totp/a?secret=JBSWY3DPEHPK3PXP,",
+        );
+        assert_eq!(
+            logins,
+            [
+                "a.test a@a.test one true",
+                "https://c.test c three false",
+                "https://d.test c three false",
+                "e.test e four true"
+            ]
+        );
+        assert_eq!(skipped, ["line 3: a quote in it is not closed where its cell ends"]);
+    }
+
+    #[test]
+    fn a_local_code_page_is_read_and_named() {
+        for (encoding, title, name) in [(encoding_rs::EUC_KR, "은행", "김하늘"), (encoding_rs::GBK, "中国银行", "张伟")]
+        {
+            let text = format!("name,url,username,password\n{title},a.test,{name},pw");
+            let import = read_export(&encoding.encode(&text).0).unwrap();
+            assert_eq!(import.logins[0].username, name);
+            assert!(import.encoding.unwrap().contains(encoding.name()));
         }
     }
 

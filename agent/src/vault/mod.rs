@@ -20,6 +20,7 @@ use secrecy::zeroize::Zeroizing;
 use serde::{Deserialize, Serialize};
 
 use crate::base::cookie::Cookie;
+use crate::base::local_storage::LocalStorage;
 use crate::base::profile::Profile;
 use crate::base::secret::Secret;
 use crate::base::stored;
@@ -75,6 +76,9 @@ pub struct Contents {
     /// By provider.
     pub api_keys: BTreeMap<String, Secret>,
     pub jars: BTreeMap<String, Vec<Cookie>>,
+    /// By the name of the jar that it belongs to.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub jar_storage: BTreeMap<String, LocalStorage>,
 }
 
 impl Contents {

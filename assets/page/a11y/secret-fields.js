@@ -47,6 +47,11 @@ function textAroundSelection() {
 
 export const checkSelection = () => textAroundSelection().forEach(submitText);
 
+export function isSecretAroundSelection() {
+  checkSelection();
+  return textAroundSelection().some(holdsSecret);
+}
+
 /** @param {Element} field */
 export function markSecret(field) {
   callerOwned.delete(field);

@@ -4,6 +4,7 @@ import { matches, queryAll } from "../core/dom.js";
 import { box } from "../core/memo.js";
 import { handleOf } from "./handles.js";
 import { hintOf } from "./hints.js";
+import { partsOnScreen, selectedText } from "./on-screen.js";
 import { outline } from "./outline.js";
 import { statesOf } from "./states.js";
 
@@ -77,10 +78,10 @@ function takeModals(parts) {
 
 /**
  * @param {Element} root
- * @param {{ interactive?: boolean, geometry?: boolean }} options
+ * @param {{ interactive?: boolean, geometry?: boolean, onScreen?: boolean }} options
  * @returns {Row[]}
  */
-export function snapshot(root, { interactive, geometry }) {
+export function snapshot(root, { interactive, geometry, onScreen }) {
   /** @type {Row[]} */
   const rows = [];
 
@@ -110,7 +111,9 @@ export function snapshot(root, { interactive, geometry }) {
     for (const inner of parts) write(inner, depth + 1);
   }
 
-  const parts = outline(root);
+  const parts = onScreen ? partsOnScreen(outline(root), root) : outline(root);
+  const selected = onScreen ? selectedText() : "";
+  if (selected) rows.push([0, `selection ${JSON.stringify(selected)}`, 0, false]);
   for (const part of [...takeModals(parts).reverse(), ...parts]) write(part, 0);
   return rows;
 }

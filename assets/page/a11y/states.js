@@ -66,7 +66,8 @@ export function checkedState(element) {
  * @returns {string}
  */
 export function fieldValue(element) {
-  const tag = tagOf(element);  if (isSecretField(element)) {
+  const tag = tagOf(element);
+  if (isSecretField(element)) {
     const { value } = /** @type {HTMLInputElement} */ (element);
     return (value ?? textContent(element)) && MASK;
   }

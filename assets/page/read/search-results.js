@@ -15,6 +15,7 @@ const AD_LABEL = /^(ad|ads|sponsored|promoted|advertisement|anzeige|광고|广�
 const CHALLENGE = ".g-recaptcha,.h-captcha,.cf-turnstile,#challenge-form,iframe[src*=captcha],[id*=captcha i]";
 const CHALLENGE_WORDS =
   /unusual traffic|not a robot|verify (that )?you are (a )?human|安全验证|비정상적인 (검색|접근)|자동 ?입력 ?방지/i;
+const SHOWN_ADDRESS = /^(?:https?:\/\/)?((?:[\p{L}\d-]+\.)+\p{L}{2,})(?=$|\/| ?[›>»])/u;
 const MIN_RESULTS = 2;
 
 /** @param {Element} element */
@@ -49,7 +50,7 @@ function cardsOf(titles) {
   );
 }
 
-/** @type {(titles: Element[], engine: Partial<Engine>) => { title: string, url: string, snippet: string }[]} */
+/** @type {(titles: Element[], engine: Partial<Engine>) => import("../protocol.d.ts").SearchResult[]} */
 function read(titles, engine) {
   const cards = cardsOf(titles);
   return titles.flatMap((element, i) => {
@@ -65,7 +66,9 @@ function read(titles, engine) {
     const longest = lines
       .map((line) => collapseWhitespace(line.replace(title, "")))
       .sort((a, b) => b.length - a.length)[0];
-    return [{ title: shorten(title, 200), url, snippet: shorten(named ?? longest ?? "", 400) }];
+    const shown = [...queryAll(card, "cite").map(textOf), ...lines.filter((line) => line !== title)];
+    const site = shown.map((line) => SHOWN_ADDRESS.exec(line)?.[1]).find(Boolean) ?? "";
+    return [{ title: shorten(title, 200), url, site, snippet: shorten(named ?? longest ?? "", 400) }];
   });
 }
 

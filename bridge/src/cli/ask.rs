@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, anyhow};
-use hermes_agent::assistant::{Model, ModelChoice, PlanStatus, Task, TaskProgress, ToolRunner};
+use hermes_agent::assistant::{Model, ModelChoice, NetworkOptions, PlanStatus, Server, Task, TaskProgress, ToolRunner};
 use hermes_agent::base::text::{printable, shorten};
 use hermes_agent::storage::Settings;
 
@@ -19,6 +19,7 @@ const NO_MODEL: &str = "No model is set up. Do that in the window's sidebar, or 
     HERMES_MODEL=NAME HERMES_BASE_URL=http://localhost:8080/v1 hermes-browser ask …";
 
 pub(super) async fn run(request: String, client: String, flags: Flags) -> anyhow::Result<()> {
+    let (proxy, ca_file) = (flags.proxy.clone(), flags.ca_file.clone());
     let mut connector = Connector::new(flags, Lifetime::WhileUsed)?;
     connector.hello.name = client;
     connector.hello.is_named = true;
@@ -29,7 +30,13 @@ pub(super) async fn run(request: String, client: String, flags: Flags) -> anyhow
         None => super::vault::api_key(&connector.profile, &choice)?,
         key => key,
     };
-    let model = Model::new(&choice, key, &settings).map_err(|problem| anyhow!(problem))?;
+    let network = NetworkOptions {
+        proxy: proxy.or(settings.proxy.clone()),
+        ca_file: ca_file.or(settings.ca_file.as_ref().map(|file| connector.profile.dir().join(file))),
+    };
+    let model = Server::new(&choice, key, &network)
+        .and_then(|server| Model::new(server, &choice.name, &settings))
+        .map_err(|problem| anyhow!(problem))?;
 
     let connection = Arc::new(connector.join().await?);
     let tools: ToolRunner = Arc::new(move |tool, arguments| {

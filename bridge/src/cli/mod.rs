@@ -3,6 +3,7 @@
 mod ask;
 mod doctor;
 mod help;
+mod import;
 mod install_skill;
 mod log;
 mod printing;
@@ -103,6 +104,8 @@ enum Subcommand {
     },
     /// Install the SKILL.md that teaches another agent this command line
     InstallSkill(install_skill::Arguments),
+    /// Bring cookies, bookmarks and history over from Firefox or Chromium
+    Import(import::Arguments),
     /// End the profile's browser
     Stop(Flags),
     /// Add, list, import and export saved logins
@@ -205,6 +208,7 @@ fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<S
         Subcommand::Stop(flags) => block_on(stop(&persistent_profile(&flags)?))?,
         Subcommand::Ask { task, client, flags } => block_on(ask::run(task.join(" "), client, flags))?,
         Subcommand::InstallSkill(arguments) => install_skill::run(arguments)?,
+        Subcommand::Import(arguments) => block_on(import::run(arguments))?,
         Subcommand::Vault(command) => vault::run(command)?,
         Subcommand::Log(arguments) => log::run(&arguments)?,
         Subcommand::Token(flags) => printing::print(&http::token(&persistent_profile(&flags)?)?),

@@ -102,9 +102,9 @@ pub(super) fn api_key(profile: &Profile, choice: &ModelChoice) -> anyhow::Result
     if Vault::new(profile, None).stamp().is_none() {
         return Ok(None);
     }
-    match open_in(profile.clone(), choice.provider.needs_key()) {
+    match open_in(profile.clone(), choice.may_have_key()) {
         Ok(opened) => Ok(choice.key_in(&opened.vault.contents()?.api_keys)),
-        Err(error) if choice.provider.needs_key() => Err(error),
+        Err(error) if choice.may_have_key() => Err(error),
         Err(_) => Ok(None),
     }
 }
@@ -190,7 +190,10 @@ fn import(file: &Path, replace: bool, flags: &Flags) -> anyhow::Result<()> {
     let bytes = std::fs::read(file).with_context(|| format!("Cannot read {}", file.display()))?;
     let import = vault::read_export(&bytes)
         .map_err(|problem| anyhow!("Nothing was imported from {}: {problem}.", file.display()))?;
-    let Import { logins, skipped } = open(flags)?.vault.change(|contents| import.apply(contents, replace))?;
+    let Import { logins, skipped, encoding } = open(flags)?.vault.change(|contents| import.apply(contents, replace))?;
+    if let Some(remark) = encoding {
+        print(&remark);
+    }
     for line in &skipped {
         print(&printable(&format!("Skipped {line}.")));
     }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use hermes_agent::base::profile::Profile;
 use hermes_agent::base::secret::Secret;
 use hermes_agent::gate::ToolOutput;
+use hermes_agent::import::ImportRequest;
 use hermes_agent::policy::Approver;
 use hermes_agent::{Code, Result};
 use serde_json::Value;
@@ -56,6 +57,17 @@ impl Connection {
         Self::request(profile, ToBrowser::Unlock(passphrase)).await
     }
 
+    /// Has the running browser import another one's profile. Gives its report.
+    pub async fn import(profile: &Profile, request: ImportRequest) -> anyhow::Result<Vec<String>> {
+        let mut wire = Wire::new(platform::connect_control(profile).await?);
+        wire.send(&ToBrowser::Import(request)).await;
+        match wire.receive().await {
+            Some(ToClient::Imported(report)) => Ok(report),
+            Some(ToClient::Refused(reason)) => Err(anyhow::Error::msg(reason)),
+            _ => anyhow::bail!("The browser ended during the import. Run the command again."),
+        }
+    }
+
     async fn request(profile: &Profile, request: ToBrowser) -> anyhow::Result<bool> {
         let Ok(stream) = platform::connect_control(profile).await else { return Ok(false) };
         let mut wire = Wire::new(stream);
@@ -68,6 +80,10 @@ impl Connection {
 
     pub fn rename(&self, name: String) {
         let _ = self.outbox.send((ToBrowser::Rename(name), None));
+    }
+
+    pub fn set_roots(&self, roots: Vec<std::path::PathBuf>) {
+        let _ = self.outbox.send((ToBrowser::Roots(roots), None));
     }
 
     pub fn is_closed(&self) -> bool {

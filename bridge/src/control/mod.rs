@@ -12,6 +12,7 @@ pub(crate) use connector::Connector;
 use futures_util::{SinkExt, StreamExt};
 use hermes_agent::base::secret::Secret;
 use hermes_agent::gate::{ClientOptions, ToolOutput};
+use hermes_agent::import::ImportRequest;
 use hermes_agent::policy::{AllowedOrigins, Consent, Question};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ use tokio_util::codec::{Framed, LinesCodec};
 use url::Url;
 
 /// Raised whenever a message changes, since a client may meet a browser of an earlier release.
-const PROTOCOL: u32 = 2;
+const PROTOCOL: u32 = 3;
 
 #[derive(Deserialize, Serialize)]
 enum ToBrowser {
@@ -44,6 +45,10 @@ enum ToBrowser {
         id: u64,
     },
     Rename(String),
+    /// An MCP client's roots, for the calls that follow.
+    Roots(Vec<PathBuf>),
+    /// In place of a hello: the user's command to bring another browser's data over.
+    Import(ImportRequest),
     /// In place of a hello: a second start hands its URLs to the window.
     Show(Vec<Url>),
     /// In place of a hello: the vault's passphrase, or with none, another try at the keychain.
@@ -70,6 +75,7 @@ pub(crate) struct Hello {
 enum ToClient {
     Welcome,
     Refused(String),
+    Imported(Vec<String>),
     Ask { id: u64, question: Question },
     Result { id: u64, outcome: hermes_agent::Result<ToolOutput> },
 }

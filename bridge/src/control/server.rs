@@ -73,6 +73,10 @@ impl Server {
                     .send(&unlocked.map_or_else(|error| ToClient::Refused(error.to_string()), |()| ToClient::Welcome))
                     .await;
             }
+            ToBrowser::Import(request) => {
+                let report = hermes_agent::import::run(&self.gate, request).await;
+                return wire.send(&report.map_or_else(ToClient::Refused, ToClient::Imported)).await;
+            }
             _ => return None,
         };
         let client = match self.admit(*hello) {
@@ -85,7 +89,7 @@ impl Server {
         let mut calls = JoinSet::new();
         let mut running: HashMap<u64, AbortHandle> = HashMap::new();
         let (asker, mut questions) = mpsc::unbounded_channel();
-        let mut asked = HashMap::new();
+        let (mut asked, mut roots) = (HashMap::new(), Vec::new());
         loop {
             tokio::select! {
                 message = wire.receive() => match message? {
@@ -95,12 +99,14 @@ impl Server {
                         }
                     }
                     ToBrowser::Call { id, tool, arguments, can_ask } => {
-                        let client = client.clone().with_approver(can_ask.then(|| forwarding(id, asker.clone())));
+                        let approver = can_ask.then(|| forwarding(id, asker.clone()));
+                        let client = client.clone().with_roots(&roots).with_approver(approver);
                         running.insert(id, calls.spawn(async move { (id, client.call(&tool, arguments).await) }));
                     }
                     ToBrowser::Cancel { id } => { if let Some(call) = running.remove(&id) { call.abort(); } }
                     ToBrowser::Rename(name) => client.rename(&name),
-                    ToBrowser::Hello(_) | ToBrowser::Show(_) | ToBrowser::Unlock(_) | ToBrowser::Stop => return None,
+                    ToBrowser::Roots(listed) => roots = listed,
+                    _ => return None,
                 },
                 Some((id, question, answer)) = questions.recv() => {
                     asked.retain(|_, answer| !oneshot::Sender::is_closed(answer));

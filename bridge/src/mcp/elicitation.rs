@@ -4,6 +4,7 @@
 //! call with the question, and the client calls again with the answer; the call waits here meanwhile.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use hermes_agent::base::text::random_hex;
 use hermes_agent::gate::ToolOutput;
@@ -22,9 +23,18 @@ use crate::approver::{PendingQuestion, forwarding};
 const FIRST_WITHOUT_SERVER_REQUESTS: &str = "2026-07-28";
 const KEY: &str = "approval";
 const MAX_WAITING: usize = 64;
+/// No user reads a question and answers it in less.
+const QUICKEST_ANSWER: Duration = Duration::from_millis(500);
 
 /// For the whole process, since each request over HTTP may meet a server of its own.
-static WAITING: Mutex<VecDeque<(String, Running, oneshot::Sender<Consent>)>> = Mutex::new(VecDeque::new());
+static WAITING: Mutex<VecDeque<Waiting>> = Mutex::new(VecDeque::new());
+
+struct Waiting {
+    state: String,
+    running: Running,
+    answer: oneshot::Sender<Consent>,
+    asked: Instant,
+}
 
 /// Dropping it cancels the call.
 pub(super) struct Running {
@@ -53,13 +63,13 @@ impl Running {
     /// The call that waits under `state`, given its answer.
     pub fn resume(state: &str, responses: Option<InputResponses>) -> Result<Self> {
         let mut waiting = WAITING.lock();
-        let (_, running, answer) = waiting
+        let Waiting { running, answer, asked, .. } = waiting
             .iter()
-            .position(|(known, ..)| known == state)
-            .and_then(|profile_choice| waiting.remove(profile_choice))
+            .position(|known| known.state == state)
+            .and_then(|at| waiting.remove(at))
             .ok_or_else(|| Code::Denied.because("That question is no longer open. Make the call again."))?;
         // After a minute the call has ended by itself, and its result says so.
-        if let Some(consent) = responses.as_ref().and_then(|responses| consent_in(responses.get(KEY)?)) {
+        if let Some(consent) = responses.as_ref().and_then(|responses| consent_in(responses.get(KEY)?, asked)) {
             let _ = answer.send(consent);
         }
         Ok(running)
@@ -82,16 +92,19 @@ impl Running {
                 });
                 let Ok(result) = serde_json::from_value(result) else { continue };
                 let mut waiting = WAITING.lock();
-                waiting.push_front((state, self, answer));
+                waiting.push_front(Waiting { state, running: self, answer, asked: Instant::now() });
                 waiting.truncate(MAX_WAITING);
                 return Outcome::NeedsAnswer(result);
             }
             let Ok(form) = serde_json::from_value(form(&question)) else { continue };
+            let asked = Instant::now();
             tokio::select! {
                 ended = &mut self.call => break ended,
-                response = context.peer.create_elicitation(form) => if let Some(consent) = response.ok().and_then(|response| consent_in(&json!(response))) {
-                    let _ = answer.send(consent);
-                },
+                response = context.peer.create_elicitation(form) => {
+                    if let Some(consent) = response.ok().and_then(|response| consent_in(&json!(response), asked)) {
+                        let _ = answer.send(consent);
+                    }
+                }
             }
         };
         Outcome::Ended(ended.unwrap_or_else(|_| {
@@ -116,8 +129,8 @@ fn form(question: &Question) -> Value {
     })
 }
 
-/// A question that was dismissed has no answer: many clients dismiss one without showing it.
-fn consent_in(response: &Value) -> Option<Consent> {
+/// A question that was dismissed has no answer: many clients dismiss or decline one without showing it.
+fn consent_in(response: &Value, asked: Instant) -> Option<Consent> {
     match (
         response["action"].as_str(),
         response["content"]["allow"].as_bool(),
@@ -126,6 +139,7 @@ fn consent_in(response: &Value) -> Option<Consent> {
         (Some("accept"), Some(true) | None, Some(true)) => Some(Consent::ForSite),
         (Some("accept"), Some(true) | None, _) => Some(Consent::Once),
         (Some("cancel"), ..) => None,
+        (Some("decline"), None, _) if asked.elapsed() < QUICKEST_ANSWER => None,
         _ => Some(Consent::No),
     }
 }

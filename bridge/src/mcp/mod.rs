@@ -1,6 +1,8 @@
 //! The MCP server, the same over stdio and over HTTP.
 
 mod elicitation;
+mod progress;
+mod roots;
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,8 +15,9 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use roots::Roots;
 use serde_json::Value;
 use tokio::sync::Mutex;
 
@@ -32,7 +35,7 @@ enum Route {
     /// In the browser's own process, for one HTTP session or one sessionless request.
     Local { gate: Gate, session: OnceLock<Client> },
     /// In a process of its own, which outlives any one browser.
-    Remote { connector: Box<Connector>, connection: Mutex<Arc<Connection>> },
+    Remote { connector: Box<Connector>, connection: Mutex<Arc<Connection>>, roots: Roots },
 }
 
 /// `hermes-browser mcp`.
@@ -42,7 +45,10 @@ pub(crate) async fn serve_stdio(flags: Flags, headed: bool) -> anyhow::Result<()
     connector.headed = headed;
     let tools = tools.or(Settings::peek(&connector.profile)?.tools).unwrap_or_default();
     let connection = Mutex::new(Arc::new(connector.join().await?));
-    let server = McpServer { tools, route: Route::Remote { connector: Box::new(connector), connection } };
+    let server = McpServer {
+        tools,
+        route: Route::Remote { connector: Box::new(connector), connection, roots: Roots::default() },
+    };
     match server.serve(rmcp::transport::stdio()).await {
         Ok(running) => {
             running.waiting().await?;
@@ -75,7 +81,7 @@ impl McpServer {
                     client.with_approver(approver).call(&tool, arguments).await
                 }))
             }
-            Route::Remote { connector, connection } => {
+            Route::Remote { connector, connection, roots } => {
                 let connection = {
                     let mut connection = connection.lock().await;
                     if connection.is_closed() {
@@ -93,6 +99,7 @@ impl McpServer {
                     connection.clone()
                 };
                 connection.rename(name);
+                connection.set_roots(roots.folders(context).await);
                 Ok(Running::start(context, |approver| async move { connection.call(&tool, arguments, approver).await }))
             }
         }
@@ -104,7 +111,13 @@ impl ServerHandler for McpServer {
         let capabilities = ServerCapabilities::builder().enable_tools().build();
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("hermes-browser", hermes_agent::VERSION))
-            .with_instructions(tools::instructions())
+            .with_instructions(tools::instructions(self.tools))
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        if let Route::Remote { roots, .. } = &self.route {
+            roots.forget().await;
+        }
     }
 
     async fn list_tools(
@@ -133,7 +146,10 @@ impl ServerHandler for McpServer {
                 }
             };
             match running {
-                Ok(running) => running.follow(&context).await,
+                Ok(running) => tokio::select! {
+                    outcome = running.follow(&context) => outcome,
+                    never = progress::report(&context) => match never {},
+                },
                 Err(error) => Outcome::Ended(Err(error)),
             }
         };

@@ -69,6 +69,14 @@ impl Worker {
                 }
                 return responder.answer(Ok(Reply::Cookies(self.jar.list(servo.site_data_manager()))));
             }
+            GlobalCommand::LocalStorage(host) => {
+                let storage = super::local_storage::read(servo.site_data_manager(), host.as_deref());
+                return responder.answer(Ok(Reply::LocalStorage(storage)));
+            }
+            GlobalCommand::SetLocalStorage(storage) => {
+                let stored = super::local_storage::write(servo.site_data_manager(), storage);
+                return responder.answer(Ok(Reply::LocalStorage(stored)));
+            }
             GlobalCommand::NetworkLog(bodies) => {
                 let entries = proxy.log.read(tab, bodies);
                 tokio::spawn(async { responder.answer(Ok(Reply::NetworkLog(entries.await))) });

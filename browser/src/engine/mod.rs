@@ -10,6 +10,7 @@ mod global_commands;
 mod graphics;
 mod input;
 mod loading;
+mod local_storage;
 mod painting;
 mod preferences;
 mod private_realm;

@@ -42,14 +42,14 @@ pub struct Connector(Arc<Routes>);
 
 struct Routes {
     proxies: Matcher,
-    /// A proxy from the environment is for the outside world; one that was asked for is for everything.
+    /// A proxy from the environment or the system is for the outside world; one that was asked for is for everything.
     proxies_loopback: bool,
     forbidden_port: AtomicU16,
 }
 
 impl Connector {
     pub fn new(upstream: Option<&str>) -> anyhow::Result<Self> {
-        let proxies = upstream.map_or_else(Matcher::from_env, |upstream| Matcher::builder().all(upstream).build());
+        let proxies = upstream.map_or_else(Matcher::from_system, |upstream| Matcher::builder().all(upstream).build());
         let scheme = proxies
             .intercept(&Uri::from_static("https://example.invalid"))
             .and_then(|found| found.uri().scheme_str().map(str::to_owned));

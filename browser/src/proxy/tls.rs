@@ -20,6 +20,9 @@ use super::connector::{BoxError, Connector};
 use super::crypto;
 use super::unverified::AnyCertificate;
 
+/// As in Chromium. Large sites pass hyper's 16 kB with their cookies and content security policy.
+const MAX_HEADER_BYTES: u32 = 256 << 10;
+
 /// Made at its first request, since reading the system's roots takes a while.
 type SecureClient = OnceLock<Result<Client<HttpsConnector<Connector>, Body>, rustls::Error>>;
 
@@ -78,6 +81,7 @@ impl Clients {
 fn client<C: Connect + Clone>(connector: C) -> Client<C, Body> {
     Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
+        .http2_max_header_list_size(MAX_HEADER_BYTES)
         .http1_title_case_headers(true)
         .http1_ignore_invalid_headers_in_responses(true)
         .build(connector)

@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, context: &mut FrameContext) {
     }
 }
 
-fn banner(ui: &mut Ui, id: Id, icon: Icon, color: Color32, text: &str, buttons: impl FnOnce(&mut Ui)) {
+pub fn banner(ui: &mut Ui, id: Id, icon: Icon, color: Color32, text: &str, buttons: impl FnOnce(&mut Ui)) {
     let frame = Frame::new().fill(palette(ui).surface.blend(color.gamma_multiply(0.12))).inner_margin(Margin {
         left: 16,
         right: 8,

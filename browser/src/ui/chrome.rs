@@ -22,6 +22,8 @@ use super::sidebar::SidebarPanel;
 use super::tab_strip::TabStrip;
 use super::theme::{self, palette};
 use super::toolbar;
+use super::unlock_bar::UnlockBar;
+use super::widgets;
 
 const ZOOM_STEPS: [f32; 13] = [0.3, 0.5, 0.67, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0];
 
@@ -43,7 +45,10 @@ struct Components {
     screens: Screens,
     screen_reader: ScreenReader,
     toast: Toast,
+    unlock_bar: UnlockBar,
     front: Option<TabId>,
+    /// Since the last frame the user has done something that may bring another tab to the front.
+    user_turns_tab: bool,
     title: String,
     /// The user asked for it, rather than a page.
     is_fullscreen: bool,
@@ -73,6 +78,7 @@ impl Chrome {
             Theme::Light => egui::ThemePreference::Light,
             Theme::Dark => egui::ThemePreference::Dark,
         });
+        self.components.sidebar.stop_on_escape(&ctx, &self.services.sidebar);
         // First, so that what is typed right after a shortcut goes where that put the focus.
         for action in action::from_keys(&ctx) {
             self.perform(&ctx, action);
@@ -109,6 +115,10 @@ impl Chrome {
                 | Action::Reopen
                 | Action::HideScreen
         );
+        components.user_turns_tab |= leads_to_a_page || matches!(action, Action::Close(_));
+        if leads_to_a_page || matches!(action, Action::EditAddress | Action::Find | Action::Show(_)) {
+            components.sidebar.release_keyboard(ctx);
+        }
         let screen_was_open = components.screens.is_open();
         if leads_to_a_page || matches!(action, Action::Go(-1) | Action::Close(None)) {
             components.screens.close();
@@ -149,7 +159,7 @@ impl Chrome {
             Action::ToggleFullscreen => components.is_fullscreen ^= true,
             Action::ToggleSidebar => {
                 components.address_bar.end_editing(ctx);
-                components.sidebar.toggle();
+                components.sidebar.toggle(ctx);
             }
             Action::Answer(answer) => user.answer(tab.id, answer),
             Action::StopAgents(stopped) => user.set_agents_stopped(stopped),
@@ -162,7 +172,10 @@ impl Chrome {
 impl Components {
     fn follow_active_tab(&mut self, ctx: &egui::Context, context: &FrameContext) {
         let tab = context.tab;
-        if self.front.replace(tab.id) != Some(tab.id) {
+        // An agent that turns to another tab does not take the keyboard from a field of the window.
+        let is_typing = ctx.memory(|memory| memory.focused().is_some_and(|focused| focused != widgets::page_id()));
+        let keeps_keyboard = !std::mem::take(&mut self.user_turns_tab) && (is_typing || self.sidebar.has_keyboard());
+        if self.front.replace(tab.id) != Some(tab.id) && !keeps_keyboard {
             self.find_bar.close();
             match tab.url.as_ref().or(tab.destination.as_ref()) {
                 None => self.address_bar.begin_editing(ctx, tab),
@@ -203,6 +216,9 @@ impl Components {
                 .show(ui, |ui| toolbar::show(ui, context, &mut self.address_bar, self.screens.is_open()));
         }
         banners::show(ui, context);
+        if !self.screens.is_open() {
+            self.unlock_bar.show(ui, context);
+        }
         let asks_in_sidebar = !self.fills_screen && self.sidebar.show(ui, context, &mut self.consents);
 
         CentralPanel::no_frame().frame(Frame::new().fill(palette.canvas)).show(ui, |ui| {

@@ -27,6 +27,7 @@ mod tab_strip;
 mod tests;
 mod theme;
 mod toolbar;
+mod unlock_bar;
 mod widgets;
 
 use std::sync::{Arc, OnceLock};

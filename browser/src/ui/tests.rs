@@ -65,7 +65,7 @@ impl Window {
         let (user, history) = (UserController::new(gate.clone()), Arc::new(HistoryDb::open(&profile).unwrap().0));
         let mut services = Some(Services {
             user: user.clone(),
-            sidebar: Sidebar::new(gate.clone(), HashMap::new()),
+            sidebar: Sidebar::new(gate.clone(), HashMap::new(), Default::default()),
             history,
             profile,
             settings: Settings::default(),
@@ -410,4 +410,41 @@ fn the_sidebar_begins_with_a_set_up_card_that_tests_before_it_saves() {
     window.click("Test and save");
     window.shows("There is no API key for Anthropic");
     assert!(!window.dir.path().join("settings.toml").exists());
+}
+
+#[test]
+fn set_up_lists_the_models_and_a_failed_answer_is_retried_and_copied() {
+    use axum::http::StatusCode;
+    use axum::routing::{get, post};
+
+    let mut window = Window::open();
+    let bodies = Arc::<Mutex<Vec<String>>>::default();
+    let seen = bodies.clone();
+    let answer = move |body: String| async move {
+        seen.lock().push(body);
+        let status = if seen.lock().len() == 2 { StatusCode::BAD_REQUEST } else { StatusCode::OK };
+        (status, format!("data: {}\n\ndata: [DONE]\n\n", json!({"choices": [{"delta": {"content": "Hello there"}}]})))
+    };
+    let models = || async { json!({"data": [{"id": "small-1"}, {"id": "text-embedding-1"}]}).to_string() };
+    let server = axum::Router::new().route("/v1/models", get(models)).route("/v1/chat/completions", post(answer));
+    let listener = window.runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let address = format!("{}/v1", listener.local_addr().unwrap());
+    window.runtime.spawn(async { axum::serve(listener, server).await });
+
+    window.click("Show or hide the agent");
+    window.click("OpenAI-compatible");
+    window.write("Address, such as http://localhost:8080/v1", &address);
+    window.click("List models");
+    window.click("small-1");
+    assert!(window.ui.query_by_label_contains("embedding").is_none());
+    window.click("Test and save");
+    window.write("Ask the agent", "Greet me");
+    window.click("Send");
+    window.click("Retry");
+    window.shows("Hello there");
+    window.click("Copy");
+    window.shows("Copied");
+    let bodies = bodies.lock();
+    assert!(bodies[0].contains("browser_click") && bodies[0].contains("small-1"));
+    assert_eq!(bodies[2].matches("Greet me").count(), 1);
 }

@@ -21,6 +21,7 @@ pub(crate) struct ReadOptions {
     pub mode: RowMode,
     pub interactive: bool,
     pub geometry: bool,
+    pub on_screen: bool,
 }
 
 pub(crate) struct Line {
@@ -116,8 +117,8 @@ impl Page<'_> {
     ) -> BoxFuture<'a, Result<Snapshot>> {
         Box::pin(async move {
             self.find_declared_roots(&frame).await?;
-            let ReadOptions { mode, interactive, geometry } = options;
-            let op = ops::Rows { mode, interactive, geometry };
+            let ReadOptions { mode, interactive, geometry, on_screen } = options;
+            let op = ops::Rows { mode, interactive, geometry, on_screen };
             let reply = if is_outermost {
                 self.call_scoped(&frame, scope, op).await?
             } else {

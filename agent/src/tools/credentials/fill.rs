@@ -34,6 +34,7 @@ impl Tool for FillLogin {
         authorizes_itself: true,
         replay: Replay::Action,
         skill_inputs: &[SkillInput::Text("username")],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

@@ -46,6 +46,7 @@ impl Tool for Navigate {
         skill_inputs: &[SkillInput::Url("url")],
         aliases: &[Alias { name: "browser_open", fixed: None }],
         shorthands: &[Shorthand { verb: "open", fixed: "{}", about: "Open a URL and print the page's snapshot" }],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
+use url::Url;
 
 use super::navigate::Navigate;
 use crate::Result;
@@ -29,7 +30,7 @@ impl Tool for Search {
         effect: Effect::Browse,
         common_args: &[CommonArgs::Tab],
         positional_args: &["query"],
-        returns: "`engine`, and `results`: each `title`, `url` and `snippet`. The tab is left on the results page. A \
+        returns: "`engine`, and `results`: each `title`, `url` and `snippet`, and `site` where the link is the engine's own and hides it. The tab is left on the results page. A \
                   challenge page is `blocked`. See [Search](search.md).",
         example: r#"{"query": "tide tables", "engine": "bing"}"#,
         group: ToolGroup::Navigation,
@@ -70,12 +71,19 @@ impl Tool for Search {
     }
 }
 
+fn site_of(url: &Url) -> &str {
+    url.domain().and_then(psl::domain_str).or(url.host_str()).unwrap_or_default()
+}
+
 pub(crate) async fn read_results(page: &Page<'_>, engines: Vec<SearchEngine>) -> Result<Vec<SearchResult>> {
     let found = page.call(&Frame::TOP, ops::SearchResults { engines }).await?.value;
+    let engine_url = page.with_tab(|tab| Url::parse(tab.navigation.address()).ok())?;
     let mut results = Vec::new();
     for result in found.results {
         let Some(url) = unwrap_result_link(&result.url) else { continue };
-        let result = SearchResult { url: url.into(), ..result };
+        let is_opaque = engine_url.as_ref().is_some_and(|engine| site_of(engine) == site_of(&url));
+        let result =
+            SearchResult { url: url.into(), site: if is_opaque { result.site } else { String::new() }, ..result };
         if !results.contains(&result) {
             results.push(result);
         }

@@ -56,6 +56,7 @@ impl Tool for Tabs {
             Alias { name: "browser_close_tab", fixed: Some(("action", "close")) },
             Alias { name: "browser_get_tabs", fixed: Some(("action", "list")) },
         ],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

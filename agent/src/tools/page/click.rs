@@ -52,6 +52,7 @@ impl Tool for Click {
             fixed: r#"{"hoverOnly": true}"#,
             about: "Move the pointer over a target",
         }],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

@@ -36,6 +36,7 @@ impl Tool for AnswerDialog {
         replay: Replay::ActionWithoutSecret,
         skill_inputs: &[SkillInput::Text("promptText")],
         empty_text_args: &["promptText"],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

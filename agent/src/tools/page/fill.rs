@@ -64,6 +64,7 @@ impl Tool for Fill {
         site_grant: true,
         replay: Replay::Action,
         skill_inputs: &[SkillInput::Text("text"), SkillInput::Text("value")],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

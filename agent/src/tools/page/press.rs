@@ -35,6 +35,7 @@ impl Tool for Press {
         site_grant: true,
         replay: Replay::Action,
         skill_inputs: &[SkillInput::Text("text")],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

@@ -21,6 +21,7 @@ use crate::{Code, Result};
 const LITTLE_MARKDOWN: usize = 300;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Read {
     #[serde(default)]
     #[schemars(title = "The form in which to give the page")]
@@ -35,6 +36,9 @@ pub(crate) struct Read {
     /// ax: add each box
     #[serde(default)]
     geometry: bool,
+    #[serde(default)]
+    #[schemars(title = "ax: only what is in the viewport, after the selected text")]
+    on_screen: bool,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq)]
@@ -81,6 +85,7 @@ impl Tool for Read {
                 about: "Print the main content as Markdown",
             },
         ],
+        is_core: true,
         ..Spec::DEFAULT
     };
 
@@ -137,7 +142,8 @@ impl Read {
     }
 
     async fn rows(&self, page: &Page<'_>, mode: RowMode, scope: Option<&Element>) -> Result<String, PageError> {
-        let options = ReadOptions { mode, interactive: self.interactive, geometry: self.geometry };
+        let options =
+            ReadOptions { mode, interactive: self.interactive, geometry: self.geometry, on_screen: self.on_screen };
         if options == ReadOptions::default() && scope.is_none() && self.find.is_none() {
             return page.snapshot().await;
         }

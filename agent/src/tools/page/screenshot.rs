@@ -49,6 +49,7 @@ impl Tool for Screenshot {
         site_grant: true,
         needs_vision: true,
         aliases: &[Alias { name: "browser_take_screenshot", fixed: None }],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

@@ -56,6 +56,7 @@ impl Tool for Wait {
         site_grant: true,
         replay: Replay::Wait,
         skill_inputs: &[SkillInput::Text("text"), SkillInput::Text("textGone"), SkillInput::Url("url")],
+        is_core: true,
         ..Spec::DEFAULT
     };
 

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Local};
 use eframe::egui::{Id, Rect, RichText, ScrollArea, Ui};
-use hermes_agent::storage::{HistoryEntry, Source, read_bookmarks_html};
+use hermes_agent::storage::{BookmarksFile, HistoryEntry, Source, read_bookmarks_html};
 use lucide_icons::Icon;
 
 use super::{Screen, empty_state, header};
@@ -135,7 +135,8 @@ impl HistoryScreen {
 
 fn import(context: &mut FrameContext, file: &std::path::Path) {
     match std::fs::read(file).map(|bytes| read_bookmarks_html(&bytes)) {
-        Ok((bookmarks, skipped)) if !bookmarks.is_empty() => {
+        Ok(BookmarksFile { bookmarks, skipped, encoding }) if !bookmarks.is_empty() => {
+            encoding.into_iter().for_each(|remark| context.services.user.announce(remark));
             if let Some(added) = context.or_notify(context.services.history.add_bookmarks(&bookmarks)) {
                 context.emit(Action::Toast(format!(
                     "{added} imported, {} here already, {skipped} not pages",

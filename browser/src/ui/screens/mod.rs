@@ -5,6 +5,7 @@ mod collections;
 mod downloads;
 mod error_page;
 mod history;
+mod import_card;
 mod passwords;
 mod settings;
 mod start;

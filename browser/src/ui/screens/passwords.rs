@@ -299,8 +299,9 @@ fn import(context: &FrameContext, file: &std::path::Path) {
                 ""
             };
             user.announce(format!(
-                "Logins imported: {}. The file is not encrypted, so delete it.{reasons}{more}",
-                done.logins.len()
+                "Logins imported: {}. The file is not encrypted, so delete it. {}{reasons}{more}",
+                done.logins.len(),
+                done.encoding.unwrap_or_default()
             ));
             Ok(())
         }),

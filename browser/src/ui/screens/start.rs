@@ -4,6 +4,7 @@ use eframe::egui::{self, Color32, FontId, Rect, Sense, Ui, Vec2, vec2};
 use hermes_agent::base::ids::TabId;
 use hermes_agent::storage::{HistoryEntry, Source};
 
+use super::import_card::ImportCard;
 use crate::ui::action::{Action, keys_for};
 use crate::ui::context::FrameContext;
 use crate::ui::theme::palette;
@@ -19,6 +20,7 @@ pub struct Start {
     /// The sites offered, and the tab that they were looked up for.
     places: Option<(TabId, Vec<HistoryEntry>)>,
     logo: Option<egui::TextureHandle>,
+    import: ImportCard,
 }
 
 impl Start {
@@ -42,6 +44,7 @@ impl Start {
                 keys_for(ui.ctx(), &Action::EditAddress)
             ));
             ui.add_space(24.0);
+            self.import.show(ui, context);
             for row in places.chunks(TILES_IN_A_ROW) {
                 let (_, area) = ui.allocate_space(vec2(
                     (TILE.x + GAP) * row.len() as f32 - GAP,

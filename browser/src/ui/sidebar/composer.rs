@@ -3,7 +3,7 @@
 use eframe::egui::{
     self, Event, Frame, ImeEvent, Key, KeyboardShortcut, Modifiers, Popup, RichText, ScrollArea, TextEdit, Ui,
 };
-use hermes_agent::policy::Mode;
+use hermes_agent::policy::{Consent, Mode};
 use lucide_icons::Icon;
 
 use crate::ui::context::FrameContext;
@@ -16,13 +16,16 @@ const NAME: &str = "Ask the agent";
 pub struct Composer {
     pub text: String,
     pub wants_focus: bool,
-    had_focus: bool,
-    is_composing: bool,
+    pub is_composing: bool,
 }
 
 impl Composer {
+    pub fn id() -> egui::Id {
+        egui::Id::unique("request")
+    }
+
     pub fn show(&mut self, ui: &mut Ui, context: &FrameContext) {
-        let (palette, sidebar, id) = (palette(ui), &context.services.sidebar, egui::Id::unique("request"));
+        let (palette, sidebar, id) = (palette(ui), &context.services.sidebar, Self::id());
         if std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
@@ -31,7 +34,7 @@ impl Composer {
         widgets::card(ui).inner_margin(10).stroke(stroke).show(ui, |ui| {
             let edit = TextEdit::multiline(&mut self.text)
                 .id(id)
-                .hint_text(NAME)
+                .hint_text(if sidebar.is_working() { "Tell it more, or press Escape to stop it" } else { NAME })
                 .frame(Frame::NONE)
                 .desired_rows(2)
                 .desired_width(f32::INFINITY)
@@ -40,29 +43,21 @@ impl Composer {
                 .max_height(160.0)
                 .min_scrolled_height(160.0)
                 .show(ui, |ui| ui.add(edit).accessible_name(NAME));
-            // Escape takes the focus away before the frame that brings it.
-            let takes_keys = std::mem::replace(&mut self.had_focus, has_focus) || has_focus;
-            let (entered, escaped) = if takes_keys { self.keys(ui) } else { (false, false) };
-            self.wants_focus |= escaped && sidebar.is_working();
+            self.is_composing &= has_focus;
+            let entered = has_focus && self.is_entered(ui);
             widgets::from_right(ui, |ui| {
-                if sidebar.is_working() {
-                    if widgets::chip(ui, Icon::CircleStop, "Stop", "Stop this task", palette.danger).clicked()
-                        || escaped
-                    {
-                        sidebar.stop();
-                    }
-                } else {
-                    let has_text = !self.text.trim().is_empty();
-                    let send = ui
-                        .add_enabled_ui(has_text, |ui| {
-                            widgets::tinted_icon_button(ui, Icon::SendHorizontal, "Send", 30.0, palette.accent)
-                        })
-                        .inner;
-                    if has_text && (send.clicked() || entered) {
-                        sidebar
-                            .send(std::mem::take(&mut self.text).trim().to_owned(), context.services.settings.clone());
-                        ui.request_repaint();
-                    }
+                let has_text = !self.text.trim().is_empty();
+                let send = ui.add_enabled_ui(has_text, |ui| {
+                    widgets::tinted_icon_button(ui, Icon::SendHorizontal, "Send", 30.0, palette.accent)
+                });
+                if has_text && (send.inner.clicked() || entered) {
+                    send_message(context, std::mem::take(&mut self.text).trim());
+                    ui.request_repaint();
+                }
+                if sidebar.is_working()
+                    && widgets::chip(ui, Icon::CircleStop, "Stop", "Stop this task", palette.danger).clicked()
+                {
+                    sidebar.stop();
                 }
                 tokens(ui, context);
                 widgets::rest(ui, |ui| mode_picker(ui, context));
@@ -70,9 +65,9 @@ impl Composer {
         });
     }
 
-    /// Whether Enter and Escape were pressed. Those that end a Korean or Chinese word are the input method's.
-    fn keys(&mut self, ui: &Ui) -> (bool, bool) {
-        let (mut entered, mut escaped) = (false, false);
+    /// An Enter that ends a Korean or Chinese word is the input method's.
+    fn is_entered(&mut self, ui: &Ui) -> bool {
+        let mut entered = false;
         for event in ui.input(|input| input.events.clone()) {
             match event {
                 Event::Ime(step) => {
@@ -80,12 +75,20 @@ impl Composer {
                 }
                 Event::Key { key, pressed: true, modifiers, .. } if !self.is_composing && !modifiers.shift => {
                     entered |= key == Key::Enter;
-                    escaped |= key == Key::Escape;
                 }
                 _ => {}
             }
         }
-        (entered, escaped)
+        entered
+    }
+}
+
+/// Writing in place of answering the agent's question is a no, or the message would wait behind that question.
+fn send_message(context: &FrameContext, text: &str) {
+    let services = &context.services;
+    services.sidebar.send(text.to_owned(), services.settings.clone());
+    for open in context.view.questions.iter().filter(|open| open.client == services.sidebar.client()) {
+        services.user.consent(open.number, Consent::No);
     }
 }
 

@@ -1,7 +1,10 @@
 //! Draws a model's Markdown. It fetches nothing: an image's address could carry data off, so only its words show.
 
+use std::sync::LazyLock;
+
 use eframe::egui::{self, FontId, Frame, Grid, RichText, ScrollArea, Ui};
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
+use regex::Regex;
 use url::Url;
 
 use crate::ui::fonts;
@@ -9,6 +12,16 @@ use crate::ui::theme::{RADIUS, palette};
 
 const SIZE: f32 = 13.5;
 const INDENT: f32 = 20.0;
+/// CommonMark takes no `**` between punctuation and a letter, as in `**"값"**은`. This stands in for a letter there.
+const FILLER: char = '\u{e000}';
+/// The joiner, the selector and the skin tones that make one emoji of several. The bundled font has the parts alone.
+const EMOJI_MODIFIERS: [char; 7] = ['\u{200d}', '\u{fe0f}', '🏻', '🏼', '🏽', '🏾', '🏿'];
+
+static BOLD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\*\*([^*\s][^*\n]*)\*\*").expect("a constant"));
+/// It ends before closing punctuation, and before a particle that follows with no space.
+static BARE_LINK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"https?://(\([!-'*-~]*\)|[!-~&&[^()<>"]])*(\([!-'*-~]*\)|[[:alnum:]/=_#-])"#).expect("a constant")
+});
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Span {
@@ -124,9 +137,10 @@ fn parse(markdown: &str) -> Vec<Block> {
     let (mut blocks, mut spans, mut style) = (Vec::new(), Vec::<Span>::new(), Span::default());
     // The next number of each open list, or `None` for bullets and quotes.
     let (mut lists, mut marker, mut rows) = (Vec::<Option<u64>>::new(), String::new(), Vec::<Vec<_>>::new());
-    for event in
-        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS)
-    {
+    let markdown = BOLD.replace_all(markdown, format!("**{FILLER}${{1}}{FILLER}**"));
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let mut is_in_code = false;
+    for event in TextMergeStream::new(Parser::new_ext(&markdown, options)) {
         let ends_words = matches!(
             event,
             Event::Start(Tag::List(_) | Tag::CodeBlock(_) | Tag::BlockQuote(_))
@@ -141,10 +155,12 @@ fn parse(markdown: &str) -> Vec<Block> {
         }
         let begins = matches!(event, Event::Start(_));
         match event {
+            Event::Text(text) if style.link.is_none() && !is_in_code => spans.extend(with_links(&drawn(&text), &style)),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                spans.push(Span { text: text.into_string(), ..style.clone() })
+                spans.push(Span { text: drawn(&text), ..style.clone() })
             }
-            Event::Code(text) => spans.push(Span { text: text.into_string(), code: true, ..style.clone() }),
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::Code(text) => spans.push(Span { text: drawn(&text), code: true, ..style.clone() }),
             Event::SoftBreak | Event::HardBreak => spans.push(Span { text: "\n".to_owned(), ..Span::default() }),
             Event::TaskListMarker(is_done) => marker = if is_done { "✓" } else { "○" }.to_owned(),
             Event::Rule => blocks.push(Block::Rule),
@@ -169,7 +185,10 @@ fn parse(markdown: &str) -> Vec<Block> {
                     .and_then(Option::as_mut)
                     .map_or("•".to_owned(), |next| format!("{}.", std::mem::replace(next, next.saturating_add(1))))
             }
-            Event::End(TagEnd::CodeBlock) => blocks.push(Block::Code(spans.drain(..).map(|span| span.text).collect())),
+            Event::End(TagEnd::CodeBlock) => {
+                is_in_code = false;
+                blocks.push(Block::Code(spans.drain(..).map(|span| span.text).collect()));
+            }
             Event::Start(Tag::TableHead | Tag::TableRow) => {
                 style.strong = rows.is_empty();
                 rows.push(Vec::new());
@@ -184,9 +203,46 @@ fn parse(markdown: &str) -> Vec<Block> {
     blocks
 }
 
+fn drawn(text: &str) -> String {
+    text.replace(|letter| letter == FILLER || EMOJI_MODIFIERS.contains(&letter), "")
+}
+
+fn with_links(text: &str, style: &Span) -> Vec<Span> {
+    let span = |text: &str, link| Span { text: text.to_owned(), link, ..style.clone() };
+    let (mut spans, mut done) = (Vec::new(), 0);
+    for found in BARE_LINK.find_iter(text) {
+        spans.push(span(&text[done..found.start()], None));
+        spans.push(span(found.as_str(), Url::parse(found.as_str()).ok()));
+        done = found.end();
+    }
+    spans.push(span(&text[done..], None));
+    spans.retain(|span| !span.text.is_empty());
+    spans
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn bold_and_bare_links_end_before_a_particle() {
+        let blocks = parse("**\"값\"**은 https://a.test/a_(b)에서 ✔\u{fe0f} (https://b.test/?q=1).");
+        let [Block::Words { spans, .. }] = &blocks[..] else { panic!("{blocks:?}") };
+        let spans: Vec<_> = spans.iter().map(|span| (&*span.text, span.strong, span.link.is_some())).collect();
+        let plain = |text| (text, false, false);
+        let link = |text| (text, false, true);
+        assert_eq!(
+            spans,
+            [
+                ("\"값\"", true, false),
+                plain("은 "),
+                link("https://a.test/a_(b)"),
+                plain("에서 ✔ ("),
+                link("https://b.test/?q=1"),
+                plain(").")
+            ]
+        );
+    }
 
     #[test]
     fn an_image_is_only_its_words_and_only_web_links_are_links() {

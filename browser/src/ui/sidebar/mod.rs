@@ -7,8 +7,8 @@ mod skill_form;
 mod transcript;
 
 use composer::Composer;
-use eframe::egui::{self, CentralPanel, Frame, Margin, Panel, Popup, ScrollArea, Ui};
-use hermes_agent::assistant::ChatSummary;
+use eframe::egui::{self, CentralPanel, Frame, Key, Margin, Modifiers, Panel, Popup, Rect, ScrollArea, Ui};
+use hermes_agent::assistant::{ChatSummary, Sidebar};
 use lucide_icons::Icon;
 use setup::Setup;
 use skill_form::SkillForm;
@@ -22,6 +22,8 @@ use super::widgets::{self, Row, icon_button};
 #[derive(Default)]
 pub struct SidebarPanel {
     is_open: bool,
+    /// The user last put the keyboard here, so it comes back whenever a click on a button lets it go.
+    has_keyboard: bool,
     composer: Composer,
     /// While the user chooses a model.
     setup: Option<Setup>,
@@ -30,9 +32,50 @@ pub struct SidebarPanel {
 }
 
 impl SidebarPanel {
-    pub fn toggle(&mut self) {
+    pub fn toggle(&mut self, ctx: &egui::Context) {
         self.is_open ^= true;
+        self.release_keyboard(ctx);
+        self.has_keyboard = self.is_open;
         self.composer.wants_focus = true;
+    }
+
+    pub fn has_keyboard(&self) -> bool {
+        self.has_keyboard
+    }
+
+    pub fn release_keyboard(&mut self, ctx: &egui::Context) {
+        self.has_keyboard = false;
+        ctx.memory_mut(|memory| memory.surrender_focus(Composer::id()));
+    }
+
+    /// Wherever the keyboard is, and also while the panel is closed. No page sees that key.
+    pub fn stop_on_escape(&self, ctx: &egui::Context, sidebar: &Sidebar) {
+        if sidebar.is_working()
+            && !(self.is_open && self.composer.is_composing)
+            && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape))
+        {
+            sidebar.stop();
+        }
+    }
+
+    /// To be called after the panel is drawn and before the page is, which takes a keyboard that nothing has.
+    fn keep_keyboard(&mut self, ui: &Ui, panel: Rect) {
+        let press = ui.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.any_pressed()));
+        // A menu or a question that floats over the page says nothing about where the user wants to type.
+        if let Some(at) = press.filter(|at| ui.ctx().layer_id_at(*at).is_none_or(|layer| layer == ui.layer_id())) {
+            self.has_keyboard = panel.contains(at);
+            if !self.has_keyboard {
+                self.release_keyboard(ui.ctx());
+            }
+        }
+        let focused = ui.memory(|memory| memory.focused());
+        if !self.has_keyboard {
+            self.has_keyboard = focused == Some(Composer::id());
+        } else if focused == Some(widgets::page_id()) && ui.input(|input| input.key_down(Key::Tab)) {
+            self.has_keyboard = false;
+        } else if self.setup.is_none() && focused.is_none_or(|focused| focused == widgets::page_id()) {
+            ui.memory_mut(|memory| memory.request_focus(Composer::id()));
+        }
     }
 
     /// Gives whether it shows the oldest open question, which then needs no card of its own.
@@ -41,7 +84,7 @@ impl SidebarPanel {
             return false;
         }
         let (sidebar, palette) = (context.services.sidebar.clone(), palette(ui));
-        let model = sidebar.model(&context.services.settings);
+        let model = sidebar.setup().chosen(&context.services.settings);
         if model.is_none() {
             self.setup.get_or_insert_default();
         }
@@ -49,7 +92,7 @@ impl SidebarPanel {
             context.view.questions.first().filter(|open| open.client == sidebar.client() && self.setup.is_none());
         let padded = |top, bottom| Frame::new().inner_margin(Margin { left: 14, right: 14, top, bottom });
         let widest = (ui.available_width() * 0.6).max(300.0);
-        Panel::right("sidebar")
+        let panel = Panel::right("sidebar")
             .default_size(380.0)
             .size_range(300.0..=widest)
             .frame(Frame::new().fill(palette.canvas))
@@ -73,6 +116,12 @@ impl SidebarPanel {
                     ui,
                     |ui| {
                         transcript::plan(ui, &sidebar.chat().lock().plan);
+                        if let Some(open) = question {
+                            widgets::card(ui)
+                                .inner_margin(12)
+                                .stroke(egui::Stroke::new(1.0, palette.agent))
+                                .show(ui, |ui| consents.ask(ui, context, open.number, &open.question));
+                        }
                         self.composer.show(ui, context);
                     },
                 );
@@ -82,18 +131,13 @@ impl SidebarPanel {
                         |ui| {
                             padded(4, 8).show(ui, |ui| {
                                 transcript::show(ui, context, &mut self.composer);
-                                if let Some(open) = question {
-                                    widgets::card(ui)
-                                        .inner_margin(12)
-                                        .stroke(egui::Stroke::new(1.0, palette.agent))
-                                        .show(ui, |ui| consents.ask(ui, context, open.number, &open.question));
-                                }
                                 SkillForm::offer(&mut self.skill, ui, &sidebar);
                             })
                         },
                     )
                 });
             });
+        self.keep_keyboard(ui, panel.response.rect);
         question.is_some()
     }
 
@@ -106,7 +150,7 @@ impl SidebarPanel {
                 self.setup = self
                     .setup
                     .is_none()
-                    .then(|| Setup::new(sidebar.model(&context.services.settings).unwrap_or_default()));
+                    .then(|| Setup::new(sidebar.setup().chosen(&context.services.settings).unwrap_or_default()));
             }
             let earlier = icon_button(ui, Icon::History, "Earlier chats");
             if earlier.clicked() {

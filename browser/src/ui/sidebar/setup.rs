@@ -1,19 +1,23 @@
 //! The card on which a model is chosen and tried out.
 
-use eframe::egui::{self, RichText, Ui};
-use hermes_agent::assistant::ModelChoice;
+use eframe::egui::{self, RichText, ScrollArea, Ui};
+use hermes_agent::assistant::{ModelChoice, Pending};
+use hermes_agent::base::secret::Secret;
 use hermes_agent::storage::Provider;
 
 use crate::ui::context::FrameContext;
 use crate::ui::theme::palette;
-use crate::ui::widgets;
+use crate::ui::widgets::{self, Row};
 
 #[derive(Default)]
 pub struct Setup {
     choice: ModelChoice,
     key: String,
     /// What is being tried, which is what is kept if it answers.
-    trying: Option<ModelChoice>,
+    trying: Option<(ModelChoice, Pending<()>)>,
+    listing: Option<Pending<Vec<String>>>,
+    /// The names that the server has listed.
+    models: Vec<String>,
     problem: String,
 }
 
@@ -24,8 +28,13 @@ impl Setup {
 
     /// Gives whether the user is done with it.
     pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext, can_cancel: bool) -> bool {
-        let outcome = context.services.sidebar.model_test().take_if(|model_test| model_test.is_some()).flatten();
-        match outcome.and_then(|outcome| Some((outcome, self.trying.take()?))) {
+        if let Some(listed) = self.listing.as_ref().and_then(Pending::take) {
+            self.listing = None;
+            (self.models, self.problem) =
+                listed.map_or_else(|problem| (Vec::new(), problem), |names| (names, String::new()));
+        }
+        let outcome = self.trying.as_ref().and_then(|(_, test)| test.take());
+        match outcome.and_then(|outcome| Some((outcome, self.trying.take()?.0))) {
             Some((Ok(()), choice)) => {
                 keep(context, choice);
                 ui.request_repaint();
@@ -35,6 +44,29 @@ impl Setup {
             None => {}
         }
         widgets::card(ui).show(ui, |ui| self.form(ui, context, can_cancel)).inner
+    }
+
+    fn typed_key(&self) -> Option<Secret> {
+        Some(self.key.trim()).filter(|key| !key.is_empty()).map(Into::into)
+    }
+
+    /// The listed names that hold what has been typed.
+    fn model_list(&mut self, ui: &mut Ui) {
+        if self.models.is_empty() {
+            return;
+        }
+        let typed = self.choice.name.trim().to_lowercase();
+        let is_chosen = self.models.contains(&self.choice.name);
+        let names = self.models.iter().filter(|name| is_chosen || name.to_lowercase().contains(&typed));
+        let list = ScrollArea::vertical().id_salt("models").max_height(180.0).auto_shrink([false, true]);
+        list.show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for name in names {
+                if Row::new(None, name).selected(*name == self.choice.name).show(ui).clicked() {
+                    self.choice.name.clone_from(name);
+                }
+            }
+        });
     }
 
     fn form(&mut self, ui: &mut Ui, context: &FrameContext, can_cancel: bool) -> bool {
@@ -57,6 +89,7 @@ impl Setup {
         });
         let provider = self.choice.provider;
         let mut fields = vec![widgets::field(ui, &mut self.choice.name, "Model name", false)];
+        self.model_list(ui);
         if !provider.needs_key() || !self.choice.base_url.is_empty() {
             let name = format!("Address, such as {}", provider.usual_url().unwrap_or("http://localhost:8080/v1"));
             fields.push(widgets::field(ui, &mut self.choice.base_url, &name, false));
@@ -76,17 +109,19 @@ impl Setup {
             ui.colored_label(palette(ui).danger, &self.problem);
         }
         widgets::from_right(ui, |ui| {
-            let is_idle = self.trying.is_none();
+            let (is_idle, setup) = (self.trying.is_none(), context.services.sidebar.setup());
             let test = ui
                 .add_enabled_ui(is_idle, |ui| {
                     widgets::primary_button(ui, if is_idle { "Test and save" } else { "Testing…" })
                 })
                 .inner;
             if is_idle && (test.clicked() || fields.iter().any(widgets::entered)) {
-                let key = Some(self.key.trim()).filter(|key| !key.is_empty()).map(Into::into);
-                self.trying = Some(self.choice.clone());
+                let test = setup.try_model(self.choice.clone(), self.typed_key(), context.services.settings.clone());
+                self.trying = Some((self.choice.clone(), test));
                 self.problem = String::new();
-                context.services.sidebar.try_model(self.choice.clone(), key, context.services.settings.clone());
+            }
+            if ui.add_enabled(self.listing.is_none(), egui::Button::new("List models")).clicked() {
+                self.listing = Some(setup.list_models(self.choice.clone(), self.typed_key()));
             }
             can_cancel && ui.button("Cancel").clicked()
         })

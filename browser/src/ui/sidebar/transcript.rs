@@ -21,26 +21,19 @@ pub fn show(ui: &mut Ui, context: &mut FrameContext, composer: &mut Composer) {
     if chat.entries.is_empty() {
         return welcome(ui, composer);
     }
-    let mut is_first_open = true;
+    let (mut is_first_open, mut retries) = (true, false);
     for (at, entry) in chat.entries.iter().enumerate() {
         match entry {
-            ChatEntry::Request { text, .. } => {
-                ui.add_space(4.0);
-                let bubble = Frame::new()
-                    .fill(palette.accent.gamma_multiply(0.14))
-                    .corner_radius(12)
-                    .inner_margin(Margin::symmetric(12, 8));
-                let words =
-                    ui.painter().layout(text.clone(), widgets::body(), palette.text, ui.available_width() - 64.0);
-                ui.with_layout(Layout::top_down(Align::Max), |ui| {
-                    bubble.show(ui, |ui| ui.add(egui::Label::new(words).selectable(true)))
-                });
-            }
+            ChatEntry::Request { text, .. } => request(ui, text),
             ChatEntry::Reply { text, steps, .. } => {
                 if !text.trim().is_empty()
                     && let Some(link) = ui.push_id(at, |ui| markdown::show(ui, text)).inner
                 {
                     context.emit(Action::OpenInNewTab(link));
+                }
+                let is_last = at + 1 == chat.entries.len();
+                if steps.is_empty() && !(is_working && is_last) {
+                    retries |= ui.push_id(("buttons", at), |ui| answer_buttons(ui, context, text, is_last)).inner;
                 }
                 for (place, step) in steps.iter().enumerate().filter(|(_, step)| step.tool != "update_plan") {
                     let is_running = step.outcome.is_none() && std::mem::take(&mut is_first_open);
@@ -56,9 +49,47 @@ pub fn show(ui: &mut Ui, context: &mut FrameContext, composer: &mut Composer) {
             }
         }
     }
+    chat.unread.iter().for_each(|text| request(ui, text));
     if is_working && is_first_open {
         ui.label(RichText::new("Thinking…").size(12.5).color(palette.agent));
     }
+    if !is_working && matches!(chat.entries.last(), Some(ChatEntry::Notice { is_failure: true, .. })) {
+        retries |= widgets::chip(ui, Icon::RotateCcw, "Retry", "Retry", palette.accent).clicked();
+    }
+    drop(chat);
+    if retries {
+        sidebar.retry(context.services.settings.clone());
+    }
+}
+
+fn request(ui: &mut Ui, text: &str) {
+    let palette = palette(ui);
+    ui.add_space(4.0);
+    let bubble =
+        Frame::new().fill(palette.accent.gamma_multiply(0.14)).corner_radius(12).inner_margin(Margin::symmetric(12, 8));
+    let words = ui.painter().layout(text.to_owned(), widgets::body(), palette.text, ui.available_width() - 64.0);
+    ui.with_layout(Layout::top_down(Align::Max), |ui| {
+        bubble.show(ui, |ui| ui.add(egui::Label::new(words).selectable(true)))
+    });
+}
+
+/// Gives whether Retry was clicked.
+fn answer_buttons(ui: &mut Ui, context: &mut FrameContext, text: &str, can_retry: bool) -> bool {
+    if text.trim().is_empty() {
+        return false;
+    }
+    let color = palette(ui).weak;
+    let buttons = ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let mut button = |icon, label| widgets::tinted_icon_button(ui, icon, label, 26.0, color).clicked();
+        (button(Icon::Copy, "Copy"), can_retry && button(Icon::RotateCcw, "Retry"))
+    });
+    let (copies, retries) = buttons.inner;
+    if copies {
+        ui.ctx().copy_text(text.to_owned());
+        context.emit(Action::Toast("Copied".to_owned()));
+    }
+    retries
 }
 
 fn welcome(ui: &mut Ui, composer: &mut Composer) {

@@ -2,17 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use genai::adapter::AdapterKind;
-use genai::resolver::{AuthData, Endpoint};
-use genai::{ModelIden, ServiceTarget};
 use url::Url;
 
 use crate::base::address;
 use crate::base::secret::Secret;
 use crate::storage::{Provider, Settings};
 
-const DEFAULT_MAX_STEPS: usize = 100;
-const DEFAULT_CONTEXT_TOKENS: usize = 64_000;
+/// What users paste at the end of a server's address.
+const ENDPOINTS: [&str; 4] = ["/chat/completions", "/responses", "/messages", "/api/chat"];
 
 /// A model as the user names it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,12 +37,20 @@ impl ModelChoice {
         Some(Self { provider, name, base_url })
     }
 
-    fn url(&self) -> Result<Url, String> {
+    /// The folder that the provider's paths are under, with the query that each request carries.
+    pub(super) fn url(&self) -> Result<Url, String> {
         let text = Some(self.base_url.trim()).filter(|url| !url.is_empty()).or(self.provider.usual_url());
         let text = text.ok_or("An OpenAI-compatible server needs its address, such as http://localhost:8080/v1.")?;
-        let url = Url::parse(&format!("{}/", text.trim_end_matches('/').trim_end_matches("/chat/completions"))).ok();
-        url.filter(|url| url.scheme().starts_with("http"))
-            .ok_or_else(|| "The model's address is not a URL. Write one such as http://localhost:8080/v1.".to_owned())
+        let url = if text.contains("://") { Url::parse(text).ok() } else { with_likely_scheme(text) };
+        let mut url = url
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or("The model's address is not a URL. Write one such as http://localhost:8080/v1.")?;
+        let path = url.path().trim_end_matches('/');
+        let folder = ENDPOINTS.iter().find_map(|endpoint| path.strip_suffix(endpoint)).unwrap_or(path);
+        // Ollama's own API is at the root, and its OpenAI-compatible one under /v1.
+        let folder = if self.provider == Provider::Ollama { folder.trim_end_matches("/v1") } else { folder };
+        url.set_path(&format!("{folder}/"));
+        Ok(url)
     }
 
     /// What its key is kept under: the provider, or another server's origin. So no key goes where it was not meant to.
@@ -56,6 +61,12 @@ impl ModelChoice {
         } else {
             url.origin().ascii_serialization()
         })
+    }
+
+    /// Whether it is worth unlocking the vault for. A server on this machine seldom wants a key.
+    pub fn may_have_key(&self) -> bool {
+        self.provider.needs_key()
+            || (self.provider == Provider::Compatible && self.url().is_ok_and(|url| !address::is_loopback(&url)))
     }
 
     pub fn key_in_variables(&self, variable: &dyn Fn(&str) -> Option<String>) -> Option<Secret> {
@@ -76,68 +87,15 @@ impl ModelChoice {
     }
 }
 
-/// A model that can be called.
-#[derive(Clone)]
-pub struct Model {
-    pub(super) client: genai::Client,
-    pub(super) target: ServiceTarget,
-    pub(super) url: Url,
-    pub(super) key: Option<Secret>,
-    pub(super) sees: bool,
-    pub(super) context_tokens: usize,
-    pub(super) max_steps: usize,
-}
-
-impl Model {
-    pub fn new(choice: &ModelChoice, key: Option<Secret>, settings: &Settings) -> Result<Self, String> {
-        let (url, provider) = (choice.url()?, choice.provider);
-        if choice.name.trim().is_empty() {
-            return Err("The model has no name. Give the one that its provider lists.".to_owned());
-        }
-        if key.is_none() && provider.needs_key() {
-            return Err(format!(
-                "There is no API key for {}. Enter it in the sidebar's set-up, run `hermes-browser vault key {}`, or \
-                 set HERMES_API_KEY.",
-                provider.label(),
-                choice.key_name()?
-            ));
-        }
-        let adapter = match provider {
-            Provider::Anthropic => AdapterKind::Anthropic,
-            Provider::OpenAi | Provider::Compatible => AdapterKind::OpenAI,
-            Provider::Gemini => AdapterKind::Gemini,
-            Provider::DeepSeek => AdapterKind::DeepSeek,
-            Provider::Ollama => AdapterKind::Ollama,
-        };
-        // A redirect would take the key along, in a header that nothing knows to strip.
-        let mut http = reqwest::Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(super::turn::CONNECT_TIMEOUT)
-            .read_timeout(super::turn::READ_TIMEOUT);
-        if address::is_loopback(&url) {
-            http = http.no_proxy();
-        }
-        let client = http
-            .build()
-            .map_err(|error| error.to_string())
-            .and_then(|http| genai::Client::builder().with_reqwest(http).build().map_err(|error| error.to_string()));
-        let auth = AuthData::from_single(key.as_ref().map_or("none", Secret::expose));
-        Ok(Self {
-            client: client.map_err(|cause| format!("No connection to a model can be made: {cause}."))?,
-            target: ServiceTarget {
-                endpoint: Endpoint::from_owned(url.as_str()),
-                auth,
-                model: ModelIden::new(adapter, choice.name.trim().to_owned()),
-            },
-            url,
-            key,
-            sees: settings
-                .model_sees
-                .unwrap_or(matches!(provider, Provider::Anthropic | Provider::OpenAi | Provider::Gemini)),
-            context_tokens: settings.model_context_tokens.unwrap_or(DEFAULT_CONTEXT_TOKENS),
-            max_steps: settings.max_steps.unwrap_or(DEFAULT_MAX_STEPS),
-        })
-    }
+/// Servers on this machine or on the local network seldom have a certificate.
+fn with_likely_scheme(address: &str) -> Option<Url> {
+    let plain = Url::parse(&format!("http://{address}")).ok()?;
+    let is_local = match plain.host()? {
+        url::Host::Ipv4(ip) => ip.is_private(),
+        url::Host::Ipv6(ip) => ip.is_unique_local(),
+        url::Host::Domain(name) => !name.contains('.') || name.ends_with(".local"),
+    };
+    if is_local || address::is_loopback(&plain) { Some(plain) } else { Url::parse(&format!("https://{address}")).ok() }
 }
 
 #[cfg(test)]
@@ -149,6 +107,24 @@ mod tests {
             |name: &str| variables.iter().find(|(given, _)| *given == name).map(|(_, value)| (*value).to_owned());
         let choice = ModelChoice::of(&Settings::default(), &variable).unwrap();
         (choice.provider, choice.key_in_variables(&variable))
+    }
+
+    #[test]
+    fn an_address_is_taken_as_people_paste_it() {
+        for (provider, typed, meant) in [
+            (Provider::Compatible, "localhost:8080/v1", "http://localhost:8080/v1/"),
+            (Provider::Compatible, "192.168.1.5:1234/v1/chat/completions", "http://192.168.1.5:1234/v1/"),
+            (Provider::Compatible, " api.groq.test/openai/v1/ ", "https://api.groq.test/openai/v1/"),
+            (
+                Provider::Compatible,
+                "https://a.test/d/chat/completions?api-version=1",
+                "https://a.test/d/?api-version=1",
+            ),
+            (Provider::Ollama, "gpu:11434/v1", "http://gpu:11434/"),
+        ] {
+            let choice = ModelChoice { provider, name: String::new(), base_url: typed.to_owned() };
+            assert_eq!(choice.url().unwrap().as_str(), meant);
+        }
     }
 
     #[test]
