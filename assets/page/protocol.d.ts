@@ -10,7 +10,7 @@ export type DomRect = { x: number; y: number; width: number; height: number };
 export type SearchEngine = { name: string; label?: string | null; url: Template; page?: string | null; title?: string | null; snippet?: string | null; address?: string | null; ads?: string | null; empty?: string | null; challenge?: string | null; challenge_text?: string | null };
 export type Template = string;
 export type SearchPage = { results: Array<SearchResult>; outcome: SearchOutcome };
-export type SearchResult = { title: string; url: string; snippet: string };
+export type SearchResult = { title: string; url: string; snippet: string; site: string };
 export type SearchOutcome = "known" | "guessed" | "challenge";
 export type Asset = { url: string; kind: string; loaded?: boolean | null };
 export type Metrics = { x: number; y: number; width: number; height: number; pageWidth: number; pageHeight: number };
@@ -20,9 +20,11 @@ export type FoundElement = { id: number; label: string; around?: string | null; 
 export type FrameViewport = { x: number; y: number; scale: number };
 export type DomPoint = { x: number; y: number };
 export type ElementFingerprint = { role: string; name: string; field: string; around: string; among: number };
-export type Actionability = { enabled: boolean; forKeys: boolean; startsTracking: boolean; guardsPress: boolean };
+export type Actionability = { enabled: boolean; forKeys: boolean; startsTracking: boolean; guardsPress: boolean; isJudged: boolean };
 export type Hit = { point: DomPoint; activates?: Activation | null; sceneIsStale: boolean; mayBeMoving: boolean };
-export type Activation = { label: string; words: Array<string> };
+export type Activation = { label: string; trigger: Trigger; words: Array<string>; icon: string; surroundings: string; isInDialog: boolean; form?: FormSummary | null };
+export type Trigger = "button" | "confirmation" | "entry" | "choice" | "link" | "editing";
+export type FormSummary = { method: string; action: string; fields: Array<[string, string]>; takesPayment: boolean; signsIn: boolean; hasMessage: boolean };
 export type PressVerdict = "hit" | "missed" | "unseen";
 export type Focus = { id?: number | null; label: string; isFrame: boolean; holdsSecret: boolean; activates?: Activation | null; frames: Array<number> };
 export type FieldInfo = { id: number; label: string; kind: FieldKind; multiline: boolean; selectsByKey: boolean; secret: boolean; checked: boolean; value: string; drawnText?: string | null; isCodeBox: boolean; runOnValue?: string | null; listsOptions: boolean; segments: Array<Segment> };
@@ -41,7 +43,7 @@ export type FindInPageResult = { current: number; total: number };
 export type FailureCode = "document_replaced" | "stale_element" | "invalid_args" | "not_found" | "ambiguous" | "not_actionable" | "value_rejected" | "script_error" | "too_large" | "denied" | "threw";
 
 export interface Operations {
-  rows: Operation<{ mode: RowMode; interactive: boolean; geometry: boolean } & Partial<Handle>, PageRows>;
+  rows: Operation<{ mode: RowMode; interactive: boolean; geometry: boolean; onScreen: boolean } & Partial<Handle>, PageRows>;
   html: Operation<object & Partial<Handle>, string>;
   visibleHtml: Operation<object & Partial<Handle>, string>;
   identify: Operation<object & Handle, ElementIdentity>;
@@ -101,6 +103,7 @@ export interface Operations {
   fillLogin: Operation<{ fills: Array<LoginFill> } & Handle, void>;
   lostLogin: Operation<object & Handle, string | null>;
   typedLogin: Operation<object, TypedLogin | null>;
+  learnSecrets: Operation<{ secrets: Array<string> }, void>;
   beginEvaluation: Operation<object, void>;
   endEvaluation: Operation<object, string | null>;
   evaluate: Operation<object & Partial<Handle>, unknown>;
@@ -111,5 +114,5 @@ export interface Operations {
   leaveFullscreen: Operation<object, void>;
   element: Operation<object & Handle, unknown>;
   possibleHosts: Operation<object, unknown>;
-  isFirstRun: Operation<{ name: string; code?: string | null }, boolean>;
+  isFirstRun: Operation<{ name: string }, boolean>;
 }
