@@ -69,6 +69,6 @@ impl Client {
 /// A yes ticks only the boxes that it must, and so holds for this one call.
 fn answer(schema: &Value, approve: bool) -> Value {
     let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let content: Map<_, _> = required.map(|field| (field.to_owned(), true.into())).collect();
-    if approve { json!({"action": "accept", "content": content}) } else { json!({"action": "decline"}) }
+    let content: Map<_, _> = required.map(|field| (field.to_owned(), approve.into())).collect();
+    json!({"action": if approve { "accept" } else { "decline" }, "content": content})
 }

@@ -117,7 +117,7 @@ fn the_model_is_told_the_selection_and_what_is_on_screen() {
         <h2 style='margin-top:3000px'>Bottom</h2>Closing",
     );
     browser.eval("b.scrollIntoView({block: 'center'}); getSelection().selectAllChildren(b)");
-    assert_eq!(env.run(&["ask", "Translate this", "--client", "test"]).1.trim(), "Done.");
+    assert_eq!(env.run(&["ask", "Translate this"]).1.trim(), "Done.");
     let told = last_message(&model.requests()[0]);
     assert_has(&told, &[r#"selection \"these words\""#, "Middle", "again"]);
     assert_lacks(&told, &["Top", "Opening", "Bottom", "Closing"]);

@@ -13,7 +13,8 @@ fn bundle(main: &str) -> Result<String, String> {
 #[test]
 fn a_bundle_runs_as_its_modules_would() {
     let code = bundle("import {\n  two,\n} from \"./a.js\";\n// A note.\nconsole.log(two\n  * 3);\n").unwrap();
-    let printed = std::process::Command::new("node").args(["-e", &code]).output().unwrap().stdout;
+    let printed =
+        std::process::Command::new("node").args(["-e", &format!("(() => {{ {code} }})()")]).output().unwrap().stdout;
     assert_eq!(printed, b"6\n");
     hermes_tests::assert_lacks(&code, &["Two.", "A note."]);
 }

@@ -60,7 +60,7 @@ fn cookies_and_storage_survive_a_kill_with_or_without_a_vault() {
 }
 
 #[test]
-fn a_file_is_imported_whole_or_not_at_all() {
+fn a_files_faulty_entries_are_named_and_the_rest_imported() {
     let env = TestEnv::default();
     let browser = env.serve(&[]);
     let import = |text: &str| {
@@ -68,8 +68,8 @@ fn a_file_is_imported_whole_or_not_at_all() {
         env.run(&["cookies", "import", "--path", "cookies.txt"])
     };
     let (code, said) = import("127.0.0.1\tFALSE\t/\tFALSE\t0\tfirst\t1\nbroken");
-    assert_eq!(code, 1);
-    assert_has(&said, &["line 2"]);
+    assert_eq!((code, import("broken").0), (0, 1));
+    assert_has(&said, &["count: 1", "line 2"]);
     assert_has(
         &import(
             "127.0.0.1\tFALSE\t/\tFALSE\t0\ta\t1\n127.0.0.1\tFALSE\t/\tFALSE\t5\told\t1\n\
@@ -78,7 +78,7 @@ fn a_file_is_imported_whole_or_not_at_all() {
         .1,
         &["count: 1", "have expired: \"old\"", "\"__Secure-b\""],
     );
-    assert_eq!(sent(&env.site, &browser, "/who"), "a=1");
+    assert_eq!(sent(&env.site, &browser, "/who"), "a=1 first=1");
     browser
         .call("cookies", json!({"action": "import", "path": env.dir.join("cookies.txt")}))
         .fails("denied", "--files");

@@ -54,3 +54,15 @@ fn http_sign_in_is_a_dialog() {
     let result = browser.call("dialog", json!({"accept": true, "promptText": "kim:p:w"})).ok();
     assert_eq!((&result["changes"], &result["url"]), (&json!("\"Welcome\"\n"), &json!(url)));
 }
+
+#[test]
+fn a_dialog_that_may_not_be_accepted_does_not_hold_the_tab() {
+    let env = TestEnv::default();
+    let browser = env.serve(&["--mode", "agent"]);
+    let page = env.site.page(r#"<button onclick="report(confirm('Delete all photos?'))">More</button>"#);
+    browser.open(&page).ok();
+    browser.click("More").ok();
+    browser.call("dialog", json!({"accept": true})).fails("needs_approval", "Delete all photos");
+    browser.open(&page).ok();
+    assert_lacks(&env.site.reports().concat(), &["true"]);
+}

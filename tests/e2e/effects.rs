@@ -37,7 +37,7 @@ fn every_route_to_a_consequential_request_is_held() {
             click(),
         ),
         (
-            "<button id=c onclick=\"new Worker(URL.createObjectURL(new Blob([`fetch('${origin}/x', {method:
+            "<button id=c onclick=\"new Worker(window.URL.createObjectURL(new Blob([`fetch('${origin}/x', {method:
             'DELETE'})`]))); send('GET', '/slow')\">Hmm</button>"
                 .to_owned(),
             click(),

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use hermes_tests::*;
 use serde_json::json;
 
+/// The fixtures hold only the tables that are read.
+const NO_KEYS: &str = "PRAGMA foreign_keys = OFF;";
+
 /// Makes the profile that the browser's fixtures were dumped from, where that browser keeps it.
 fn install(env: &TestEnv, browser: &str, place: &str) -> PathBuf {
     let profile = env.dir.join(place);
@@ -12,7 +15,10 @@ fn install(env: &TestEnv, browser: &str, place: &str) -> PathBuf {
     for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(browser).read_dir().unwrap().flatten() {
         let (name, text) = (entry.file_name().into_string().unwrap(), std::fs::read_to_string(entry.path()).unwrap());
         match name.strip_suffix(".sql") {
-            Some(name) => rusqlite::Connection::open(profile.join(name)).unwrap().execute_batch(&text).unwrap(),
+            Some(name) => rusqlite::Connection::open(profile.join(name))
+                .unwrap()
+                .execute_batch(&(NO_KEYS.to_owned() + &text))
+                .unwrap(),
             None => std::fs::write(profile.join(name), text).unwrap(),
         }
     }

@@ -118,7 +118,7 @@ fn a_long_wait_reports_progress() {
 
 #[test]
 fn a_clients_roots_are_its_folders_unless_files_is_given() {
-    for (flags, answer) in [(&[][..], "Minutes"), (&["--files", "files"], "blocked")] {
+    for (flags, answer) in [(&[][..], "Minutes"), (&["--files", "files"], "outside the folders")] {
         let env = TestEnv::default();
         let root = env.dir.join("my work");
         std::fs::create_dir(&root).unwrap();

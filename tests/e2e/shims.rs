@@ -104,7 +104,10 @@ fn what_is_inert_takes_neither_focus_nor_pointer() {
     browser.eval("part.addEventListener('click', () => report('clicked'))");
     for selector in ["#within", "button"] {
         let point = browser.call("eval", json!({"code": corner, "selector": selector})).ok()["value"].clone();
-        browser.call("click", point).ok();
+        let clicked = browser.call("click", point);
+        if selector == "#within" {
+            clicked.fails("not_actionable", "did not reach");
+        }
         assert_ne!(browser.eval("document.activeElement.id"), "within");
     }
     assert_eq!(env.site.reports(), [""; 0]);

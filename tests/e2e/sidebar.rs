@@ -13,7 +13,9 @@ pub fn open_sidebar(desktop: &Desktop) {
 }
 
 pub fn await_in_chat(env: &TestEnv, text: &str) {
-    eventually(text, || env.files_holding(text).into_iter().find(|file| file.contains("chats")));
+    eventually(text, || {
+        env.files_holding(text).into_iter().find(|file| file.contains("chats") && file.ends_with(".json"))
+    });
 }
 
 #[test]
@@ -62,7 +64,7 @@ fn after_an_approval_the_keys_steer_the_agent_and_never_reach_the_page() {
     let (env, desktop) = (TestEnv::default(), Desktop::start());
     let model = ModelServer::start(&env, Format::Compatible, |turn, _| match turn {
         0 => Turn::Call(vec![
-            ("browser_click", json!({"text": "Delete coupon"}).to_string()),
+            ("browser_click", json!({"text": "Delete account"}).to_string()),
             ("browser_click", json!({"selector": "input"}).to_string()),
             ("browser_click", json!({"text": "Place order"}).to_string()),
             ("browser_click", json!({"text": "Compare"}).to_string()),
@@ -70,7 +72,7 @@ fn after_an_approval_the_keys_steer_the_agent_and_never_reach_the_page() {
         _ => Turn::Say("I have held off."),
     });
     let page = env.site.page(&format!(
-        r#"<body style=background:#f00 onkeydown="report('key')">{BUTTON}<button>Delete coupon</button>
+        r#"<body style=background:#f00 onkeypress="report('key')">{BUTTON}<button>Delete account</button>
         <form onsubmit="report('ordered'); return false"><input onfocus="report('focused')"><button>Place order</form>"#
     ));
     let _browser = desktop.open(&env, &[&page]);

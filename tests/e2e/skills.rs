@@ -9,7 +9,7 @@ fn skill(browser: &Browser, action: &str, inputs: Value) -> Reply {
 fn a_skill_survives_a_new_layout_and_stops_where_it_no_longer_fits() {
     let env = TestEnv::default();
     let row = |city: &str| {
-        format!(r#"<li>{city} <button onclick="report('booked {city} for ' + who.value + size.value)">Book</button>"#)
+        format!(r#"<li>{city} <button onclick="report('booked {city} for ' + who.value + size.value)">Pick</button>"#)
     };
     let form = "<label>Name <input id=who></label><label>Size <select id=size><option>S<option>L</select></label>";
     let page = |html: String| env.site.route("/", Answer::page(&html));
@@ -25,7 +25,7 @@ fn a_skill_survives_a_new_layout_and_stops_where_it_no_longer_fits() {
         )
         .ok();
     browser.call("click", json!({"text": "Absent", "timeoutMs": 0})).fails("not_found", "");
-    browser.call("batch", json!({"steps": [{"name": "browser_click", "args": {"text": "Book", "index": 0}}]})).ok();
+    browser.call("batch", json!({"steps": [{"name": "browser_click", "args": {"text": "Pick", "index": 0}}]})).ok();
     skill(&browser, "save", json!({"who": "Lee"})).fails("invalid_args", "\"Kim\"");
     assert_eq!(
         skill(&browser, "save", json!({"who": "Kim", "city": "Seoul"})).ok()["steps"].as_array().unwrap().len(),
@@ -35,7 +35,7 @@ fn a_skill_survives_a_new_layout_and_stops_where_it_no_longer_fits() {
 
     let browser = env.serve(&["--mode", "agent"]);
     page(format!(
-        "<button>Book now</button><ol>{}</ol><div>{form}</div>",
+        "<button>Pick now</button><ol>{}</ol><div>{form}</div>",
         ["Jeju", "Busan", "Seoul"].map(row).concat()
     ));
     skill(&browser, "run", json!({"town": "Busan"})).fails("invalid_args", "\"city\"");
@@ -43,8 +43,8 @@ fn a_skill_survives_a_new_layout_and_stops_where_it_no_longer_fits() {
     let run = || browser.call("skill", json!({"action": "run", "name": "book", "timeoutMs": 1500}));
     page(format!("{form}<ul>{}</ul>", row("Jeju")));
     run().fails("ambiguous", "Step 3 of 3");
-    page(format!(r#"{form}<button onclick="report('near')">Book and pay</button>"#));
-    run().fails("not_found", "The page has no button \"Book\"");
+    page(format!(r#"{form}<button onclick="report('near')">Pick and pay</button>"#));
+    run().fails("not_found", "The page has no button \"Pick\"");
     assert_eq!(env.site.reports(), ["booked Seoul for KimL", "booked Busan for \"{{city}}L"]);
     assert_eq!(skill(&browser, "remove", json!({})).text("skills"), "[]");
 }

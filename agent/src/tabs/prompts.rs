@@ -7,6 +7,8 @@ use crate::engine::{Answer, Dialog, Prompt, PromptId};
 #[derive(Default)]
 pub(crate) struct Prompts {
     open: Option<(PromptId, Prompt)>,
+    /// The dialog that a client wanted to accept, and was not allowed to.
+    refused: Option<PromptId>,
     upload: Option<Upload>,
 }
 
@@ -28,6 +30,14 @@ impl Prompts {
             Some((_, Prompt::Dialog(dialog))) => Some(dialog),
             _ => None,
         }
+    }
+
+    pub fn mark_refused(&mut self) {
+        self.refused = self.open.as_ref().map(|(id, _)| *id);
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.open.as_ref().is_some_and(|(id, _)| Some(*id) == self.refused)
     }
 
     pub fn upload(&self) -> Option<&Upload> {

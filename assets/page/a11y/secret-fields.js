@@ -27,8 +27,10 @@ function editableText(element) {
 }
 
 /** @param {Element} field */
-export function isSecretField(field) {
-  if (secretFields.has(field)) return true;
+export const isSecretField = (field) => secretFields.has(field) || hasKnownSecret(field);
+
+/** @param {Element} field */
+function hasKnownSecret(field) {
   const value = editableText(field);
   if (!value) return false;
   if (holdsSecret(value)) return true;
@@ -73,7 +75,7 @@ export function markLoginFilled() {
 export function markScripted() {
   if (hasLogin) throw new Failure("denied", "A saved login has been filled into this page, so no code may run in it.");
   const fields = allRoots().flatMap((root) => queryAll(root, "input, textarea"));
-  if (fields.some((field) => !callerOwned.has(field) && !secretFields.has(field) && isSecretField(field)))
+  if (fields.some((field) => !callerOwned.has(field) && hasKnownSecret(field)))
     throw new Failure("denied", "A field of this page holds a saved password, so no code may run in it.");
   isScripted = true;
 }

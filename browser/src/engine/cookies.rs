@@ -63,6 +63,10 @@ impl Jar {
             servo.set_cookie_for_url(place, for_servo(&cookie), Some(Box::new(|| {})));
             self.cookies.insert(cookie.key(), cookie);
         }
+        // The jar answers in order, so after this no load can overtake them.
+        if let Some(place) = self.cookies.values().find_map(Cookie::url) {
+            servo.cookies_for_url(place, CookieSource::HTTP);
+        }
     }
 
     pub fn set(&mut self, servo: &SiteDataManager, cookies: &[Cookie]) {

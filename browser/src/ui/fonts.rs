@@ -21,6 +21,7 @@ const FALLBACKS: &[&[&str]] = &[
     &["Noto Sans CJK KR", "Source Han Sans", "Apple SD Gothic Neo", "Malgun Gothic", "NanumGothic"],
     &["PingFang SC", "Microsoft YaHei", "WenQuanYi Micro Hei", "Droid Sans Fallback"],
     &["Hiragino Sans", "Yu Gothic", "IPAGothic"],
+    &["Noto Color Emoji", "Apple Color Emoji", "Segoe UI Emoji"],
     &["DejaVu Sans", "Arial Unicode MS", "Arial"],
 ];
 

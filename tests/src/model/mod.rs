@@ -34,13 +34,18 @@ impl Format {
         Self::Ollama,
     ];
 
+    /// Other providers have names with an ending that a library may mistake for an option.
+    fn model_name(self) -> &'static str {
+        if self == Self::Gemini { "scripted" } else { "scripted-max" }
+    }
+
     /// The provider's name in the settings, and the path that it is called at.
     fn route(self) -> (&'static str, &'static str) {
         match self {
             Self::Compatible | Self::GeminiCompatible => ("compatible", "/v1/chat/completions"),
             Self::Anthropic => ("anthropic", "/v1/messages"),
             Self::Responses => ("openai", "/v1/responses"),
-            Self::Gemini => ("gemini", "/v1/models/scripted-max:streamGenerateContent"),
+            Self::Gemini => ("gemini", "/v1/models/scripted:streamGenerateContent"),
             Self::DeepSeek => ("deepseek", "/v1/chat/completions"),
             Self::Ollama => ("ollama", "/api/chat"),
         }
@@ -70,8 +75,6 @@ pub struct ModelServer {
 
 impl ModelServer {
     pub const KEY: &str = "sk-scripted-0123456789";
-    /// Its ending is one that a library may mistake for an option.
-    pub const NAME: &str = "scripted-max";
 
     /// Makes it the test's model. `script` is given the count of earlier turns and the request.
     pub fn start(env: &TestEnv, format: Format, script: impl Fn(usize, &Value) -> Turn + Send + 'static) -> Self {
@@ -112,7 +115,7 @@ impl ModelServer {
         std::fs::create_dir_all(&env.profile).unwrap();
         let settings = format!(
             "model = '{}'\nmodel_provider = '{provider}'\nmodel_base_url = '{}/v1'\nmodel_sees = true\nmax_steps = 60\n",
-            Self::NAME,
+            format.model_name(),
             site.origin
         );
         std::fs::write(env.profile.join("settings.toml"), settings).unwrap();

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
-use super::{Format, ModelServer};
+use super::Format;
 
 type Verdict = Result<(), &'static str>;
 
@@ -21,7 +21,7 @@ pub(super) fn messages(request: &Value) -> &[Value] {
 }
 
 pub(super) fn check(format: Format, request: &Value) -> Verdict {
-    require(format == Format::Gemini || request["model"] == ModelServer::NAME, "no such model")?;
+    require(format == Format::Gemini || request["model"] == format.model_name(), "no such model")?;
     let messages = messages(request);
     let first = messages.iter().find(|message| message["role"] != "system");
     require(first.is_some_and(|first| first["role"] == "user"), "the first message must be the user's")?;

@@ -8,6 +8,7 @@ use crate::base::address;
 use crate::base::error::fail;
 use crate::base::ids::TabId;
 use crate::base::text::quote;
+use crate::engine::Answer;
 use crate::engine::Command;
 use crate::gate::{Alias, CommonArgs, Replay, Shorthand, SkillInput, Spec, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::page::{Action, LOAD_TIMEOUT, Page, unless_dialog};
@@ -84,6 +85,10 @@ pub(crate) fn permitted_url(context: &ToolContext, text: &str) -> Result<Url> {
 
 pub(super) async fn navigate_tab(context: &ToolContext, tab: TabId, url: Url) -> Result<ToolOutput> {
     let page = Page::lock(context.env(), tab, LOAD_TIMEOUT).await?;
+    // No is the only answer left to a dialog that may not be accepted.
+    if page.with_tab(|tab| tab.prompts.is_refused())? {
+        context.browser().tabs.update(|tabs| tabs.answer(tab, Answer::Dismiss));
+    }
     page.check_no_dialog()?;
     if url.scheme() == "data" {
         // It carries a page, and so a script, of the caller's own making.

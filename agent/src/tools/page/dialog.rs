@@ -55,7 +55,10 @@ impl Tool for AnswerDialog {
         }
         let was_loading = page.with_tab(|tab| tab.navigation.is_loading())?;
         let mut action = Action::resume(page)?;
-        action.authorize(None, confirmation.as_ref()).await?;
+        if let Err(refusal) = action.authorize(None, confirmation.as_ref()).await {
+            action.page.with_tab_mut(|tab| tab.prompts.mark_refused())?;
+            return Err(refusal.into());
+        }
         action.mark_dispatched();
         context.browser().tabs.update(|tabs| tabs.answer(action.page.tab, answer));
 

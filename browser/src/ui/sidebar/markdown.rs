@@ -14,7 +14,7 @@ const SIZE: f32 = 13.5;
 const INDENT: f32 = 20.0;
 /// CommonMark takes no `**` between punctuation and a letter, as in `**"값"**은`. This stands in for a letter there.
 const FILLER: char = '\u{e000}';
-/// The joiner, the selector and the skin tones that make one emoji of several. The bundled font has the parts alone.
+/// The joiner, the selector and the skin tones that make one emoji of several. Not every font can join them.
 const EMOJI_MODIFIERS: [char; 7] = ['\u{200d}', '\u{fe0f}', '🏻', '🏼', '🏽', '🏾', '🏿'];
 
 static BOLD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\*\*([^*\s][^*\n]*)\*\*").expect("a constant"));
