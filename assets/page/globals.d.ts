@@ -10,6 +10,8 @@ export interface Host {
   shadowRootOf(element: Element): ShadowRoot | null;
   shadowRootsIn(root: Document | ShadowRoot): ShadowRoot[];
   adoptShadowRoot(host: Element, root: ShadowRoot): void;
+  /** Runs a function that changes nothing in the DOM, and so may be given remembered answers. */
+  whileUnchanged<T>(read: () => T): T;
   /** These take and give the page's own objects, and no views. */
   natives: typeof import("../realm/natives.js");
   classOf(raw: object): string;

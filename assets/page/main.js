@@ -8,6 +8,9 @@ import { clearCache } from "./core/memo.js";
 import { collectEvidence, takeEvidence } from "./core/secrets.js";
 import { operations, RAW_RESULTS } from "./rpc.js";
 
+/** The operations that go over the whole page and change nothing. */
+const ONLY_READ = new Set(["rows", "allText", "shownText", "find"]);
+
 const documentId = Math.floor(Math.random() * 2 ** 48) + 1;
 
 /** @param {unknown} error */
@@ -57,7 +60,7 @@ export function run(name, args, code) {
       operations[/** @type {keyof operations} */ (name)]
     );
     clearCache();
-    const value = operation(args, code);
+    const value = ONLY_READ.has(name) ? HOST.whileUnchanged(() => operation(args, code)) : operation(args, code);
     if (!RAW_RESULTS.has(name)) return value instanceof Promise ? encodeLater(value) : encode({ value });
     return Array.isArray(value) ? HOST.natives.list(...value.map(HOST.rawOf)) : HOST.rawOf(value);
   } catch (error) {

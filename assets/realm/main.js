@@ -46,7 +46,9 @@ function attachTo(global) {
   let rawHooks;
   /** @type {Host} */
   const host = {
-    ...bridge(natives, ["shadowRootOf", "shadowRootsIn", "adoptShadowRoot"]),
+    ...bridge(natives, ["shadowRootsIn", "adoptShadowRoot"]),
+    shadowRootOf: (element) => views.shadowRootOf(element),
+    whileUnchanged: (read) => views.whileUnchanged(read),
     natives,
     classOf,
     rawOf,

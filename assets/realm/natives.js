@@ -112,6 +112,70 @@ export function shadowRootsIn(root) {
   return found;
 }
 
+const [firstChildOf, nextSiblingOf, localNameOf, namespaceOf, hasAttributes, attributeNamesOf, rectOf] = [
+  nativeOf("Node", "firstChild"),
+  nativeOf("Node", "nextSibling"),
+  nativeOf("Element", "localName"),
+  nativeOf("Element", "namespaceURI"),
+  nativeOf("Element", "hasAttributes"),
+  nativeOf("Element", "getAttributeNames"),
+  nativeOf("Element", "getBoundingClientRect"),
+];
+const propertyOf = nativeOf("CSSStyleDeclaration", "getPropertyValue");
+const [xOf, yOf, widthOf, heightOf] = ["x", "y", "width", "height"].map((name) => nativeOf("DOMRectReadOnly", name));
+/** @type {Record<string, string>} */
+const NAMESPACE_MARKS = Object.create(null);
+NAMESPACE_MARKS["http://www.w3.org/1999/xhtml"] = "h";
+NAMESPACE_MARKS["http://www.w3.org/2000/svg"] = "s";
+
+/** @param {Element} element */
+function describeElement(element) {
+  const mark = NAMESPACE_MARKS[apply(namespaceOf, element, [])] ?? "?";
+  let line = ` ${mark}${apply(localNameOf, element, [])} ${shadowRootOf(element) ? "host" : ""}`;
+  if (!apply(hasAttributes, element, [])) return line;
+  const names = apply(attributeNamesOf, element, []);
+  for (let i = 0; i < names.length; i++) line += ` ${names[i]}`;
+  return line;
+}
+
+/**
+ * A text, and then the children, or null if there are none. The text has a line for each child, with its type. An
+ * element's line goes on with its namespace's mark and local name, whether it has a shadow root, and its attributes'
+ * names. None of those can hold white space.
+ * @type {(parent: Node) => unknown[] | null}
+ */
+export function childrenOf(parent) {
+  let child = apply(firstChildOf, parent, []);
+  if (!child) return null;
+  const listed = [""];
+  setPrototypeOf(listed, null);
+  for (; child; child = apply(nextSiblingOf, child, [])) {
+    const type = apply(nodeTypeOf, child, []);
+    listed[0] += `\n${type}${type === 1 ? describeElement(child) : ""}`;
+    listed[listed.length] = child;
+  }
+  return listed;
+}
+
+/**
+ * Each on a line.
+ * @type {(style: CSSStyleDeclaration, ...names: string[]) => string}
+ */
+export function styleValues(style, ...names) {
+  let values = apply(propertyOf, style, [names[0]]);
+  for (let i = 1; i < names.length; i++) values += `\n${apply(propertyOf, style, [names[i]])}`;
+  return values;
+}
+
+/**
+ * Gives `take` the numbers, so that no rectangle has to cross into the private realm.
+ * @type {(element: Element, take: (x: number, y: number, width: number, height: number) => void) => void}
+ */
+export function measure(element, take) {
+  const rect = apply(rectOf, element, []);
+  take(apply(xOf, rect, []), apply(yOf, rect, []), apply(widthOf, rect, []), apply(heightOf, rect, []));
+}
+
 /** @type {ProxyHandler<any>} */
 const recordRoot = Object.create(null);
 recordRoot.apply = (attachShadow, host, args) => {

@@ -3,8 +3,10 @@
 //
 // Lists are seen as arrays, and rectangles as plain objects. An object of no known interface has no members.
 
+import { FACTS, ReadCache } from "./read-cache.js";
+
 /** @typedef {typeof import("./natives.js")} Natives */
-/** @typedef {{ type: string, name: string, part: "get" | "set" | "value", index: number }} Slot */
+/** @typedef {{ type: string, name: string, part: "get" | "set" | "value" }} Slot */
 
 const RAW = Symbol("raw");
 const OWNER = Symbol("owner");
@@ -41,12 +43,30 @@ const RESULT_CLASSES = new Map(
  * @type {Map<string, object>}
  */
 const prototypes = new Map();
-let slotCount = 0;
+/** @type {Map<string, string>} */
+const nodeClasses = new Map();
 
 /** @type {(type: string, name: string, part: Slot["part"]) => Slot} */
-const newSlot = (type, name, part) => ({ type, name, part, index: slotCount++ });
+const newSlot = (type, name, part) => ({ type, name, part });
 const RECT_SLOTS = ["x", "y", "width", "height"].map((name) => newSlot("DOMRectReadOnly", name, "get"));
 const LENGTH_SLOTS = new Map(Array.from(LISTS, ([list, type]) => [list, newSlot(type, "length", "get")]));
+
+/** @type {(x: number, y: number, width: number, height: number) => object} */
+const plainRect = (x, y, width, height) => ({
+  x,
+  y,
+  width,
+  height,
+  left: x,
+  top: y,
+  right: x + width,
+  bottom: y + height,
+});
+let takenRect = {};
+/** @type {(x: number, y: number, width: number, height: number) => void} */
+const takeRect = (x, y, width, height) => {
+  takenRect = plainRect(x, y, width, height);
+};
 
 /** @type {(value: unknown) => boolean} */
 const isObject = (value) => (typeof value === "object" && value !== null) || typeof value === "function";
@@ -61,24 +81,85 @@ export const rawOf = (value) => (isObject(value) && RAW in value ? value[RAW] : 
 const privateError = (thrown) =>
   new Error((isObject(thrown) && Object.getOwnPropertyDescriptor(thrown, "message")?.value) || "a DOM call failed");
 
+/** @typedef {(cache: ReadCache, view: any, args: any[]) => unknown} Shortcut */
+/**
+ * How a method is answered while the read cache is on. One that gives `undefined` leaves it to the DOM.
+ * @type {Partial<Record<string, Shortcut>>}
+ */
+const SHORTCUTS = {
+  "Element.getAttribute": (cache, view, args) => (cache.lacksAttribute(view, args[0]) ? null : undefined),
+  "Element.hasAttribute": (cache, view, args) => (cache.lacksAttribute(view, args[0]) ? false : undefined),
+  "Element.hasAttributes": (cache, view) => {
+    const names = cache.factsOf(view).attributeNames;
+    return names && names.length > 0;
+  },
+  "Element.getBoundingClientRect": (_, view) => view[OWNER].measure(view[RAW]),
+  "CSSStyleDeclaration.getPropertyValue": (cache, view, args) => cache.styleValue(view, view[RAW], args[0]),
+};
+/**
+ * The getters that the read cache may know the answer of. Each has its own function, which compiles to faster code.
+ * @type {Partial<Record<string, (slot: Slot) => (this: any) => unknown>>}
+ */
+const CACHED_GETTERS = {
+  nodeType: (slot) =>
+    function () {
+      return this[FACTS]?.nodeType ?? remember(this, slot);
+    },
+  localName: (slot) =>
+    function () {
+      return this[FACTS]?.localName ?? remember(this, slot);
+    },
+  parentNode: (slot) =>
+    function () {
+      return this[FACTS]?.parentNode ?? remember(this, slot);
+    },
+  nextSibling: (slot) =>
+    function () {
+      return this[FACTS]?.nextSibling ?? remember(this, slot);
+    },
+  textContent: (slot) =>
+    function () {
+      return this[FACTS]?.textContent ?? remember(this, slot);
+    },
+  firstChild: (slot) =>
+    function () {
+      return this[OWNER].cache ? this[OWNER].cache.firstChildOf(this, this[RAW]) : remember(this, slot);
+    },
+};
+
+/** @type {(slot: Slot) => (this: any) => unknown} */
+const plainGetter = (slot) =>
+  function () {
+    return this[OWNER].read(slot, this[RAW]);
+  };
+
+/** @type {(view: any, slot: Slot) => unknown} */
+function remember(view, slot) {
+  const facts = view[OWNER].cache?.factsOf(view);
+  if (!facts) return view[OWNER].read(slot, view[RAW]);
+  if (facts[slot.name] === undefined) facts[slot.name] = view[OWNER].read(slot, view[RAW]);
+  return facts[slot.name];
+}
+
 /** @type {(type: string, name: string, native: PropertyDescriptor) => PropertyDescriptor & ThisType<any>} */
 function memberFor(type, name, native) {
   const has = (/** @type {Slot["part"]} */ part) => Object.hasOwn(native, part) && typeof native[part] === "function";
   if (has("value")) {
     const [slot, resultClass] = [newSlot(type, name, "value"), RESULT_CLASSES.get(name)];
+    const shortcut = SHORTCUTS[`${type}.${name}`];
     return {
       /** @param {unknown[]} args */
       value(...args) {
-        return this[OWNER].call(this[OWNER].native(slot), this[RAW], args, resultClass);
+        const owner = this[OWNER];
+        const known = shortcut && owner.cache ? shortcut(owner.cache, this, args) : undefined;
+        return known === undefined ? owner.call(owner.native(slot), this[RAW], args, resultClass) : known;
       },
     };
   }
   if (!has("get")) return {};
   const [getSlot, setSlot] = [newSlot(type, name, "get"), newSlot(type, name, "set")];
   return {
-    get() {
-      return this[OWNER].read(getSlot, this[RAW]);
-    },
+    get: (CACHED_GETTERS[name] ?? plainGetter)(getSlot),
     set(value) {
       this[OWNER].call(this[OWNER].native(setSlot), this[RAW], [value]);
     },
@@ -91,8 +172,10 @@ export class Views {
   #views = new WeakMap();
   /** @type {WeakMap<Function, Function>} */
   #callbacks = new WeakMap();
-  /** @type {Function[]} */
-  #slots = [];
+  /** @type {Map<Slot, Function>} */
+  #slots = new Map();
+  /** @type {ReadCache | null} */
+  cache = null;
   #natives;
   #call;
 
@@ -109,8 +192,55 @@ export class Views {
 
   /** @param {Slot} slot */
   native(slot) {
-    this.#slots[slot.index] ??= this.#natives.interfaces[slot.type].members[slot.name][slot.part];
-    return this.#slots[slot.index];
+    let native = this.#slots.get(slot);
+    if (!native) {
+      native = /** @type {Function} */ (this.#natives.interfaces[slot.type].members[slot.name][slot.part]);
+      this.#slots.set(slot, native);
+    }
+    return native;
+  }
+
+  /**
+   * Runs `read`, which must not change the DOM, with the read cache on.
+   * @type {<T>(read: () => T) => T}
+   */
+  whileUnchanged(read) {
+    const cache = new ReadCache(this, this.#natives);
+    this.cache = cache;
+    try {
+      return read();
+    } finally {
+      cache.clear();
+      this.cache = null;
+    }
+  }
+
+  /** @param {any} element */
+  shadowRootOf(element) {
+    const known = this.cache?.factsOf(element).shadowRoot;
+    return known === undefined ? this.call(this.#natives.shadowRootOf, undefined, [element]) : known;
+  }
+
+  /** @param {Element} raw */
+  measure(raw) {
+    this.#natives.measure(raw, takeRect);
+    return takenRect;
+  }
+
+  /**
+   * Nodes of one type and name have one class, which is costly to ask for.
+   * @type {(raw: any, type: string, kind: string | undefined) => any}
+   */
+  viewOfNode(raw, type, kind) {
+    if (kind?.startsWith("?")) return this.view(raw);
+    let view = this.#views.get(raw);
+    if (view) return view;
+    // The names of custom elements are endless.
+    const key = kind?.includes("-") ? `${kind[0]}-` : (kind ?? type);
+    if (!nodeClasses.has(key)) nodeClasses.set(key, this.classOf(raw));
+    view = /** @type {object} */ (this.#newView(/** @type {string} */ (nodeClasses.get(key)), raw));
+    this.#views.set(raw, view);
+    return view;
   }
 
   /** @type {(slot: Slot, receiver: unknown) => any} */
@@ -160,13 +290,14 @@ export class Views {
     const view = Object.create(this.#prototypeFor(className));
     view[RAW] = raw;
     view[OWNER] = this;
+    view[FACTS] = undefined;
     return view;
   }
 
   /** @param {object} raw */
   #copyOfRect(raw) {
     const [x, y, width, height] = RECT_SLOTS.map((slot) => this.read(slot, raw));
-    return { x, y, width, height, left: x, top: y, right: x + width, bottom: y + height };
+    return plainRect(x, y, width, height);
   }
 
   /** @type {(className: string) => object} */

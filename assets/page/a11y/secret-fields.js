@@ -75,7 +75,7 @@ export function markLoginFilled() {
 export function markScripted() {
   if (hasLogin) throw new Failure("denied", "A saved login has been filled into this page, so no code may run in it.");
   const fields = allRoots().flatMap((root) => queryAll(root, "input, textarea"));
-  if (fields.some((field) => !callerOwned.has(field) && hasKnownSecret(field)))
+  if (fields.some(hasKnownSecret))
     throw new Failure("denied", "A field of this page holds a saved password, so no code may run in it.");
   isScripted = true;
 }

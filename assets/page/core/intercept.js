@@ -1,7 +1,6 @@
 // For code that runs in the page's realm, where the page may replace any built-in.
 
 const { apply, getPrototypeOf, setPrototypeOf } = Reflect;
-const { bind, call } = Function.prototype;
 
 /**
  * A method as a plain function of its receiver.
@@ -9,7 +8,9 @@ const { bind, call } = Function.prototype;
  * @returns {any}
  */
 export function uncurry(method) {
-  return apply(bind, call, [method]);
+  // Binding `call` would do the same, but the JIT compiler leaves its own code for each such call.
+  return (/** @type {unknown} */ receiver, /** @type {unknown[]} */ ...args) =>
+    apply(/** @type {Function} */ (method), receiver, args);
 }
 
 /**

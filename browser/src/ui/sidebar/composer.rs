@@ -3,7 +3,7 @@
 use eframe::egui::{
     self, Event, Frame, ImeEvent, Key, KeyboardShortcut, Modifiers, Popup, RichText, ScrollArea, TextEdit, Ui,
 };
-use hermes_agent::policy::{Consent, Mode};
+use hermes_agent::policy::Mode;
 use lucide_icons::Icon;
 
 use crate::ui::context::FrameContext;
@@ -51,7 +51,7 @@ impl Composer {
                     widgets::tinted_icon_button(ui, Icon::SendHorizontal, "Send", 30.0, palette.accent)
                 });
                 if has_text && (send.inner.clicked() || entered) {
-                    send_message(context, std::mem::take(&mut self.text).trim());
+                    sidebar.send(std::mem::take(&mut self.text).trim().to_owned(), context.services.settings.clone());
                     ui.request_repaint();
                 }
                 if sidebar.is_working()
@@ -80,15 +80,6 @@ impl Composer {
             }
         }
         entered
-    }
-}
-
-/// Writing in place of answering the agent's question is a no, or the message would wait behind that question.
-fn send_message(context: &FrameContext, text: &str) {
-    let services = &context.services;
-    services.sidebar.send(text.to_owned(), services.settings.clone());
-    for open in context.view.questions.iter().filter(|open| open.client == services.sidebar.client()) {
-        services.user.consent(open.number, Consent::No);
     }
 }
 

@@ -9,6 +9,7 @@ mod transcript;
 use composer::Composer;
 use eframe::egui::{self, CentralPanel, Frame, Key, Margin, Modifiers, Panel, Popup, Rect, ScrollArea, Ui};
 use hermes_agent::assistant::{ChatSummary, Sidebar};
+use hermes_agent::policy::Consent;
 use lucide_icons::Icon;
 use setup::Setup;
 use skill_form::SkillForm;
@@ -90,6 +91,10 @@ impl SidebarPanel {
         }
         let question =
             context.view.questions.first().filter(|open| open.client == sidebar.client() && self.setup.is_none());
+        // A message that waits is a no to any question, which it would otherwise wait behind.
+        if let Some(open) = question.filter(|_| !sidebar.chat().lock().unread.is_empty()) {
+            context.services.user.consent(open.number, Consent::No);
+        }
         let padded = |top, bottom| Frame::new().inner_margin(Margin { left: 14, right: 14, top, bottom });
         let widest = (ui.available_width() * 0.6).max(300.0);
         let panel = Panel::right("sidebar")

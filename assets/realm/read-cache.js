@@ -1,0 +1,101 @@
+// Speeds up an operation that only reads. A call into the page's realm costs several times what the DOM itself does,
+// and a snapshot would make some eighty for each element. So answers are remembered, and fetched several at a time.
+
+/** @typedef {import("./views.js").Views} Views */
+/** @typedef {typeof import("./natives.js")} Natives */
+
+/** Facts are kept on the view, since a map of objects is several times slower. */
+export const FACTS = Symbol("facts");
+
+/** What is known of one node. A member is `undefined` until it has been read. */
+class Facts {
+  /** @type {number | undefined} */ nodeType;
+  /** @type {string | undefined} */ localName;
+  /** @type {Node | null | undefined} */ parentNode;
+  /** @type {Node | null | undefined} */ firstChild;
+  /** @type {Node | null | undefined} */ nextSibling;
+  /** @type {string | null | undefined} */ textContent;
+  /** @type {ShadowRoot | null | undefined} */ shadowRoot;
+  /** @type {string[] | undefined} */ attributeNames;
+  /** @type {(string[] | undefined)[] | undefined} */ styleGroups;
+}
+
+/** Properties that are nearly always asked for together. */
+const STYLE_GROUPS = [
+  ["visibility", "opacity", "position", "overflow-y"],
+  ["font-size", "text-indent", "color"],
+];
+const STYLE_PLACES = new Map(STYLE_GROUPS.flatMap((names, group) => names.map((name, at) => [name, { group, at }])));
+
+export class ReadCache {
+  /** @type {any[]} */
+  #known = [];
+  #views;
+  #childrenOf;
+  #styleValues;
+
+  /**
+   * @param {Views} views
+   * @param {Natives} natives
+   */
+  constructor(views, natives) {
+    this.#views = views;
+    this.#childrenOf = natives.childrenOf;
+    this.#styleValues = natives.styleValues;
+  }
+
+  /** @type {(node: any) => Facts} */
+  factsOf(node) {
+    if (!node[FACTS]) {
+      node[FACTS] = new Facts();
+      this.#known.push(node);
+    }
+    return node[FACTS];
+  }
+
+  clear() {
+    for (const node of this.#known) node[FACTS] = undefined;
+  }
+
+  /** @type {(parent: any, raw: Node) => Node | null} */
+  firstChildOf(parent, raw) {
+    const known = this.factsOf(parent);
+    if (known.firstChild !== undefined) return known.firstChild;
+    const listed = this.#childrenOf(raw);
+    const lines = listed ? /** @type {string} */ (listed[0]).split("\n") : [];
+    let next = null;
+    for (let at = lines.length - 1; at > 0; at--) {
+      const [type, kind, hasShadow, ...attributeNames] = lines[at].split(" ");
+      const child = this.#views.viewOfNode(listed?.[at], type, kind);
+      const facts = this.factsOf(child);
+      facts.nodeType = Number(type);
+      facts.parentNode = parent;
+      facts.nextSibling = next;
+      if (kind) {
+        facts.localName = kind.slice(1);
+        facts.attributeNames = attributeNames;
+        if (!hasShadow) facts.shadowRoot = null;
+      }
+      next = child;
+    }
+    known.firstChild = next;
+    return next;
+  }
+
+  /** @type {(element: object, name: string) => boolean} */
+  lacksAttribute(element, name) {
+    const names = this.factsOf(element).attributeNames;
+    return names !== undefined && (names.length === 0 || !(names.includes(name) || names.includes(name.toLowerCase())));
+  }
+
+  /** @type {(style: object, raw: CSSStyleDeclaration, name: string) => string | undefined} */
+  styleValue(style, raw, name) {
+    const place = STYLE_PLACES.get(name);
+    if (!place) return this.#styleValues(raw, name);
+    const facts = this.factsOf(style);
+    facts.styleGroups ??= [undefined, undefined];
+    const values = facts.styleGroups[place.group] ?? this.#styleValues(raw, ...STYLE_GROUPS[place.group]).split("\n");
+    facts.styleGroups[place.group] = values;
+    return values[place.at];
+  }
+}
