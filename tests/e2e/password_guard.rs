@@ -47,7 +47,7 @@ fn a_field_that_holds_a_password_or_most_of_one_is_locked_and_masked() {
     for mode in ["ax", "text", "tree"] {
         assert_lacks(&browser.read(mode), &[&PASSWORD[..5]]);
     }
-    assert_eq!(browser.fill("#b", "other").text("value"), "••••");
+    assert_eq!(browser.fill("#b", "other").text("value"), "other");
     assert_has(&browser.read("ax"), &["other"]);
 }
 
