@@ -8,7 +8,7 @@ import { isEditingHost, roleOf } from "./a11y/roles.js";
 import { checkSelection, isSecretField, markCallerOwned } from "./a11y/secret-fields.js";
 import { snapshot } from "./a11y/snapshot.js";
 import { isVisible } from "./a11y/visibility.js";
-import { body, documentElement, documentTitle, hasFocus, queryAll, readyState } from "./core/dom.js";
+import { body, documentElement, documentTitle, hasFocus, queryAll } from "./core/dom.js";
 import { Failure } from "./core/failure.js";
 import { hooks } from "./core/hooks.js";
 import { box, clearCache } from "./core/memo.js";
@@ -44,7 +44,7 @@ import { domRows, linkRows, textRows } from "./read/readers.js";
 import { searchResults } from "./read/search-results.js";
 import { allText, shownText } from "./read/shown-text.js";
 import { isAnythingMoving } from "./wait/motion.js";
-import { afterShortTimers, nextChange, nextFrame, ready, settle, startTracking } from "./wait/settling.js";
+import { afterShortTimers, isLoaded, nextChange, nextFrame, ready, settle, startTracking } from "./wait/settling.js";
 
 /** A code editor polls its hidden field for as long as that has the focus. */
 const EDITOR_TIMER_BUDGET = 500;
@@ -195,7 +195,7 @@ export const operations = {
   settle: ({ timeout, needsFrame, fetched }) => settle(timeout, needsFrame, fetched ?? null),
   ready: ({ timeout }) => ready(timeout),
   nextChange: ({ timeout }) => nextChange(timeout),
-  isLoaded: () => readyState() === "complete",
+  isLoaded,
   goToFragment({ url }) {
     startTracking();
     window.location.assign(url);

@@ -124,3 +124,21 @@ fn a_page_that_is_returned_to_has_its_frames_again() {
     let outline = browser.outline();
     assert_has(&outline, &["value=\"kept\"", "button \"Inside\"\n\"After\""]);
 }
+
+#[test]
+fn a_page_whose_body_comes_after_its_head_is_waited_for() {
+    use std::io::{Read, Write};
+
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        assert!(stream.read(&mut [0; 4096]).unwrap() > 0);
+        stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n").unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(700));
+        stream.write_all(b"<h1>Late").unwrap();
+    });
+    let env = TestEnv::default();
+    let browser = env.show(&format!("<a href={url}>Go</a>"));
+    assert_has(&browser.click("Go").text("changes"), &["Late"]);
+}

@@ -61,7 +61,13 @@ async function stopFollowingLoad() {
   endAction(load);
 }
 
+let hasFiredLoad = false;
+
+/** Between a response's head and its first bytes, Servo's document is empty and says that it is complete. */
+export const isLoaded = () => readyState() === "complete" && (hasFiredLoad || documentElement() !== null);
+
 function recordLoaded() {
+  hasFiredLoad = true;
   onProgress?.();
   stopFollowingLoad();
 }
@@ -177,13 +183,13 @@ export async function settle(timeout, needsFrame, fetched) {
  * @param {number} timeout
  */
 export async function ready(timeout) {
-  if (currentAction() !== load && readyState() === "complete") leaving = false;
-  if (readyState() !== "complete" && !leaving) {
+  if (currentAction() !== load && isLoaded()) leaving = false;
+  if (!isLoaded() && !leaving) {
     await until(timeout, (done) => {
       onProgress = done;
     });
   }
-  const loaded = readyState() === "complete";
+  const loaded = isLoaded();
   const root = body() ?? (readyState() === "loading" ? null : documentElement());
   const readable = loaded || (root !== null && firstChild(root) !== null);
   if (!loaded) return { leaving, pending: [], loaded, readable, blank: false };

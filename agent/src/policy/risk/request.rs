@@ -26,8 +26,8 @@ const MEANINGS: [(Meaning, &str); 8] = [
     (Meaning::Local, "autosave autosaves bag basket cart carts consent draft drafts wishlist"),
     (
         Meaning::Routine,
-        "auth authenticate event events like log login logout logs preferences prefs presence report seen session sessions \
-         signin signout typing view views",
+        "auth authenticate event events layout like log login logout logs preferences prefs presence report seen session sessions \
+         signin signout typing view views workspace workspaces",
     ),
     (Meaning::Removes, "del delete destroy erase expunge purge remove trash wipe"),
     (
