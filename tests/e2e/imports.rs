@@ -58,6 +58,19 @@ fn a_profile_of_firefox_or_chromium_brings_its_sign_ins_bookmarks_and_history() 
 }
 
 #[test]
+fn a_new_tab_offers_the_import_once() {
+    let (env, desktop) = (TestEnv::default(), Desktop::start());
+    install(&env, "firefox", ".mozilla/firefox/a.default");
+    let browser = desktop.open(&env, &[]);
+    eventually("the cookies", || {
+        // The card's only row.
+        desktop.click(640, 486);
+        (browser.call("cookies", json!({})).ok()["count"] == 2).then_some(())
+    });
+    assert_has(&std::fs::read_to_string(env.profile.join("settings.toml")).unwrap(), &["offer_import = false"]);
+}
+
+#[test]
 fn a_jar_and_a_storage_state_carry_local_storage() {
     let env = TestEnv::default();
     let browser = env.serve(&["--mode", "auto", "--files", "files"]);
