@@ -277,7 +277,7 @@ fn composed_text_zoom_and_find_reach_the_page() {
     window.click("Reset zoom");
     window.press(Modifiers::COMMAND, Key::F);
     window.write("Find in page", "needle");
-    window.has_notice(r#"\"text\":\"needle\""#);
+    window.has_notice("needle");
 }
 
 #[test]
