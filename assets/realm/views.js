@@ -178,6 +178,8 @@ export class Views {
   cache = null;
   #natives;
   #call;
+  /** Held here, or a collection could drop its entry from `#views`: the view of the window does not hold it. */
+  #windowProxy;
 
   /**
    * @param {Natives} natives
@@ -187,6 +189,7 @@ export class Views {
     this.#natives = natives;
     this.#call = natives.call;
     this.classOf = classOf;
+    this.#windowProxy = natives.windowProxy;
     this.window = this.#viewOfWindow();
   }
 
@@ -327,7 +330,7 @@ export class Views {
 
   /** Its members get no receiver. As a document unloads, `window` already stands for the next one. */
   #viewOfWindow() {
-    const { interfaces, windowProxy, escapeCss, create } = this.#natives;
+    const { interfaces, escapeCss, create } = this.#natives;
     const window = this.#newView("EventTarget", undefined);
     for (const [name, native] of Object.entries(interfaces.Window.members)) {
       const key = `Window.${name}`;
@@ -349,7 +352,7 @@ export class Views {
       });
     }
     window.CSS = { escape: (/** @type {string} */ text) => this.call(escapeCss, undefined, [text]) };
-    this.#views.set(windowProxy, window);
+    this.#views.set(this.#windowProxy, window);
     return window;
   }
 
