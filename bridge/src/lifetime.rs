@@ -29,8 +29,8 @@ struct Use {
 #[derive(Clone, Default)]
 pub(crate) struct Usage(watch::Sender<Use>);
 
-/// One connection, or one HTTP call.
-pub(crate) struct UsageGuard(Usage);
+/// One connection, one HTTP call, or a window that was opened later.
+pub struct UsageGuard(Usage);
 
 impl Drop for UsageGuard {
     fn drop(&mut self) {

@@ -10,8 +10,9 @@ use hermes_agent::base::stored::Durability;
 use hermes_agent::gate::Gate;
 use serde_json::json;
 use tokio::net::TcpListener;
+use tokio::sync::mpsc::UnboundedSender;
 
-use crate::control::ShowInWindow;
+use crate::control::ShowRequest;
 use crate::lifetime::{Lifetime, Usage};
 use crate::options::Options;
 use crate::platform::{self, ControlListener};
@@ -43,7 +44,7 @@ impl Listeners {
         options: &Options,
         lifetime: Lifetime,
         gate: Gate,
-        window: Option<ShowInWindow>,
+        window: UnboundedSender<ShowRequest>,
         announce: impl Fn(String),
     ) -> anyhow::Result<Self> {
         // One that a killed browser left behind.

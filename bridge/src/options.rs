@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hermes_agent::assistant::NetworkOptions;
 use hermes_agent::base::origin::Origin;
 use hermes_agent::base::profile::Profile;
 use hermes_agent::policy::{AllowedOrigins, Mode};
@@ -132,6 +133,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// What calls to a model have to go through.
+    pub fn network(&self) -> NetworkOptions {
+        NetworkOptions { proxy: self.proxy.clone(), ca_file: self.ca_file.clone() }
+    }
+
     pub(crate) fn merge(
         flags: Flags,
         settings: &Settings,

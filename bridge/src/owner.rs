@@ -1,5 +1,6 @@
 //! The process that owns a profile: how it starts, and what it tells the client that started it.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
@@ -8,9 +9,10 @@ use std::process::ExitCode;
 use hermes_agent::base::profile::Profile;
 use hermes_agent::gate::Gate;
 use hermes_agent::storage::Settings;
+use tokio::sync::mpsc::UnboundedSender;
 use url::Url;
 
-pub use crate::control::ShowInWindow;
+pub use crate::control::{DesktopVariables, ShowRequest};
 pub use crate::lifetime::Lifetime;
 pub use crate::listeners::Listeners;
 use crate::options::{Flags, Options, ProfileChoice};
@@ -25,6 +27,8 @@ pub struct Launch {
     pub(crate) lifetime: Lifetime,
     /// The profile was made for this run by the client that started it.
     pub(crate) discards_profile: bool,
+    /// It keeps nothing, and takes only its settings, bookmarks and download folder from the profile.
+    pub(crate) is_private: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +40,11 @@ pub struct Launch {
 pub(crate) struct AlreadyOwned(PathBuf);
 
 impl Launch {
+    /// Whether a user waits for the window, rather than a client.
+    pub fn is_for_user(&self) -> bool {
+        self.window.is_some() && self.lifetime == Lifetime::UntilStopped
+    }
+
     pub fn reporter(&self) -> Reporter {
         Reporter { client_waits: self.lifetime != Lifetime::UntilStopped }
     }
@@ -72,6 +81,9 @@ impl Reporter {
 
 pub struct Owner {
     profile: Profile,
+    /// The profile that a private window was opened from.
+    private_of: Option<Profile>,
+    flags: Flags,
     options: Options,
     settings: Settings,
     notices: Vec<String>,
@@ -82,16 +94,27 @@ pub struct Owner {
 
 impl Owner {
     pub fn claim(launch: Launch) -> anyhow::Result<Self> {
-        let (profile, is_temporary) = match launch.flags.profile_choice()? {
-            ProfileChoice::Persistent(profile) => (profile, false),
-            ProfileChoice::Temporary => (temporary_profile()?, true),
+        let (profile, is_temporary, private_of) = match launch.flags.profile_choice()? {
+            ProfileChoice::Persistent(profile) if launch.is_private => (temporary_profile()?, true, Some(profile)),
+            ProfileChoice::Persistent(profile) => (profile, false, None),
+            ProfileChoice::Temporary => (temporary_profile()?, true, None),
         };
         let lock = lock_with_retries(&profile)?.ok_or_else(|| AlreadyOwned(profile.dir().to_owned()))?;
-        let (settings, mut notices) = Settings::load(&profile)?;
-        let options = Options::merge(launch.flags.resolved()?, &settings, &profile, &mut notices)?;
+        let (settings, mut notices) = match &private_of {
+            Some(users) => (Settings::peek(users)?, Vec::new()),
+            None => Settings::load(&profile)?,
+        };
+        let flags = launch.flags.resolved()?;
+        let mut options =
+            Options::merge(flags.clone(), &settings, private_of.as_ref().unwrap_or(&profile), &mut notices)?;
+        if launch.is_private {
+            options.ports.clear();
+        }
         platform::raise_descriptor_limit();
         Ok(Self {
+            private_of: launch.is_private.then(|| private_of.unwrap_or_else(|| profile.clone())),
             profile,
+            flags,
             options,
             settings,
             notices,
@@ -103,6 +126,21 @@ impl Owner {
 
     pub fn profile(&self) -> &Profile {
         &self.profile
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.private_of.is_some()
+    }
+
+    /// Where the settings, the bookmarks and the downloads are.
+    pub fn users_profile(&self) -> &Profile {
+        self.private_of.as_ref().unwrap_or(&self.profile)
+    }
+
+    /// The command line of a private window, which has this browser's proxy and limits.
+    pub fn private_window_arguments(&self) -> Vec<OsString> {
+        let own = ["--private".into(), "--profile".into(), self.users_profile().dir().into()];
+        own.into_iter().chain(self.flags.for_browser()).collect()
     }
 
     pub fn is_temporary(&self) -> bool {
@@ -125,7 +163,7 @@ impl Owner {
     pub async fn open_listeners(
         &self,
         gate: Gate,
-        window: Option<ShowInWindow>,
+        window: UnboundedSender<ShowRequest>,
         announce: impl Fn(String),
     ) -> anyhow::Result<Listeners> {
         Listeners::open(&self.profile, &self.options, self.lifetime, gate, window, announce).await

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use hermes_agent::base::secret::Secret;
+use hermes_bridge::owner::DesktopVariables;
 
+const RESERVED_PLACES: usize = 12;
 const SECRET_ENDINGS: [&str; 6] = ["_API_KEY", "_PASSPHRASE", "_PASSWORD", "_SECRET", "_SECRET_ACCESS_KEY", "_TOKEN"];
 
 /// Must be called while the process has one thread.
@@ -35,4 +37,35 @@ pub fn silence_spurious_errors(headed: bool) {
     if cfg!(target_os = "linux") && !headed && is_unset("XDG_RUNTIME_DIR") && is_unset("WAYLAND_DISPLAY") {
         set("WAYLAND_DISPLAY", "/dev/null");
     }
+}
+
+/// Holds places in the environment for [`adopt_desktop`]. Must be called while the process has one thread.
+pub fn reserve_places() {
+    for number in 0..RESERVED_PLACES {
+        // SAFETY: no other thread exists yet to read the environment.
+        unsafe { std::env::set_var(reserved_name(number), "") };
+    }
+}
+
+/// Takes over the display of the command that asks for the window. winit reads it from the environment alone.
+pub fn adopt_desktop(variables: DesktopVariables) {
+    for (number, (name, value)) in variables.into_iter().take(RESERVED_PLACES).enumerate() {
+        // SAFETY: Rust's own readers take a lock. A C library could be hurt only by the list moving in memory, and it
+        // does not grow here, since each new variable takes a reserved place.
+        unsafe {
+            match value {
+                Some(value) if std::env::var_os(&name).is_some() => std::env::set_var(name, value),
+                Some(value) => {
+                    std::env::remove_var(reserved_name(number));
+                    std::env::set_var(name, value);
+                }
+                None if name.ends_with("DISPLAY") && std::env::var_os(&name).is_some() => std::env::set_var(name, ""),
+                None => {}
+            }
+        }
+    }
+}
+
+fn reserved_name(number: usize) -> String {
+    format!("HERMES_RESERVED_{number}")
 }

@@ -4,9 +4,9 @@
 use std::collections::HashMap;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, anyhow};
-use hermes_agent::assistant::{NetworkOptions, Sidebar};
 use hermes_agent::base::ids::TabIds;
 use hermes_agent::base::secret::Secret;
 use hermes_agent::base::text::random_hex;
@@ -14,33 +14,45 @@ use hermes_agent::engine::PageScript;
 use hermes_agent::gate::Gate;
 use hermes_agent::redact::Secrets;
 use hermes_agent::tabs::{Browser, Config};
-use hermes_agent::user::{CookiePersister, UserController};
+use hermes_agent::user::CookiePersister;
 use hermes_agent::vault::{PASSPHRASE_VARIABLE, Vault};
-use hermes_bridge::owner::{Launch, Listeners, Owner, Reporter};
+use hermes_bridge::owner::{Launch, Listeners, Owner, Reporter, ShowRequest};
 use tokio::runtime::Runtime;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::engine::{self, EngineThread, ProcessWatchdog};
 use crate::environment;
 use crate::instance::{self, InstanceConfig};
 use crate::proxy::{Proxy, ProxyConfig};
-use crate::ui::Window;
+use crate::ui::Desktop;
 
 pub fn run(launch: Launch) -> ExitCode {
-    let mut reporter = launch.reporter();
+    let (mut reporter, is_for_user) = (launch.reporter(), launch.is_for_user());
     match host(launch, &mut reporter) {
         // Exit handlers would free what Servo's and Mesa's threads may still be using, and abort.
         Ok(()) => crate::platform::exit_now(),
-        Err(error) => reporter.fail(&error),
+        Err(error) => {
+            let code = reporter.fail(&error);
+            if is_for_user {
+                crate::ui::show_refusal(&format!("{error:#}"));
+            }
+            code
+        }
     }
 }
 
 fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     let urls = launch.window.take();
     let owner = Owner::claim(launch)?;
-    // These three change the environment of the content processes, which is sound only while there is one thread.
+    // These change the environment of the content processes, which is sound only while there is one thread.
     let variables = environment::take_secrets();
     environment::silence_spurious_errors(urls.is_some());
+    if urls.is_none() {
+        environment::reserve_places();
+    }
+    crate::media::prepare(&owner.profile().file("media")).context("Cannot write to the profile")?;
     let page_script = PageScript::default();
     let watchdog = ProcessWatchdog::open(&page_script, owner.options().page_memory_mb)
         .context("Cannot listen on the loopback interface")?;
@@ -55,7 +67,7 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         origins: options.origins.clone(),
         upstream: options.proxy.clone(),
         ca_file: options.ca_file.clone(),
-        downloads: owner.profile().downloads(),
+        downloads: owner.users_profile().downloads(),
     };
     let config = Config {
         has_proxy: proxy_config.has_proxy(),
@@ -90,6 +102,7 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         storage: owner.profile().file("instances"),
     };
     let storage = owner.profile().file("engine");
+    let has_window = Arc::new(AtomicBool::new(headed));
     let engine = engine::start(engine::Setup {
         inbox,
         mailbox,
@@ -99,12 +112,21 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
         page_script,
         tab_ids,
         storage,
-        headed,
+        has_window: has_window.clone(),
     })?;
 
-    let served =
-        Running { runtime: &runtime, owner: &owner, browser, gate, variables, proxy, instances, engine: &engine }
-            .serve(urls, reporter);
+    let served = Running {
+        runtime: &runtime,
+        owner: &owner,
+        browser,
+        gate,
+        variables,
+        proxy,
+        instances,
+        engine: &engine,
+        has_window,
+    }
+    .serve(urls, reporter);
     engine.stop();
     runtime.block_on(cookies.finish());
     drop((owner, inside));
@@ -121,21 +143,16 @@ struct Running<'a> {
     proxy: Arc<Proxy>,
     instances: InstanceConfig,
     engine: &'a EngineThread,
+    has_window: Arc<AtomicBool>,
 }
 
 impl Running<'_> {
     fn serve(self, urls: Option<Vec<Url>>, reporter: &mut Reporter) -> anyhow::Result<()> {
-        let Self { runtime, owner, browser, gate, variables, proxy, instances, engine } = self;
-        let window = urls
-            .map(|urls| {
-                let options = owner.options();
-                let network = NetworkOptions { proxy: options.proxy.clone(), ca_file: options.ca_file.clone() };
-                let sidebar = Sidebar::new(gate.clone(), variables, network);
-                Window::prepare(UserController::new(gate.clone()), sidebar, owner, urls)
-            })
-            .transpose()?;
-        let opening = owner
-            .open_listeners(gate.clone(), window.as_ref().map(Window::url_opener), |notice| browser.announce(notice));
+        let Self { runtime, owner, browser, gate, variables, proxy, instances, engine, has_window } = self;
+        let (show, requests) = mpsc::unbounded_channel();
+        let mut desktop = Desktop::new(gate.clone(), variables, owner, requests);
+        let window = urls.map(|urls| desktop.prepare(urls)).transpose()?;
+        let opening = owner.open_listeners(gate.clone(), show, |notice| browser.announce(notice));
         let listeners = runtime.block_on(opening)?;
         let bridge = listeners.http_bridge();
         if let Some((port, _)) = &bridge {
@@ -146,29 +163,53 @@ impl Running<'_> {
             ..instances
         }));
         runtime.block_on(engine.started())?;
-
-        let mut announce_ready = |listeners: &Listeners| listeners.publish().map(|()| reporter.ready());
-        let Some(window) = window else {
-            announce_ready(&listeners)?;
-            return runtime.block_on(until_ended(listeners, engine.failure()));
+        let ended = CancellationToken::new();
+        let start_serving = || {
+            listeners.publish()?;
+            reporter.ready();
+            let (serving, guard) = (until_ended(listeners, engine.failure()), ended.clone().drop_guard());
+            anyhow::Ok(runtime.spawn(async move { (serving.await, guard).0 }))
         };
+        let Some(window) = window else {
+            let serving = start_serving()?;
+            while let Some(request) = runtime.block_on(ended.run_until_cancelled(desktop.next_request())).flatten() {
+                show_later_window(&mut desktop, request, bridge.clone(), &ended, &has_window);
+            }
+            return runtime.block_on(serving)?;
+        };
+
         // Clients are let in only once the window is known to open.
         let mut serving = None;
-        let shown = window.run(bridge, |closer| {
-            announce_ready(&listeners)?;
-            let ended = until_ended(listeners, engine.failure());
-            serving = Some(runtime.spawn(async move {
-                let _closes_on_drop = closer;
-                ended.await
-            }));
-            Ok(())
-        });
+        let shown = desktop.show(window, bridge, &ended, || start_serving().map(|task| serving = Some(task)));
         let served = serving.and_then(|serving| {
             serving.abort();
             runtime.block_on(serving).ok()
         });
         shown.and(served.unwrap_or(Ok(())))
     }
+}
+
+/// Gives a browser that began with no window one, until the user closes it. The browser then goes on.
+fn show_later_window(
+    desktop: &mut Desktop,
+    ShowRequest { urls, desktop: variables, outcome, usage: _usage }: ShowRequest,
+    bridge: Option<(u16, String)>,
+    ended: &CancellationToken,
+    has_window: &AtomicBool,
+) {
+    environment::adopt_desktop(variables);
+    let mut outcome = Some(outcome);
+    // The command that asked may have gone.
+    let mut answer = |result| drop(outcome.take().map(|outcome| outcome.send(result)));
+    let shown = desktop.prepare(urls).and_then(|window| {
+        desktop.show(window.for_running_browser(), bridge, ended, || {
+            has_window.store(true, Ordering::Relaxed);
+            answer(Ok(()));
+            Ok(())
+        })
+    });
+    has_window.store(false, Ordering::Relaxed);
+    answer(shown.map_err(|error| format!("{error:#}")));
 }
 
 async fn until_ended(listeners: Listeners, engine_failure: impl Future<Output = ()>) -> anyhow::Result<()> {

@@ -58,7 +58,7 @@ async fn supervise_child(
     let storage = tempfile::tempdir_in(&config.storage).context("its folder cannot be made")?;
     config.storage = storage.path().to_owned();
     config.proxy.upstream = upstream.or(config.proxy.upstream);
-    let mut child = tokio::process::Command::new(own_program()?)
+    let mut child = tokio::process::Command::new(platform::own_program()?)
         .arg(FLAG)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -154,7 +154,7 @@ fn serve(report: Arc<dyn Fn(Report) + Send + Sync>) -> anyhow::Result<()> {
         page_script: config.page_script,
         tab_ids: TabIds::new(first_tab_id, 2),
         storage: config.storage.clone(),
-        headed: false,
+        has_window: Arc::default(),
     })?;
     runtime.block_on(engine.started())?;
 
@@ -173,10 +173,4 @@ fn serve(report: Arc<dyn Fn(Report) + Send + Sync>) -> anyhow::Result<()> {
     // The browser removes it too, but may have ended.
     let _ = std::fs::remove_dir_all(&config.storage);
     platform::exit_now()
-}
-
-/// An upgrade may have replaced the file that this process runs, and an instance must be the same program.
-fn own_program() -> std::io::Result<PathBuf> {
-    let path = std::env::current_exe()?;
-    Ok(if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
 }

@@ -7,6 +7,8 @@ mod environment;
 mod host;
 mod instance;
 mod logging;
+mod media;
+mod pdf;
 mod platform;
 mod proxy;
 mod runtime;
@@ -28,11 +30,18 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         Some(instance::FLAG) => return instance::run(),
+        Some(media::FLAG) => return media::run(arguments.next().is_some()),
+        Some(pdf::FLAG) => return pdf::run(),
         Some(sandbox::PROBE_FLAG) => return sandbox::probe(arguments.collect()),
         _ => {}
     }
     match cli::run(checks::run) {
         Startup::Finished(code) => code,
         Startup::Host(launch) => host::run(*launch),
+        Startup::Refused(reason) => {
+            eprintln!("hermes-browser: {reason}");
+            ui::show_refusal(&reason);
+            ExitCode::FAILURE
+        }
     }
 }

@@ -56,6 +56,11 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// Whether it is worth keeping in the history or as a bookmark.
+pub fn is_page(url: &Url) -> bool {
+    ["http", "https", "file"].contains(&url.scheme())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

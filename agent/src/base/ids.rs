@@ -53,3 +53,7 @@ pub(crate) struct TabDocument {
     pub tab: TabId,
     pub number: u64,
 }
+
+/// One of the browser's windows. A browser with no window keeps its tabs in the first.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct WindowId(pub u32);

@@ -7,10 +7,11 @@ use url::Url;
 
 use super::FrameId;
 use super::global::{EngineInfo, GlobalCommand};
-use super::input::Input;
+use super::input::{Input, KeyInput};
 use super::network_entry::NetworkEntry;
 use super::prompt::{Answer, PromptId};
 use crate::base::cookie::Cookie;
+use crate::base::geometry::PageRect;
 use crate::base::local_storage::LocalStorage;
 use crate::policy::FileScope;
 
@@ -28,6 +29,24 @@ pub enum Command {
     Reload,
     Stop,
     Close,
+    /// Fires `beforeunload` because the user wants to leave. [`Reply::Value`] says whether they may.
+    PromptToUnload,
+    /// Downloads an address with the tab's cookies, and leaves the page as it is.
+    SaveUrl(Url),
+    /// Puts a file among the downloads.
+    SaveFile {
+        name: String,
+        #[serde(with = "super::as_base64")]
+        bytes: Vec<u8>,
+    },
+    /// Puts the PDF that the tab shows among the downloads.
+    SavePdf,
+    /// Marks every match of a text, and scrolls to the selection.
+    MarkText(String),
+    /// Whether the page's print styles apply.
+    SetPrinting(bool),
+    /// [`Reply::TextBoxes`].
+    TextBoxes,
     /// Runs a classic script and awaits its completion value: [`Reply::Value`].
     Run(Script),
     /// Runs a script that gives an `<iframe>`, and names the frame inside it: [`Reply::Frame`].
@@ -37,6 +56,8 @@ pub enum Command {
     ShadowRootsOf(Script),
     /// Sends trusted input. Answered when the page has handled the last of it.
     Input(Vec<Input>),
+    /// Presses a key that the window has a use for. [`Reply::Value`] says whether the page has taken it.
+    OfferKey(KeyInput),
     /// Paints the viewport, waiting at most `timeout` for images and fonts: [`Reply::Image`].
     Capture {
         timeout: Duration,
@@ -76,6 +97,10 @@ pub struct View {
     pub zoom: f32,
     pub dark: bool,
     pub visibility: Visibility,
+    /// A PDF that the tab opens is downloaded too, since an agent needs the file.
+    pub downloads_pdfs: bool,
+    /// Its page may open tabs with no gesture.
+    pub allows_popups: bool,
 }
 
 /// A size in device-independent pixels, and the device pixels that each of those takes.
@@ -112,6 +137,8 @@ pub enum Reply {
     ShadowRoots(Vec<String>),
     Image(Bitmap),
     Tree(Vec<TreeNode>),
+    /// Each piece of text that is drawn, and where.
+    TextBoxes(Vec<(String, PageRect)>),
     Cookies(Vec<Cookie>),
     LocalStorage(LocalStorage),
     NetworkLog(Vec<NetworkEntry>),

@@ -18,7 +18,7 @@ pub enum Event {
     Opened {
         opener: TabId,
     },
-    /// The page asked for more tabs than one gesture may open.
+    /// The page asked for a tab with no gesture, or for more than one gesture may open.
     PopupRefused,
     /// The page closed its own tab.
     Closed,
@@ -36,13 +36,29 @@ pub enum Event {
         current: usize,
     },
     Loaded,
+    /// The document is a PDF file.
+    PdfShown(Url),
+    /// The document came with an error status and no content.
+    EmptyError {
+        status: u16,
+    },
     Title(String),
     Favicon(Bitmap),
-    /// A picture of a tab that is shown, and the four things that go with it.
+    /// A picture of a tab that is shown. The events down to `Fullscreen` go with it.
     Frame(Bitmap),
     Cursor(String),
     HoveredLink(Option<String>),
-    TextField(Option<DeviceRect>),
+    Tooltip(Option<String>),
+    TextField(Option<TextField>),
+    /// Where the user has put the text caret.
+    Caret(DeviceRect),
+    /// A form was not sent because of this field.
+    InvalidField {
+        anchor: DeviceRect,
+        message: String,
+    },
+    ImageCopied(Bitmap),
+    PrintRequested,
     Fullscreen(bool),
     Animating(bool),
     /// A document's markup declares closed shadow roots, which no script sees being made.
@@ -87,6 +103,23 @@ pub enum Event {
     Cookies(Vec<Cookie>),
 }
 
+/// The text field that has the focus.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct TextField {
+    pub area: DeviceRect,
+    /// If it takes a date or a time: which, and the value that it had when it got the focus.
+    pub time: Option<(TimeKind, String)>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub enum TimeKind {
+    Date,
+    DateAndTime,
+    Month,
+    Week,
+    Time,
+}
+
 /// How the fetch of a top-level document ended.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub enum Response {
@@ -123,7 +156,7 @@ pub enum FailureKind {
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct RequestId(pub u64);
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Download {
     pub id: RequestId,
     pub url: Url,

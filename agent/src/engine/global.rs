@@ -70,6 +70,8 @@ pub struct Policy {
     pub headers: Headers,
     /// Those whose certificates are not checked.
     pub unverified: BTreeSet<Origin>,
+    /// Those whose bad certificates the user has accepted. No client can change it.
+    pub accepted_by_user: BTreeSet<Origin>,
     /// In place of the profile's folder.
     pub downloads: Option<PathBuf>,
     pub user_agent: Option<String>,
@@ -95,6 +97,11 @@ pub enum RuleAction {
 }
 
 impl Policy {
+    pub fn checks_certificate_of(&self, url: &Url) -> bool {
+        Origin::of(url)
+            .is_none_or(|origin| !self.unverified.contains(&origin) && !self.accepted_by_user.contains(&origin))
+    }
+
     /// The first rule that answers in the server's place.
     pub fn answer_for(&self, url: &Url) -> Option<&RuleAction> {
         self.actions_for(url).find(|action| match action {

@@ -15,7 +15,9 @@ mod prompt;
 use std::sync::Arc;
 
 pub use command::{Bitmap, Command, EngineError, Reply, Script, TreeNode, View, Viewport, Visibility};
-pub use event::{Download, DownloadState, Event, Failure, FailureKind, Level, RequestId, Response};
+pub use event::{
+    Download, DownloadState, Event, Failure, FailureKind, Level, RequestId, Response, TextField, TimeKind,
+};
 pub(crate) use features::missing_feature;
 pub use global::{Bodies, EngineInfo, GlobalCommand, Headers, Policy, Rule, RuleAction};
 pub use input::{Button, Composition, Input, KeyInput};

@@ -12,11 +12,30 @@ pub struct PromptId(pub u64);
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub enum Prompt {
     Dialog(Dialog),
-    Files { multiple: bool, extensions: Vec<String> },
-    Select { anchor: DeviceRect, multiple: bool, choices: Vec<Choice> },
-    Color { anchor: DeviceRect, rgb: [u8; 3] },
-    Menu { anchor: DeviceRect, link: Option<String>, image: Option<String>, choices: Vec<Choice> },
-    Permission { feature: String },
+    Files {
+        multiple: bool,
+        extensions: Vec<String>,
+    },
+    Select {
+        anchor: DeviceRect,
+        multiple: bool,
+        choices: Vec<Choice>,
+    },
+    Color {
+        anchor: DeviceRect,
+        rgb: [u8; 3],
+    },
+    Menu {
+        anchor: DeviceRect,
+        link: Option<String>,
+        image: Option<String>,
+        choices: Vec<Choice>,
+    },
+    Permission {
+        feature: String,
+    },
+    /// The page asks whether it is really to be left.
+    Leave,
 }
 
 /// A question that stops the page until it is answered.

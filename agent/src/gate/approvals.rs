@@ -168,7 +168,7 @@ impl Approvals {
     /// Where a question would be shown, in words.
     pub fn approver_name(&self) -> Option<&'static str> {
         let services = self.client.services();
-        if services.main.config.headed {
+        if services.main.has_window() {
             Some("the window")
         } else if self.client.approver().is_some() {
             Some("this client's person")
@@ -195,7 +195,7 @@ impl Approvals {
 
     async fn put(&self, question: Question) -> Option<Consent> {
         let services = self.client.services();
-        if services.main.config.headed {
+        if services.main.has_window() {
             let supervision = &services.main.supervision;
             let (number, consent) = supervision.update(|supervision| supervision.ask(self.client.id(), question));
             let _withdraw = WithdrawOnDrop(supervision, number);

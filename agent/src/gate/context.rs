@@ -126,6 +126,12 @@ impl ToolContext {
         self.common.max_chars.unwrap_or(default)
     }
 
+    /// That of `path`, in lower case. It is empty without one.
+    pub fn output_extension(&self) -> String {
+        let path = std::path::Path::new(self.common.path.as_deref().unwrap_or_default());
+        path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
     pub fn cursor(&self) -> Option<&str> {
         self.common.cursor.as_deref()
     }

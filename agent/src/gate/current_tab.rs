@@ -71,10 +71,14 @@ impl TabSelector<'_> {
         })
     }
 
-    /// As [`Self::resolve`], for a call that replaces the page and so loses nothing in a new tab.
+    /// As [`Self::resolve`], for a call that replaces the page and so loses nothing in a new tab. Text that the user has
+    /// typed would be lost in the old one.
     pub fn resolve_or_open(&self) -> Result<TabId> {
         match self.resolve() {
             Err(_) if self.named.is_none() => self.open(),
+            Ok(id) if self.named.is_none() && self.browser.tabs.lock().get(id)?.presentation.surface().was_typed_in => {
+                self.open()
+            }
             tab => tab,
         }
     }

@@ -140,6 +140,19 @@ impl HistoryDb {
             .unwrap_or(false)
     }
 
+    /// Gives `false`, and changes nothing, if another bookmark has the new address.
+    pub fn edit_bookmark(&self, url: &str, edited: &HistoryEntry) -> Result<bool, StoreError> {
+        let sql = "UPDATE OR IGNORE bookmarks SET url = ?, title = ?, folder = ? WHERE url = ?";
+        self.with(|connection| connection.execute(sql, [&*edited.url, &edited.title, &edited.folder, url]))
+            .map(|rows| rows > 0)
+    }
+
+    /// Differs once anything has been written, here or by another process, so that a list knows when to read again.
+    pub fn revision(&self) -> (u64, i64) {
+        let connection = self.connection.lock();
+        (connection.total_changes(), connection.query_row("PRAGMA data_version", [], |row| row.get(0)).unwrap_or(0))
+    }
+
     /// Gives how many of them were new. Those that were not are left as they are.
     pub fn add_bookmarks(&self, bookmarks: &[HistoryEntry]) -> Result<usize, StoreError> {
         self.with(|connection| {

@@ -9,6 +9,7 @@ mod saved_tabs;
 mod search_engines;
 mod settings;
 mod skill;
+mod window_state;
 mod written_files;
 
 pub use bookmarks_html::{BookmarksFile, read_bookmarks_html};
@@ -23,4 +24,5 @@ pub(crate) use search_engines::{search_engine_named, unwrap_result_link};
 pub(crate) use settings::SettingsFile;
 pub use settings::{Settings, Theme, ToolSet};
 pub use skill::{ElementFingerprint, Skill, SkillStep};
+pub use window_state::{Geometry, SiteChoices, WindowState};
 pub(crate) use written_files::WrittenFiles;

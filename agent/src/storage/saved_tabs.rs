@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::base::ids::WindowId;
 use crate::base::profile::Profile;
 use crate::base::stored;
 use crate::base::stored::StoreError;
@@ -21,6 +22,14 @@ pub struct SavedTabs {
 pub struct SavedTab {
     pub url: Url,
     pub title: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pinned: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub window: WindowId,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl SavedTab {

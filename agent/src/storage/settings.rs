@@ -36,6 +36,9 @@ pub struct Settings {
     pub ca_file: Option<PathBuf>,
     pub tools: Option<ToolSet>,
     pub theme: Theme,
+    /// That of the window, as a tag such as `ko`. Without it, the system's.
+    pub language: Option<String>,
+    pub bookmarks_bar: Option<bool>,
     pub search_engine: Option<String>,
     pub engines: Vec<SearchEngine>,
     pub model_provider: Option<Provider>,

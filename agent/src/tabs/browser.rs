@@ -18,7 +18,7 @@ pub struct Config {
     pub origins: AllowedOrigins,
     /// Real paths. The first is where downloads and relative paths go.
     pub files: Vec<PathBuf>,
-    /// Whether there is a window, and so a user to ask.
+    /// Whether it starts with a window.
     pub headed: bool,
     /// Whether pages reach the web through the user's upstream proxy.
     pub has_proxy: bool,
@@ -56,6 +56,11 @@ impl Browser {
         let engine = Arc::new(engine);
         let tabs = supervision.sharing_signal(TabSet::new(engine.clone(), &config));
         Arc::new(Self { config, engine, tabs, supervision, ref_counter })
+    }
+
+    /// Whether there is a window now, and so a user to ask.
+    pub(crate) fn has_window(&self) -> bool {
+        self.tabs.lock().has_window()
     }
 
     pub fn events(self: &Arc<Self>) -> EventSink {

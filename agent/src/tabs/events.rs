@@ -5,6 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::navigation::DocumentChange;
+use super::presentation::PageRequest;
 use super::set::TabSet;
 use super::tab::Tab;
 use crate::base::ids::TabId;
@@ -28,6 +29,7 @@ impl TabSet {
                     tab.set_history(entries, current);
                 }
                 self.sync_isolation(id);
+                self.sync_views();
             }
             event => {
                 if let Ok(tab) = self.get_mut(id) {
@@ -44,7 +46,7 @@ impl TabSet {
             is_users = !opener.ownership.has_active_call() && opener.ownership.user_acted_last();
         }
         self.open_beside(opener, Some(id));
-        if self.headed && is_users && self.active() == Some(opener) {
+        if self.headed && is_users && self.is_in_front(opener) {
             self.activate(id);
             self.sync_views();
         }
@@ -71,11 +73,18 @@ impl TabSet {
                 Some(Answer::Accept)
             }
             Prompt::Dialog(_) => None,
+            Prompt::Leave if is_unattended || is_clients => Some(Answer::Accept),
+            Prompt::Leave => None,
             _ if is_granted => Some(Answer::Accept),
             prompt if is_unattended => Some(tab.answer_picker(prompt)),
             _ => None,
         };
+        let needs_attention = prompt == Prompt::Leave && answer.is_none();
         tab.prompts.show(prompt_id, prompt);
+        if needs_attention {
+            self.activate(id);
+            self.sync_views();
+        }
         if let Some(answer) = answer {
             self.answer(id, answer);
         }
@@ -110,6 +119,7 @@ impl Tab {
         let surface = self.presentation.surface_mut();
         match event {
             Event::PopupRefused => {
+                surface.has_blocked_popup = true;
                 self.pending.warn("The page tried to open more tabs than one action may; the rest were refused.")
             }
             Event::Crashed { reason } => {
@@ -126,7 +136,19 @@ impl Tab {
             Event::Frame(bitmap) => surface.frame = Some(Arc::new(bitmap)),
             Event::Cursor(name) => surface.cursor = name,
             Event::HoveredLink(url) => surface.hovered_link = url,
-            Event::TextField(area) => surface.text_field = area,
+            Event::Tooltip(text) => surface.tooltip = text.map(|text| shorten(&text, MAX_DIALOG_CHARS)),
+            Event::TextField(field) => (surface.text_field, surface.caret) = (field, None),
+            Event::Caret(area) => surface.caret = Some(area),
+            Event::InvalidField { anchor, message } => {
+                surface.invalid_field = Some((anchor, shorten(&message, MAX_DIALOG_CHARS)))
+            }
+            Event::ImageCopied(image) => surface.request = Some(PageRequest::CopyImage(Arc::new(image))),
+            Event::PrintRequested if self.ownership.has_active_call() => self.pending.warn(
+                "The page asked to be printed. browser_screenshot prints it, given a \"path\" that ends in .pdf.",
+            ),
+            Event::PrintRequested => surface.request = Some(PageRequest::Print),
+            Event::PdfShown(url) => self.navigation.pdf_shown(url),
+            Event::EmptyError { status } => self.navigation.set_empty_error(status),
             Event::Fullscreen(is_fullscreen) => {
                 surface.is_fullscreen = is_fullscreen && self.ownership.user_acted_last()
             }
@@ -137,6 +159,9 @@ impl Tab {
             Event::RequestEnded { id } => {
                 self.network.request_ended(id);
                 self.requests.request_ended(id);
+            }
+            Event::Blocked { url } if url.scheme() == "mailto" && self.ownership.take_recent_press() => {
+                surface.request = Some(PageRequest::WriteMail(url))
             }
             Event::Blocked { url } => self.pending.request_blocked(&url),
             Event::Opened { .. }
@@ -171,7 +196,11 @@ impl Tab {
         let origin_before = self.navigation.url().map(Url::origin);
         match self.navigation.set_history(entries, current) {
             DocumentChange::None => {}
-            DocumentChange::Restored => self.isolation.document_restored(),
+            DocumentChange::Restored => {
+                self.isolation.document_restored();
+                // The user may have used it before they left it.
+                self.presentation.surface_mut().was_used = true;
+            }
             DocumentChange::Loaded => {
                 self.isolation.document_loaded();
                 self.network.forget_requests();
@@ -201,7 +230,7 @@ impl Tab {
             Prompt::Permission { feature } => self.pending.warn(format!(
                 "The page asked for the {feature} permission, which was refused. browser_policy can grant it."
             )),
-            Prompt::Menu { .. } | Prompt::Dialog(_) => {
+            Prompt::Menu { .. } | Prompt::Dialog(_) | Prompt::Leave => {
                 self.pending.warn("The page has no context menu of its own there.")
             }
         }

@@ -22,6 +22,7 @@ mod subresources;
 mod supervision;
 mod tab;
 mod watched;
+mod windows;
 
 pub use browser::{Browser, Config};
 pub(crate) use console::ConsoleMessage;
@@ -33,7 +34,7 @@ pub(crate) use navigation::{LoadPhase, Navigation};
 pub(crate) use overrides::Overrides;
 pub(crate) use ownership::TabLock;
 pub(crate) use pending::TabEvents;
-pub use presentation::{Pointer, Surface};
+pub use presentation::{PageRequest, Pointer, Surface};
 pub(crate) use prompts::Upload;
 pub(crate) use refs::parse_ref;
 pub(crate) use set::TabSet;

@@ -20,7 +20,12 @@ pub(crate) struct Navigation {
     status: Option<u16>,
     /// The latest load, finished or not.
     latest: Option<(Url, LoadPhase)>,
+    requested: Option<Url>,
     is_loading: bool,
+    /// The page's process says that it has loaded, and another that it has been committed. Either may be first.
+    has_loaded_uncommitted: bool,
+    empty_error: Option<u16>,
+    pdfs: Vec<Url>,
     /// Restored from an earlier run, and not loaded yet.
     is_dormant: bool,
     declares_closed_roots: bool,
@@ -44,7 +49,7 @@ pub(super) enum DocumentChange {
 }
 
 impl Navigation {
-    pub(super) fn dormant(SavedTab { url, title }: SavedTab) -> Self {
+    pub(super) fn dormant(SavedTab { url, title, .. }: SavedTab) -> Self {
         Self { title, history: vec![url], is_dormant: true, ..Self::default() }
     }
 
@@ -135,11 +140,32 @@ impl Navigation {
     pub fn take_failure(&mut self) -> Option<Failure> {
         self.failure.take()
     }
+    /// The address that the user or a client has asked for, until its page comes.
+    pub fn requested(&self) -> Option<&Url> {
+        self.destination().filter(|destination| self.requested.as_ref() == Some(destination))
+    }
 
-    /// What is kept of the page in the history, or to open it again.
-    pub fn saved(&self) -> Option<SavedTab> {
-        let url = self.url().filter(|url| ["http", "https", "file"].contains(&url.scheme()))?;
-        Some(SavedTab { url: url.clone(), title: self.title.clone() })
+    pub(super) fn request(&mut self, url: Url) {
+        self.requested = Some(url);
+    }
+
+    /// The status of a document that has no content to explain it.
+    pub fn empty_error(&self) -> Option<u16> {
+        self.empty_error
+    }
+
+    pub(super) fn set_empty_error(&mut self, status: u16) {
+        self.empty_error = Some(status);
+    }
+
+    pub fn shows_pdf(&self) -> bool {
+        let without_fragment = |url: &Url| url[..url::Position::AfterQuery].to_owned();
+        self.url().is_some_and(|url| self.pdfs.iter().any(|pdf| without_fragment(pdf) == without_fragment(url)))
+    }
+
+    pub(super) fn pdf_shown(&mut self, url: Url) {
+        self.pdfs.retain(|pdf| *pdf != url && self.history.contains(pdf));
+        self.pdfs.push(url);
     }
 
     /// The page to load, if the tab was dormant.
@@ -152,6 +178,8 @@ impl Navigation {
         self.latest = Some((url, LoadPhase::Fetching));
         self.is_loading = true;
         self.declares_closed_roots = false;
+        self.has_loaded_uncommitted = false;
+        self.empty_error = None;
         self.failure = None;
     }
 
@@ -167,6 +195,7 @@ impl Navigation {
 
     pub(super) fn loaded(&mut self) {
         self.is_loading = self.is_navigating();
+        self.has_loaded_uncommitted = matches!(self.phase(), Some(LoadPhase::Answered(Response::Document { .. })));
     }
 
     pub(super) fn closed_roots_declared(&mut self) {
@@ -191,6 +220,7 @@ impl Navigation {
         if is_restored {
             self.documents += 1;
             self.status = None;
+            self.empty_error = None;
             return DocumentChange::Restored;
         }
         let Some((url, phase)) = &mut self.latest else { return DocumentChange::None };
@@ -203,6 +233,7 @@ impl Navigation {
         *phase = LoadPhase::Committed;
         self.documents += 1;
         self.crash = None;
+        self.is_loading &= !self.has_loaded_uncommitted;
         DocumentChange::Loaded
     }
 }

@@ -88,6 +88,7 @@ impl TabSet {
     /// Takes effect now. The future says whether the engine was still running.
     pub fn set_overrides(&mut self, mut overrides: Overrides) -> impl Future<Output = bool> + use<> {
         overrides.policy.protects_login = self.overrides.policy.protects_login;
+        overrides.policy.accepted_by_user.clone_from(&self.overrides.policy.accepted_by_user);
         let before = std::mem::replace(&mut self.overrides, overrides);
         if json!(self.overrides.for_pages()) != json!(before.for_pages()) {
             self.update_open_pages();
@@ -100,6 +101,12 @@ impl TabSet {
         let applied = self.engine.global(GlobalCommand::SetPolicy(Box::new(self.overrides.policy.clone())));
         self.sync_views();
         async { applied.await.is_ok() }
+    }
+
+    /// Until the browser ends.
+    pub fn accept_certificate(&mut self, origin: Origin) {
+        self.overrides.policy.accepted_by_user.insert(origin);
+        drop(self.engine.global(GlobalCommand::SetPolicy(Box::new(self.overrides.policy.clone()))));
     }
 
     fn update_open_pages(&self) {

@@ -1,12 +1,16 @@
 //! Who uses a tab: the client that owns it, the calls that act in it, and the user.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use tokio::sync::OwnedMutexGuard;
 
 use super::browser::Browser;
 use crate::Result;
 use crate::base::ids::{ClientId, TabId};
+use crate::engine::{Answer, Prompt};
+
+const EFFECT_OF_PRESS: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(crate) struct Ownership {
@@ -16,6 +20,7 @@ pub(crate) struct Ownership {
     owner_name: String,
     handover: Option<String>,
     user_acted_last: bool,
+    last_press: Option<Instant>,
     active_calls: usize,
     lock: Arc<tokio::sync::Mutex<()>>,
 }
@@ -45,6 +50,12 @@ impl Ownership {
 
     pub fn user_acted(&mut self) {
         self.user_acted_last = true;
+        self.last_press = Some(Instant::now());
+    }
+
+    /// Whether what the page does now may be the user's doing. Each press counts once.
+    pub(super) fn take_recent_press(&mut self) -> bool {
+        self.user_acted_last && self.last_press.take().is_some_and(|time| time.elapsed() < EFFECT_OF_PRESS)
     }
 
     /// What a client that has handed the tab over asks of the user.
@@ -90,6 +101,9 @@ impl TabLock {
             tab.ownership.user_acted_last = false;
             client_name.clone_into(&mut tab.ownership.owner_name);
             tab.navigation.take_failure();
+            if matches!(tab.prompts.open(), Some((_, Prompt::Leave))) {
+                tabs.answer(id, Answer::Dismiss);
+            }
             tabs.sync_views();
             Ok(Self { browser: browser.clone(), tab: id, _guard: guard })
         })

@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use crate::base::geometry::{DeviceRect, DeviceSpace, ViewportPoint, ViewportSpace};
-use crate::engine::{Bitmap, TreeNode, View, Viewport, Visibility};
+use crate::engine::{Bitmap, TextField, TreeNode, View, Viewport, Visibility};
 use crate::rpc::FindInPageResult;
 
+#[derive(Default)]
 pub(crate) struct Presentation {
     favicon: Option<Arc<Bitmap>>,
-    zoom: f32,
+    /// The sheet of paper that the page is laid out on, while it is printed.
+    paper: Option<Viewport>,
+    /// A client's choice for this tab, which goes before the user's for the site.
+    pub emulated_zoom: Option<f32>,
     is_animating: bool,
     /// What the engine was last told, so that it is told only of changes.
     view: Option<View>,
@@ -23,12 +27,32 @@ pub struct Surface {
     pub cursor: String,
     pub hovered_link: Option<String>,
     /// The focused text field, where an input method shows its candidates.
-    pub text_field: Option<DeviceRect>,
+    pub text_field: Option<TextField>,
+    /// Where the user last put the text caret.
+    pub caret: Option<DeviceRect>,
+    pub tooltip: Option<String>,
+    /// The field that has kept a form from being sent, and why.
+    pub invalid_field: Option<(DeviceRect, String)>,
+    pub has_blocked_popup: bool,
+    pub request: Option<PageRequest>,
     pub is_fullscreen: bool,
+    /// The user has pressed a key or a button in the page.
+    pub(crate) was_used: bool,
     pub(crate) was_typed_in: bool,
     pub found: Option<FindInPageResult>,
     pub pointer: Option<Pointer>,
     pub tree: Arc<[TreeNode]>,
+}
+
+/// Something that the user has set off in the page, and that only the window can do.
+#[derive(Clone)]
+pub enum PageRequest {
+    CopyImage(Arc<Bitmap>),
+    Print,
+    /// A `mailto:` address.
+    WriteMail(url::Url),
+    /// A shortcut that the page was offered and did not take, by the number that the window gave it.
+    Shortcut(usize),
 }
 
 /// Where a client last acted.
@@ -38,27 +62,21 @@ pub struct Pointer {
     pub when: std::time::Instant,
 }
 
-impl Default for Presentation {
-    fn default() -> Self {
-        Self { favicon: None, zoom: 1.0, is_animating: false, view: None, surface: Surface::default() }
-    }
-}
-
 impl Presentation {
     pub fn favicon(&self) -> Option<&Arc<Bitmap>> {
         self.favicon.as_ref()
     }
 
     pub fn zoom(&self) -> f32 {
-        self.zoom
+        self.view.map_or(1.0, |view| view.zoom)
     }
 
-    pub fn set_zoom(&mut self, zoom: f32) {
-        self.zoom = zoom;
+    pub fn set_paper(&mut self, paper: Option<Viewport>) {
+        self.paper = paper;
     }
 
     pub fn pixel_ratio(&self) -> euclid::Scale<f32, ViewportSpace, DeviceSpace> {
-        euclid::Scale::new(self.zoom * self.view.map_or(1.0, |view| view.viewport.scale))
+        euclid::Scale::new(self.zoom() * self.view.map_or(1.0, |view| view.viewport.scale))
     }
 
     pub fn is_animating(&self) -> bool {
@@ -87,16 +105,19 @@ impl Presentation {
     }
 
     /// Gives the view to tell the engine of, if it has changed.
-    pub(super) fn update_view(&mut self, viewport: Viewport, dark: bool, visibility: Visibility) -> Option<View> {
-        let viewport = match self.view {
-            // Resizing the window would otherwise lay out every sleeping tab again.
-            Some(view) if visibility == Visibility::Asleep => view.viewport,
-            _ => viewport,
-        };
-        if !matches!(visibility, Visibility::Shown | Visibility::Previewed) {
+    pub(super) fn update_view(&mut self, mut view: View) -> Option<View> {
+        if !matches!(view.visibility, Visibility::Shown | Visibility::Previewed) {
             self.surface.frame = None;
         }
-        let view = View { viewport, zoom: self.zoom, dark, visibility };
+        match (self.paper, self.view) {
+            // The window keeps the last frame meanwhile.
+            (Some(viewport), _) => {
+                view = View { viewport, zoom: 1.0, dark: false, visibility: Visibility::Offscreen, ..view }
+            }
+            // Resizing the window would otherwise lay out every sleeping tab again.
+            (_, Some(last)) if view.visibility == Visibility::Asleep => view.viewport = last.viewport,
+            _ => {}
+        }
         (self.view.replace(view) != Some(view)).then_some(view)
     }
 }

@@ -1,6 +1,6 @@
 //! One instance's tabs, and the changes to them that its engine must be told of.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use url::Url;
@@ -10,31 +10,35 @@ use super::isolation::UpstreamProxy;
 use super::navigation::Navigation;
 use super::overrides::Overrides;
 use super::tab::Tab;
+use super::windows::Window;
 use crate::base::cookie::Cookie;
-use crate::base::ids::{ClientId, TabId, TabIds};
-use crate::engine::{Answer, Command, Download, Engine, EngineError, PageScript, Reply, Viewport, Visibility};
+use crate::base::ids::{ClientId, TabId, TabIds, WindowId};
+use crate::engine::{
+    Answer, Command, Download, DownloadState, Engine, EngineError, PageScript, Reply, View, Viewport, Visibility,
+};
 use crate::policy::FileScope;
-use crate::storage::{SavedTab, SavedTabs};
+use crate::storage::{SavedTab, SavedTabs, SiteChoices};
 use crate::{Code, Error, Result};
 
 const MAX_CLOSED: usize = 25;
 const MAX_DOWNLOADS: usize = 200;
 
 pub(crate) struct TabSet {
-    tabs: Vec<Tab>,
-    /// The tab that the user looks at, or would if there were a window.
-    active: Option<TabId>,
+    pub(super) tabs: Vec<Tab>,
+    /// Never empty. The one that has the focus is first.
+    pub(super) windows: Vec<Window>,
     /// The tabs closed most recently, each with the place it had.
     closed: VecDeque<(usize, SavedTab)>,
     /// Newest last.
     downloads: VecDeque<Download>,
-    /// The size of the window's page area, and whether its theme is dark.
-    window: (Viewport, bool),
+    pub(super) has_dark_theme: bool,
+    pub sites: SiteChoices,
     /// A size set by a tool, which replaces the window's.
     emulated: Option<Viewport>,
     /// Whether the front tab is shown in a floating view.
     is_previewed: bool,
     tab_ids: TabIds,
+    /// Whether there is a window now.
     pub(super) headed: bool,
     pub(super) overrides: Overrides,
     pub(super) upstream: UpstreamProxy,
@@ -48,10 +52,11 @@ impl TabSet {
     pub(super) fn new(engine: Arc<Engine>, config: &Config) -> Self {
         Self {
             tabs: Vec::new(),
-            active: None,
+            windows: vec![Window::default()],
             closed: VecDeque::new(),
             downloads: VecDeque::new(),
-            window: (Viewport::default(), false),
+            has_dark_theme: false,
+            sites: SiteChoices::default(),
             emulated: None,
             is_previewed: false,
             tab_ids: config.tab_ids.clone(),
@@ -84,51 +89,45 @@ impl TabSet {
         self.position(id).is_some()
     }
 
-    fn position(&self, id: TabId) -> Option<usize> {
+    pub(super) fn position(&self, id: TabId) -> Option<usize> {
         self.tabs.iter().position(|tab| tab.id() == id)
-    }
-
-    pub fn active(&self) -> Option<TabId> {
-        self.active
-    }
-
-    pub fn activate(&mut self, id: TabId) {
-        if self.contains(id) {
-            self.active = Some(id);
-        }
     }
 
     /// The tab that a client's first call would take.
     pub fn unowned_active(&self) -> Option<TabId> {
-        self.active.filter(|id| self.get(*id).is_ok_and(|tab| tab.ownership.owner().is_none()))
+        self.active().filter(|id| self.get(*id).is_ok_and(|tab| tab.ownership.owner().is_none()))
     }
 
     /// Adds an empty tab at the end. It costs the engine nothing until it is used.
     pub fn open(&mut self) -> TabId {
-        self.insert(self.tabs.len(), Tab::new(self.tab_ids.next(), None))
+        self.insert(self.tabs.len(), Tab::new(self.tab_ids.next(), None, self.focused_window()))
     }
 
     /// Adds a tab after `opener` and the others that it has opened. The engine gives the id of one that it made.
     pub fn open_beside(&mut self, opener: TabId, id: Option<TabId>) -> TabId {
         let id = id.unwrap_or_else(|| self.tab_ids.next());
         let last_sibling = self.tabs.iter().rposition(|tab| tab.id() == opener || tab.opener() == Some(opener));
-        self.insert(last_sibling.map_or(self.tabs.len(), |position| position + 1), Tab::new(id, Some(opener)))
+        let window = self.get(opener).map_or(self.focused_window(), |opener| opener.window);
+        self.insert(last_sibling.map_or(self.tabs.len(), |position| position + 1), Tab::new(id, Some(opener), window))
     }
 
     fn insert(&mut self, position: usize, tab: Tab) -> TabId {
         let id = tab.id();
-        self.active.get_or_insert(id);
+        self.window_mut(tab.window).map(|window| window.front.get_or_insert(id));
         self.tabs.insert(position, tab);
+        self.sort();
         self.sync_views();
         id
     }
 
     /// Adds a tab that loads its page when it is first looked at or driven.
-    fn add_dormant(&mut self, position: usize, page: SavedTab) -> TabId {
+    fn add_dormant(&mut self, position: usize, window: WindowId, page: SavedTab) -> TabId {
         let id = self.tab_ids.next();
-        let mut tab = Tab::new(id, None);
+        let mut tab = Tab::new(id, None, window);
+        tab.is_pinned = page.pinned;
         tab.navigation = Navigation::dormant(page);
         self.tabs.insert(position.min(self.tabs.len()), tab);
+        self.sort();
         id
     }
 
@@ -143,43 +142,50 @@ impl TabSet {
             drop(self.load(id, page.url, files.clone()));
             id
         } else {
-            self.add_dormant(self.tabs.len(), page)
+            self.add_dormant(self.tabs.len(), self.focused_window(), page)
         };
-        self.active.get_or_insert(id);
+        self.windows[0].front.get_or_insert(id);
         id
     }
 
     pub fn saved(&self, front: Option<TabId>) -> SavedTabs {
-        let tabs: Vec<_> = self.tabs.iter().filter_map(|tab| Some((tab.id(), tab.navigation.saved()?))).collect();
+        let tabs: Vec<_> = self.tabs.iter().filter_map(|tab| Some((tab.id(), tab.saved()?))).collect();
         let active = tabs.iter().position(|(id, _)| Some(*id) == front).unwrap_or(tabs.len());
         SavedTabs { tabs: tabs.into_iter().map(|(_, tab)| tab).collect(), active }
     }
 
     /// Brings back the tabs of the last run, without loading any.
     pub fn restore(&mut self, saved: SavedTabs) {
-        let ids: Vec<_> = saved.tabs.into_iter().map(|tab| self.add_dormant(self.tabs.len(), tab)).collect();
-        self.active = ids.get(saved.active).or(ids.last()).copied();
-    }
-
-    pub fn move_to(&mut self, id: TabId, position: usize) {
-        if let Some(from) = self.position(id) {
-            let tab = self.tabs.remove(from);
-            self.tabs.insert(position.min(self.tabs.len()), tab);
+        let (mut windows, mut front) = (HashMap::new(), None);
+        let open: Vec<_> = self.tabs.iter().filter_map(|tab| tab.navigation.url().cloned()).collect();
+        // A client's tab has stayed open since it was saved.
+        for (place, page) in saved.tabs.into_iter().enumerate().filter(|(_, page)| !open.contains(&page.url)) {
+            let is_first = windows.is_empty();
+            let window = *windows
+                .entry(page.window)
+                .or_insert_with(|| if is_first { self.focused_window() } else { self.open_window() });
+            let id = self.add_dormant(self.tabs.len(), window, page);
+            self.activate(id);
+            front = front.or((place == saved.active).then_some((window, id)));
+        }
+        if let Some((window, id)) = front {
+            self.activate(id);
+            self.focus_window(window);
         }
     }
 
     pub fn close(&mut self, id: TabId) {
         let Some(position) = self.position(id) else { return };
+        self.leave_front(id);
         let tab = self.tabs.remove(position);
         self.engine.notify(id, Command::Close);
         self.sync_isolation(id);
-        if let Some(saved) = tab.navigation.saved() {
+        if let Some(saved) = tab.saved() {
             self.closed.push_front((position, saved));
             self.closed.truncate(MAX_CLOSED);
         }
-        if self.active == Some(id) {
-            let opener = tab.opener().filter(|opener| self.contains(*opener));
-            self.active = opener.or(self.tabs.get(position).or(self.tabs.last()).map(Tab::id));
+        if self.windows.len() > 1 {
+            self.windows.retain(|window| window.id != tab.window || window.front.is_some());
         }
         self.sync_views();
     }
@@ -190,19 +196,23 @@ impl TabSet {
 
     pub fn reopen(&mut self) {
         if let Some((position, saved)) = self.closed.pop_front() {
-            self.active = Some(self.add_dormant(position, saved));
+            let id = self.add_dormant(position, self.focused_window(), saved);
+            self.activate(id);
         }
     }
 
     /// Makes `id` the one tab that `client` owns. A user who was watching its last one follows.
     pub fn claim(&mut self, client: ClientId, name: &str, id: TabId) {
+        let mut is_watched = false;
         for tab in &mut self.tabs {
-            if tab.ownership.release(client) && self.active == Some(tab.id()) && !tab.ownership.user_acted_last() {
-                self.active = Some(id);
-            }
+            let is_in_front = self.windows.iter().any(|window| window.front == Some(tab.id()));
+            is_watched |= tab.ownership.release(client) && is_in_front && !tab.ownership.user_acted_last();
             if tab.id() == id {
                 tab.ownership.claim(client, name);
             }
+        }
+        if is_watched {
+            self.activate(id);
         }
         self.sync_views();
     }
@@ -221,6 +231,9 @@ impl TabSet {
         url: Url,
         files: FileScope,
     ) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
+        if let Ok(tab) = self.get_mut(id) {
+            tab.navigation.request(url.clone());
+        }
         self.navigate(id, Command::Load { url, files })
     }
 
@@ -229,7 +242,11 @@ impl TabSet {
         self.navigate(id, Command::Reload)
     }
 
-    fn navigate(&mut self, id: TabId, command: Command) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
+    pub fn navigate(
+        &mut self,
+        id: TabId,
+        command: Command,
+    ) -> impl Future<Output = Result<Reply, EngineError>> + use<> {
         if let Ok(tab) = self.get_mut(id) {
             tab.navigation.clear_crash();
         }
@@ -248,7 +265,11 @@ impl TabSet {
         self.downloads.iter()
     }
 
-    pub(super) fn update_download(&mut self, download: Download) {
+    pub fn forget_ended_downloads(&mut self) {
+        self.downloads.retain(|download| download.state == DownloadState::Running);
+    }
+
+    pub fn update_download(&mut self, download: Download) {
         match self.downloads.iter_mut().find(|known| known.id == download.id) {
             Some(known) => *known = download,
             None => self.downloads.push_back(download),
@@ -266,13 +287,12 @@ impl TabSet {
         self.unsaved_cookies.take()
     }
 
-    /// The size of the window's page area, and whether its theme is dark.
-    pub fn window(&self) -> (Viewport, bool) {
-        self.window
+    pub fn has_window(&self) -> bool {
+        self.headed
     }
 
-    pub fn set_window(&mut self, viewport: Viewport, dark: bool) {
-        self.window = (viewport, dark);
+    pub fn set_has_window(&mut self, has_window: bool) {
+        self.headed = has_window;
     }
 
     pub fn emulated(&self) -> Option<Viewport> {
@@ -284,11 +304,15 @@ impl TabSet {
     }
 
     pub fn viewport(&self) -> Viewport {
-        self.emulated.unwrap_or(self.window.0)
+        self.emulated.unwrap_or(self.page_area())
+    }
+
+    pub fn page_area(&self) -> Viewport {
+        self.windows[0].viewport
     }
 
     pub fn is_dark(&self) -> bool {
-        self.overrides.dark.unwrap_or(self.window.1)
+        self.overrides.dark.unwrap_or(self.has_dark_theme)
     }
 
     pub fn is_previewed(&self) -> bool {
@@ -301,9 +325,10 @@ impl TabSet {
 
     /// Tells the engine about every tab whose size, zoom or visibility is no longer what it was told.
     pub fn sync_views(&mut self) {
-        let (viewport, dark) = (self.viewport(), self.is_dark());
+        let dark = self.is_dark();
         for tab in &mut self.tabs {
-            let is_active = self.active == Some(tab.id());
+            let window = self.windows.iter().find(|window| window.id == tab.window).unwrap_or(&self.windows[0]);
+            let is_active = window.front == Some(tab.id());
             let visibility = if is_active && self.headed {
                 Visibility::Shown
             } else if is_active && self.is_previewed {
@@ -313,7 +338,18 @@ impl TabSet {
             } else {
                 Visibility::Asleep
             };
-            if let Some(view) = tab.presentation.update_view(viewport, dark, visibility) {
+            let view = View {
+                viewport: self.emulated.unwrap_or(window.viewport),
+                zoom: tab.presentation.emulated_zoom.unwrap_or_else(|| {
+                    tab.navigation.url().filter(|_| self.headed).map_or(1.0, |url| self.sites.zoom_of(url))
+                }),
+                dark,
+                visibility,
+                downloads_pdfs: !self.headed || tab.ownership.is_driven(),
+                allows_popups: !self.sites.popups.is_empty()
+                    && tab.navigation.origin().is_some_and(|origin| self.sites.popups.contains(&origin)),
+            };
+            if let Some(view) = tab.presentation.update_view(view) {
                 self.engine.notify(tab.id(), Command::Configure(view));
             }
             if visibility != Visibility::Asleep

@@ -76,6 +76,10 @@ impl Supervision {
         self.questions.retain(|(open, _)| open.number != number);
     }
 
+    /// Nobody is left to answer.
+    pub fn withdraw_all(&mut self) {
+        self.questions.clear();
+    }
     /// What the user should know, such as that a damaged file was set aside.
     pub fn notices(&self) -> &[String] {
         &self.notices

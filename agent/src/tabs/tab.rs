@@ -12,11 +12,14 @@ use super::pending::PendingEvents;
 use super::presentation::Presentation;
 use super::prompts::Prompts;
 use super::request_watch::RequestWatch;
-use crate::base::ids::{TabDocument, TabId};
+use crate::base::ids::{TabDocument, TabId, WindowId};
+use crate::storage::SavedTab;
 
 pub(crate) struct Tab {
     id: TabId,
     opener: Option<TabId>,
+    pub window: WindowId,
+    pub is_pinned: bool,
     pub navigation: Navigation,
     pub network: NetworkActivity,
     pub requests: RequestWatch,
@@ -30,10 +33,12 @@ pub(crate) struct Tab {
 }
 
 impl Tab {
-    pub(super) fn new(id: TabId, opener: Option<TabId>) -> Self {
+    pub(super) fn new(id: TabId, opener: Option<TabId>, window: WindowId) -> Self {
         Self {
             id,
             opener,
+            window,
+            is_pinned: false,
             navigation: Navigation::default(),
             network: NetworkActivity::default(),
             requests: RequestWatch::default(),
@@ -57,6 +62,12 @@ impl Tab {
 
     pub fn document(&self) -> TabDocument {
         TabDocument { tab: self.id, number: self.navigation.documents() }
+    }
+
+    /// What is kept of it in the history, or to open it again.
+    pub fn saved(&self) -> Option<SavedTab> {
+        let url = self.navigation.url().filter(|url| crate::base::address::is_page(url))?.clone();
+        Some(SavedTab { url, title: self.navigation.title().to_owned(), pinned: self.is_pinned, window: self.window })
     }
 
     pub(super) fn begin_navigation(&mut self, url: Url) {

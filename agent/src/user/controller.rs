@@ -3,21 +3,25 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use keyboard_types::NamedKey;
+use keyboard_types::{Key, Modifiers, NamedKey};
+use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
 use super::logins::VaultView;
 use super::view::WindowView;
-use crate::base::ids::TabId;
-use crate::engine::{Answer, Command, GlobalCommand, Input, Reply, RequestId, Script, Viewport};
+use crate::base::ids::{TabId, WindowId};
+use crate::base::origin::Origin;
+use crate::engine::{Answer, Command, Input, KeyInput, Reply, Script};
 use crate::gate::Gate;
 use crate::import::ImportRequest;
 use crate::page::PageEnv;
 use crate::policy::{Consent, FileScope, Mode};
 use crate::rpc::{DocumentOp, decode_reply, op_source, ops};
-use crate::tabs::{Browser, Overrides, Tab, TabSet, Watched};
+use crate::storage::Geometry;
+use crate::tabs::{Browser, Overrides, PageRequest, Tab, TabSet, Watched};
 
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(10);
+const KEY_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct UserController {
@@ -25,6 +29,7 @@ pub struct UserController {
     pub(super) browser: Arc<Browser>,
     pub(super) vault: Arc<Watched<VaultView>>,
     pub(super) runtime: tokio::runtime::Handle,
+    pub(super) geometry: Arc<Watched<Option<Geometry>>>,
 }
 
 impl UserController {
@@ -32,28 +37,22 @@ impl UserController {
     pub fn new(gate: Gate) -> Self {
         let browser = gate.services.main.clone();
         let vault = Arc::new(browser.supervision.sharing_signal(VaultView::default()));
-        Self { gate, browser, vault, runtime: tokio::runtime::Handle::current() }
+        let geometry = Arc::new(browser.supervision.sharing_signal(None));
+        Self { gate, browser, vault, geometry, runtime: tokio::runtime::Handle::current() }
     }
 
-    pub fn view(&self) -> WindowView {
-        WindowView::of(self)
+    pub fn view(&self, window: WindowId) -> WindowView {
+        WindowView::of(self, window)
     }
 
     /// Calls `redraw` whenever the view may have changed.
-    pub fn on_change(&self, redraw: impl Fn() + Send + 'static) {
+    pub fn on_change(&self, redraw: impl Fn() + Send + 'static) -> AbortOnDropHandle<()> {
         let mut changes = self.browser.tabs.changes();
-        self.runtime.spawn(async move {
+        AbortOnDropHandle::new(self.runtime.spawn(async move {
             while changes.changed().await.is_ok() {
                 redraw();
             }
-        });
-    }
-
-    /// The size of the page area, and whether pages should be dark.
-    pub fn set_window(&self, viewport: Viewport, dark: bool) {
-        if self.browser.tabs.lock().window() != (viewport, dark) {
-            self.change(|tabs| tabs.set_window(viewport, dark));
-        }
+        }))
     }
 
     /// Imports in the background, and announces how it went.
@@ -89,11 +88,15 @@ impl UserController {
     }
 
     pub fn close_tab(&self, id: TabId) {
-        self.change(|tabs| tabs.close(id));
+        self.if_pages_allow(vec![id], move |user| user.change(|tabs| tabs.close(id)));
     }
 
     pub fn reopen_closed_tab(&self) {
         self.change(TabSet::reopen);
+    }
+
+    pub fn set_pinned(&self, id: TabId, is_pinned: bool) {
+        self.change(|tabs| tabs.set_pinned(id, is_pinned));
     }
 
     pub fn move_tab(&self, id: TabId, to: usize) {
@@ -102,14 +105,14 @@ impl UserController {
 
     pub fn load(&self, id: TabId, url: Url) {
         let files = FileScope::for_user_url(&url);
-        self.change(|tabs| drop(tabs.load(id, url, files)));
+        self.if_pages_allow(vec![id], move |user| user.change(|tabs| drop(tabs.load(id, url, files))));
     }
 
     /// Loads the page again, or the one that failed to come.
     pub fn reload(&self, id: TabId) {
         match self.change_tab(id, |tab| tab.navigation.failure().cloned()).flatten() {
             Some(failure) => self.load(id, failure.url),
-            None => self.change(|tabs| drop(tabs.reload(id))),
+            None => self.if_pages_allow(vec![id], move |user| user.change(|tabs| drop(tabs.reload(id)))),
         }
     }
 
@@ -117,8 +120,8 @@ impl UserController {
     pub fn go(&self, id: TabId, steps: i32) {
         let had_failure = self.change_tab(id, |tab| tab.navigation.take_failure()).flatten().is_some();
         if !had_failure || steps > 0 {
-            self.change(|tabs| tabs.answer(id, Answer::Dismiss));
-            self.browser.engine.notify(id, Command::Traverse { steps });
+            let traverse = Command::Traverse { steps };
+            self.if_pages_allow(vec![id], move |user| user.change(|tabs| drop(tabs.navigate(id, traverse))));
         }
     }
 
@@ -129,10 +132,36 @@ impl UserController {
         }
     }
 
+    /// For every page of the tab's site, now and later.
     pub fn set_zoom(&self, id: TabId, zoom: f32) {
-        self.change_tab(id, |tab| tab.presentation.set_zoom(zoom));
+        self.change(|tabs| {
+            let Ok(tab) = tabs.get_mut(id) else { return };
+            tab.presentation.emulated_zoom = None;
+            if let Some(url) = tab.navigation.url().cloned() {
+                tabs.sites.set_zoom(&url, zoom);
+            }
+        });
     }
 
+    pub fn allow_popups(&self, origin: Origin, allows: bool) {
+        self.change(|tabs| if allows { tabs.sites.popups.insert(origin) } else { tabs.sites.popups.remove(&origin) });
+    }
+
+    pub fn dismiss_blocked_popup(&self, id: TabId) {
+        self.change_tab(id, |tab| tab.presentation.surface_mut().has_blocked_popup = false);
+    }
+
+    pub fn take_page_request(&self, id: TabId) {
+        self.change_tab(id, |tab| tab.presentation.surface_mut().request = None);
+    }
+
+    /// Loads the page that failed, and from now on takes any certificate from its site.
+    pub fn accept_certificate(&self, id: TabId, url: Url) {
+        if let Some(origin) = Origin::of(&url) {
+            self.change(|tabs| tabs.accept_certificate(origin));
+            self.load(id, url);
+        }
+    }
     /// Gives pages the window's size again, after a tool has set another.
     pub fn end_emulation(&self) {
         self.change(|tabs| tabs.emulate(None));
@@ -147,24 +176,25 @@ impl UserController {
         // A client may have closed it first.
         let _ = self.gate.services.instances.close(id);
     }
-
-    pub fn cancel_download(&self, id: RequestId) {
-        drop(self.browser.engine.global(GlobalCommand::CancelDownload(id)));
-    }
-
     pub fn send_input(&self, id: TabId, inputs: Vec<Input>) {
         let mut may_send_form = false;
         if let Ok(tab) = self.browser.tabs.lock().get_mut(id) {
-            let was_typed_in = &mut tab.presentation.surface_mut().was_typed_in;
+            let surface = tab.presentation.surface_mut();
             for input in &inputs {
                 match input {
-                    Input::MouseDown(..) => may_send_form |= *was_typed_in,
+                    Input::MouseDown(..) => may_send_form |= surface.was_typed_in,
                     Input::KeyDown(input) => {
-                        *was_typed_in = true;
-                        may_send_form |= input.key == keyboard_types::Key::Named(NamedKey::Enter);
+                        surface.was_typed_in |= enters_text(input);
+                        may_send_form |= input.key == Key::Named(NamedKey::Enter);
+                    }
+                    Input::Composition(_) => surface.was_typed_in = true,
+                    Input::Wheel { .. } => {
+                        (surface.invalid_field, surface.tooltip) = (None, None);
+                        continue;
                     }
                     _ => continue,
                 }
+                (surface.was_used, surface.invalid_field, surface.tooltip) = (true, None, None);
                 tab.ownership.user_acted();
             }
         }
@@ -172,6 +202,18 @@ impl UserController {
             self.watch_sign_in(id);
         }
         self.browser.engine.notify(id, Command::Input(inputs));
+    }
+
+    /// Lets the page have a shortcut of the window's first.
+    pub fn offer_key(&self, id: TabId, key: KeyInput, shortcut: usize) {
+        let (user, reply) = (self.clone(), self.browser.engine.call(id, Command::OfferKey(key)));
+        self.runtime.spawn(async move {
+            if !matches!(tokio::time::timeout(KEY_TIMEOUT, reply).await, Ok(Ok(Reply::Value(taken))) if taken == true) {
+                user.change_tab(id, |tab| {
+                    tab.presentation.surface_mut().request = Some(PageRequest::Shortcut(shortcut))
+                });
+            }
+        });
     }
 
     pub fn consent(&self, question: u64, consent: Consent) {
@@ -185,10 +227,18 @@ impl UserController {
         self.change(|tabs| tabs.answer(id, answer));
     }
 
-    /// Selects a match of `text`, `step` matches on from the one selected.
+    /// Marks every match of `text`, and selects the one that is `step` matches on from the one selected.
     pub fn find(&self, id: TabId, text: &str, step: i32) {
         let op = ops::FindInPage { text: text.to_owned(), step };
         self.run(id, op, |tab, found| tab.presentation.surface_mut().found = Some(found));
+        self.browser.engine.notify(id, Command::MarkText(text.to_owned()));
+    }
+
+    /// The selection stays.
+    pub fn end_find(&self, id: TabId) {
+        if self.change_tab(id, |tab| tab.presentation.surface_mut().found.take()).flatten().is_some() {
+            self.browser.engine.notify(id, Command::MarkText(String::new()));
+        }
     }
 
     pub fn leave_fullscreen(&self, id: TabId) {
@@ -246,7 +296,7 @@ impl UserController {
         })
     }
 
-    fn change_tab<T>(&self, id: TabId, change: impl FnOnce(&mut Tab) -> T) -> Option<T> {
+    pub(super) fn change_tab<T>(&self, id: TabId, change: impl FnOnce(&mut Tab) -> T) -> Option<T> {
         self.change(|tabs| tabs.get_mut(id).ok().map(change))
     }
 
@@ -264,4 +314,10 @@ impl UserController {
             }
         });
     }
+}
+
+/// A character or a paste. A space alone may only scroll.
+fn enters_text(input: &KeyInput) -> bool {
+    let is_shortcut = input.modifiers.intersects(Modifiers::CONTROL | Modifiers::META);
+    matches!(&input.key, Key::Character(text) if text != " " && (!is_shortcut || text == "v"))
 }

@@ -81,7 +81,7 @@ impl CookieFiles {
         let (mut unlocks, mut is_saved) = (self.secrets.unlocks(), jar.is_empty());
         let _ = tokio::time::timeout(TIMEOUT, self.add_sealed(&mut unopened, &mut jar)).await;
         // A page that loaded now would find the user signed out, and its new cookies would replace the sealed ones.
-        if unopened.is_some() && self.browser.config.headed && self.wants_passphrase().await {
+        if unopened.is_some() && self.browser.has_window() && self.wants_passphrase().await {
             tokio::select! {
                 () = unlocks.wait_for(|is_unlocked| *is_unlocked).map(drop) => {}
                 () = self.secrets.stays_locked.cancelled() => {}

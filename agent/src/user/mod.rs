@@ -5,8 +5,10 @@ mod autosave;
 mod collections;
 mod controller;
 mod cookie_persister;
+mod downloads;
 mod logins;
 mod view;
+mod windows;
 
 pub use controller::UserController;
 pub use cookie_persister::CookiePersister;

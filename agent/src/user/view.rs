@@ -6,13 +6,15 @@ use url::Url;
 
 use super::controller::UserController;
 use super::logins::VaultView;
-use crate::base::ids::TabId;
+use crate::base::ids::{TabId, WindowId};
+use crate::base::origin::Origin;
 use crate::base::text::shorten;
 use crate::engine::{Bitmap, Download, Failure, Prompt, PromptId, Viewport};
 use crate::policy::Mode;
 use crate::tabs::{OpenQuestion, Surface, Tab, TabSet};
 
 pub struct WindowView {
+    pub id: WindowId,
     pub tabs: Vec<TabView>,
     pub active: Option<TabId>,
     pub can_reopen: bool,
@@ -24,6 +26,8 @@ pub struct WindowView {
     pub instances: Vec<(String, Option<TabView>)>,
     /// Newest last.
     pub downloads: Vec<Download>,
+    /// The sites that may open tabs with no gesture.
+    pub popup_sites: Vec<Origin>,
     pub notices: Vec<String>,
     pub mode: Mode,
     pub agents_stopped: bool,
@@ -40,6 +44,12 @@ pub struct TabView {
     pub url: Option<Url>,
     /// Where the tab is going, while nothing has come from there yet.
     pub destination: Option<Url>,
+    /// The destination, if the user or a client asked for it. A page could name any, and never go there.
+    pub requested: Option<Url>,
+    pub is_pinned: bool,
+    pub is_pdf: bool,
+    /// The status of an error response that has no content.
+    pub empty_error: Option<u16>,
     pub favicon: Option<Arc<Bitmap>>,
     pub loading: bool,
     pub can_go_back: bool,
@@ -47,7 +57,7 @@ pub struct TabView {
     pub zoom: f32,
     pub failure: Option<Failure>,
     pub crashed: Option<String>,
-    /// A client has had the browser accept any certificate for this site.
+    /// The user or a client has had the browser accept any certificate for this site.
     pub is_unverified: bool,
     pub prompt: Option<(PromptId, Prompt)>,
     /// The client whose tab this is, or that acts in it.
@@ -58,7 +68,7 @@ pub struct TabView {
 }
 
 impl WindowView {
-    pub(super) fn of(user: &UserController) -> Self {
+    pub(super) fn of(user: &UserController, id: WindowId) -> Self {
         let instances = user.gate.services.instances.each(|instance| {
             let tabs = instance.browser.tabs.lock();
             let front = || tabs.active().and_then(|id| tabs.get(id).ok()).map(|tab| TabView::of(tab, &tabs));
@@ -67,8 +77,10 @@ impl WindowView {
         let vault = user.vault.lock().clone();
         let (tabs, supervision) = (user.browser.tabs.lock(), user.browser.supervision.lock());
         Self {
-            tabs: tabs.all().iter().map(|tab| TabView::of(tab, &tabs)).collect(),
-            active: tabs.active(),
+            id,
+            tabs: tabs.tabs_in(id).map(|tab| TabView::of(tab, &tabs)).collect(),
+            active: tabs.front_of(id),
+            popup_sites: tabs.sites.popups.iter().cloned().collect(),
             can_reopen: tabs.can_reopen(),
             emulated: tabs.emulated(),
             overrides: tabs.overrides().summary(),
@@ -91,7 +103,7 @@ impl WindowView {
 impl TabView {
     fn of(tab: &Tab, tabs: &TabSet) -> Self {
         let navigation = &tab.navigation;
-        let (failure, is_alive) = (navigation.failure(), navigation.crash().is_none());
+        let failure = navigation.failure();
         // A popup's blank page is its opener's to draw in. Any other is a new tab.
         let shown = navigation.url().filter(|url| url.scheme() != "about" || tab.opener().is_some());
         let (title, url, favicon) = match failure {
@@ -103,16 +115,18 @@ impl TabView {
             title: title.to_owned(),
             url: url.cloned(),
             destination: navigation.destination().cloned(),
+            requested: navigation.requested().cloned(),
+            is_pinned: tab.is_pinned,
+            is_pdf: navigation.shows_pdf(),
+            empty_error: navigation.empty_error(),
             favicon: favicon.cloned(),
             loading: navigation.is_loading(),
-            can_go_back: is_alive && (navigation.current() > 0 || failure.is_some()),
-            can_go_forward: is_alive && navigation.current() + 1 < navigation.history().len(),
+            can_go_back: navigation.current() > 0 || failure.is_some(),
+            can_go_forward: navigation.current() + 1 < navigation.history().len(),
             zoom: tab.presentation.zoom(),
             failure: failure.cloned(),
             crashed: navigation.crash().map(str::to_owned),
-            is_unverified: navigation
-                .origin()
-                .is_some_and(|origin| tabs.overrides().policy.unverified.contains(&origin)),
+            is_unverified: navigation.url().is_some_and(|url| !tabs.overrides().policy.checks_certificate_of(url)),
             prompt: tab.prompts.open().cloned(),
             owner_name: tab.ownership.client_name().map(str::to_owned),
             handover: tab.ownership.handover().map(str::to_owned),

@@ -62,15 +62,6 @@ async function stopFollowingLoad() {
 }
 
 let hasFiredLoad = false;
-/** @type {Set<number>} */
-const waits = new Set();
-
-/** Servo panics if a timer comes due just after it has cleared those of a document that is unloaded. */
-function stopWaits() {
-  for (const timer of waits) stopTimer(timer);
-  waits.clear();
-}
-
 /** Between a response's head and its first bytes, Servo's document is empty and says that it is complete. */
 export const isLoaded = () => readyState() === "complete" && (hasFiredLoad || documentElement() !== null);
 
@@ -88,7 +79,6 @@ function listenToPage() {
   listenForErrors();
   listen(window, "beforeunload", recordLeaving, true);
   listen(window, "load", recordLoaded);
-  listen(window, "pagehide", stopWaits, true);
   listen(window, "invalid", recordInvalid, true);
   for (const type of ["pointerdown", "pointerup", "mousemove", "keydown", "keyup", "wheel"])
     listen(window, type, recordInput, { capture: true, passive: true });
@@ -107,18 +97,15 @@ const until = (timeout, subscribe) =>
     const wait = (left) => {
       timer = startTimer(
         () => {
-          waits.delete(timer);
           if (left > TIMER_SLICE) wait(deadline - now());
           else resolve();
         },
         Math.min(left, TIMER_SLICE),
       );
-      waits.add(timer);
     };
     wait(timeout);
     subscribe?.(() => {
       stopTimer(timer);
-      waits.delete(timer);
       resolve();
     });
   });

@@ -36,6 +36,8 @@ pub enum Startup {
     Finished(ExitCode),
     /// Be the browser, which only the binary's own crate can.
     Host(Box<Launch>),
+    /// The window cannot open, for this reason.
+    Refused(String),
 }
 
 #[derive(clap::Parser)]
@@ -52,6 +54,9 @@ struct Cli {
     /// Pages or files to open in the window
     #[arg(value_name = "URL", value_parser = window::address)]
     urls: Vec<url::Url>,
+    /// Open a private window, which keeps no cookies or history and which no agent can reach
+    #[arg(long)]
+    private: bool,
     #[command(flatten)]
     hosting: Hosting,
 }
@@ -69,12 +74,13 @@ struct Hosting {
 }
 
 impl Hosting {
-    fn launch(self, window: Option<Vec<url::Url>>) -> Startup {
+    fn launch(self, window: Option<Vec<url::Url>>, is_private: bool) -> Startup {
         Startup::Host(Box::new(Launch {
             flags: self.flags,
             window,
             lifetime: self.lifetime,
             discards_profile: self.discard_profile,
+            is_private,
         }))
     }
 }
@@ -184,13 +190,17 @@ pub fn run(checks: fn() -> Vec<Check>) -> Startup {
 }
 
 fn builtin(matches: &ArgMatches, checks: fn() -> Vec<Check>) -> anyhow::Result<Startup> {
-    let Cli { command: subcommand, urls, hosting } = Cli::from_arg_matches(matches)?;
+    let Cli { command: subcommand, urls, private, hosting } = Cli::from_arg_matches(matches)?;
     let Some(subcommand) = subcommand else {
-        let handed_over = hosting.lifetime == Lifetime::UntilStopped && window::hand_over(&hosting.flags, &urls)?;
-        return Ok(if handed_over { Startup::Finished(ExitCode::SUCCESS) } else { hosting.launch(Some(urls)) });
+        let may_join = hosting.lifetime == Lifetime::UntilStopped && !private;
+        return Ok(match may_join.then(|| window::hand_over(&hosting.flags, &urls)) {
+            Some(Ok(true)) => Startup::Finished(ExitCode::SUCCESS),
+            Some(Err(error)) => Startup::Refused(format!("{error:#}")),
+            None | Some(Ok(false)) => hosting.launch(Some(urls), private),
+        });
     };
     match subcommand {
-        Subcommand::Serve(hosting) => return Ok(hosting.launch(None)),
+        Subcommand::Serve(hosting) => return Ok(hosting.launch(None, false)),
         Subcommand::Call { tool, arguments, caller } => {
             let text = if arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments };
             let arguments = serde_json::from_str(&text).unwrap_or_else(|error| {

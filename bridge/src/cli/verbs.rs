@@ -151,8 +151,15 @@ impl Verb {
             return Err(format!("{} is required", missing.to_kebab_case().to_uppercase()));
         }
 
-        let out = self.take_output_path(&mut arguments);
-        let named_files = self.named_files(&arguments);
+        let mut named_files = self.named_files(&arguments);
+        let mut out = self.take_output_path(&mut arguments);
+        // The name says what format the browser is to write, so the browser has to see it.
+        let picture = out.take_if(|path| self.entry.name == "browser_screenshot" && names_another_format(path));
+        if let Some(path) = picture.and_then(|path| std::path::absolute(path).ok()) {
+            named_files.extend(path.parent().map(PathBuf::from));
+            arguments.shift_remove("maxChars");
+            arguments.insert("path".to_owned(), path.to_string_lossy().into());
+        }
         let mut caller = Caller::from_arg_matches(&matches).map_err(|error| error.to_string())?;
         caller.flags.mode = caller.flags.mode.or(browser_mode);
         Ok((TypedCall { tool: self.entry.name.to_owned(), arguments: arguments.into(), out, named_files }, caller))
@@ -283,6 +290,11 @@ fn flag(name: &str, schema: &Value) -> Arg {
 fn real_place(path: &str) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     dunce::canonicalize(&path).ok().or_else(|| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
+}
+
+fn names_another_format(path: &std::path::Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["pdf", "jpg", "jpeg"].iter().any(|other| extension == *other)
 }
 
 fn one_or_list(mut values: Vec<String>) -> Value {

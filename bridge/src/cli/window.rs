@@ -25,7 +25,7 @@ pub(super) fn address(text: &str) -> Result<Url, String> {
     })
 }
 
-/// Gives the URLs to the window that already has the profile. `false` if there is none.
+/// Gives the URLs to the browser that already has the profile, to show in its window. `false` if there is none.
 pub(super) fn hand_over(flags: &Flags, urls: &[Url]) -> anyhow::Result<bool> {
     let ProfileChoice::Persistent(profile) = flags.profile_choice()? else { return Ok(false) };
     for _ in 0..ATTEMPTS {

@@ -15,6 +15,22 @@ use tokio::sync::mpsc;
 use super::{Hello, ToBrowser, ToClient, Wire};
 use crate::platform;
 
+/// An MCP client starts its servers with few of these, or none.
+const DESKTOP_VARIABLES: [&str; 12] = [
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "XDG_RUNTIME_DIR",
+    "XDG_CURRENT_DESKTOP",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "XMODIFIERS",
+    "LANG",
+    "LANGUAGE",
+    "LC_ALL",
+    "LC_CTYPE",
+    "LC_MESSAGES",
+];
+
 /// Takes a call's questions, and then its result.
 type Reply = mpsc::UnboundedSender<ToClient>;
 
@@ -47,9 +63,10 @@ impl Connection {
         Wire::new(stream).send(&ToBrowser::Stop).await.is_some()
     }
 
-    /// Hands `urls` to the running window. `false` if no browser is listening.
+    /// Hands `urls` to the running browser's window, which it opens if it has none. `false` if no browser is listening.
     pub async fn show(profile: &Profile, urls: Vec<url::Url>) -> anyhow::Result<bool> {
-        Self::request(profile, ToBrowser::Show(urls)).await
+        let desktop = DESKTOP_VARIABLES.map(|name| (name.to_owned(), std::env::var(name).ok())).into();
+        Self::request(profile, ToBrowser::Show { urls, desktop }).await
     }
 
     /// Has the running browser open the vault. `false` if none is listening.

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub(crate) use server::Server;
-pub use server::ShowInWindow;
+pub use server::{DesktopVariables, ShowRequest};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::codec::{Framed, LinesCodec};
 use url::Url;
@@ -50,7 +50,11 @@ enum ToBrowser {
     /// In place of a hello: the user's command to bring another browser's data over.
     Import(ImportRequest),
     /// In place of a hello: a second start hands its URLs to the window.
-    Show(Vec<Url>),
+    Show {
+        urls: Vec<Url>,
+        /// The variables that lead to its display, for a browser that has no window yet.
+        desktop: DesktopVariables,
+    },
     /// In place of a hello: the vault's passphrase, or with none, another try at the keychain.
     Unlock(Option<Secret>),
     /// Needs no hello, so that any release can stop any other.

@@ -12,26 +12,35 @@ use tokio::task::{AbortHandle, JoinSet};
 
 use super::{Hello, PROTOCOL, ToBrowser, ToClient, Wire};
 use crate::approver::forwarding;
-use crate::lifetime::Usage;
+use crate::lifetime::{Usage, UsageGuard};
 use crate::options::Options;
 use crate::platform::ControlListener;
 
 const PANIC_MESSAGE: &str = "The call hit a bug in the browser; its log has the details.";
 
-/// Brings the window to the front, with a new tab for each URL.
-pub type ShowInWindow = Box<dyn Fn(Vec<url::Url>) + Send + Sync>;
+/// Each with its value, or with `None` if it is not set.
+pub type DesktopVariables = Vec<(String, Option<String>)>;
 
+/// A second start asks for the window, with a new tab for each URL.
+pub struct ShowRequest {
+    pub urls: Vec<url::Url>,
+    pub desktop: DesktopVariables,
+    /// Takes the reason if there can be no window.
+    pub outcome: oneshot::Sender<Result<(), String>>,
+    /// A browser that a client started does not end while this is held.
+    pub usage: UsageGuard,
+}
 pub(crate) struct Server {
     gate: Gate,
     usage: Usage,
-    window: Option<ShowInWindow>,
+    window: mpsc::UnboundedSender<ShowRequest>,
     origins: AllowedOrigins,
     proxy: Option<String>,
     ca_file: Option<PathBuf>,
 }
 
 impl Server {
-    pub fn new(gate: Gate, usage: Usage, window: Option<ShowInWindow>, options: &Options) -> Self {
+    pub fn new(gate: Gate, usage: Usage, window: mpsc::UnboundedSender<ShowRequest>, options: &Options) -> Self {
         Self {
             window,
             gate,
@@ -61,11 +70,10 @@ impl Server {
                 self.usage.stop();
                 return None;
             }
-            ToBrowser::Show(urls) => {
-                let shown = self.window.as_ref().map(|show| show(urls));
-                let refusal = "A browser with no window is running on this profile. End it with `hermes-browser \
-                               stop`, and agents on MCP will join the window instead; or choose another --profile.";
-                return wire.send(&shown.map_or(ToClient::Refused(refusal.to_owned()), |()| ToClient::Welcome)).await;
+            ToBrowser::Show { urls, desktop } => {
+                let (outcome, shown) = oneshot::channel();
+                self.window.send(ShowRequest { urls, desktop, outcome, usage: self.usage.enter() }).ok()?;
+                return wire.send(&shown.await.ok()?.map_or_else(ToClient::Refused, |()| ToClient::Welcome)).await;
             }
             ToBrowser::Unlock(passphrase) => {
                 let unlocked = self.gate.secrets().with_vault(|vault| vault.unlock(passphrase)).await;

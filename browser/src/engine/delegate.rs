@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 
 use hermes_agent::engine::{Event, Level};
 use servo::{
-    AuthenticationRequest, ConsoleLogLevel, CreateNewWebViewRequest, EmbedderControl, EmbedderControlId, InputEventId,
-    InputEventResult, LoadStatus, NavigationRequest, PermissionRequest, ServoDelegate, TraversalId, WebResourceLoad,
-    WebView, WebViewDelegate, WebViewId,
+    AllowOrDenyRequest, AuthenticationRequest, ConsoleLogLevel, CreateNewWebViewRequest, EmbedderControl,
+    EmbedderControlId, InputEventId, InputEventResult, LoadStatus, NavigationRequest, PermissionRequest, ServoDelegate,
+    TraversalId, WebResourceLoad, WebView, WebViewDelegate, WebViewId,
 };
+use servo_base::generic_channel::GenericCallback;
 use url::Url;
 
 pub enum Notice {
@@ -29,6 +30,9 @@ pub enum Notice {
     ControlHidden(EmbedderControlId),
     Authentication(AuthenticationRequest),
     Permission(PermissionRequest),
+    Unload(AllowOrDenyRequest),
+    #[cfg_attr(not(servo_patched), expect(dead_code))]
+    Pdf(Url, Vec<u8>, GenericCallback<String>),
     Tree(accesskit::TreeUpdate),
     Crashed(String),
 }
@@ -150,6 +154,42 @@ impl WebViewDelegate for Notices {
 
     fn notify_accessibility_tree_update(&self, view: WebView, update: accesskit::TreeUpdate) {
         self.push(&view, Notice::Tree(update));
+    }
+
+    fn request_unload(&self, view: WebView, request: AllowOrDenyRequest) {
+        self.push(&view, Notice::Unload(request));
+    }
+
+    #[cfg(servo_patched)]
+    fn notify_tooltip_changed(&self, view: WebView, text: Option<String>) {
+        self.push(&view, Notice::Event(Event::Tooltip(text)));
+    }
+
+    #[cfg(servo_patched)]
+    fn notify_caret_moved(&self, view: WebView, caret: servo::DeviceIntRect) {
+        self.push(&view, Notice::Event(Event::Caret(caret.to_rect().cast_unit())));
+    }
+
+    #[cfg(servo_patched)]
+    fn show_validation_message(&self, view: WebView, field: servo::DeviceIntRect, message: String) {
+        self.push(&view, Notice::Event(Event::InvalidField { anchor: field.to_rect().cast_unit(), message }));
+    }
+
+    #[cfg(servo_patched)]
+    fn notify_image_copied(&self, view: WebView, image: servo::Image) {
+        if let Some(bitmap) = super::painting::bitmap_of(&image) {
+            self.push(&view, Notice::Event(Event::ImageCopied(bitmap)));
+        }
+    }
+
+    #[cfg(servo_patched)]
+    fn request_print(&self, view: WebView) {
+        self.push(&view, Notice::Event(Event::PrintRequested));
+    }
+
+    #[cfg(servo_patched)]
+    fn present_pdf(&self, view: WebView, url: Url, pdf: Vec<u8>, html: GenericCallback<String>) {
+        self.push(&view, Notice::Pdf(url, pdf, html));
     }
 
     fn notify_crashed(&self, view: WebView, reason: String, _backtrace: Option<String>) {

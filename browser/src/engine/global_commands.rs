@@ -97,8 +97,7 @@ impl Worker {
             sandbox: crate::sandbox::describe(),
             has_service_workers: preferences.dom_serviceworker_enabled,
             has_webrtc: preferences.dom_webrtc_enabled,
-            // Servo is built without its `media-gstreamer` feature, and has no way to ask it so. A test compares the two.
-            plays_media: false,
+            plays_media: true,
         }
     }
 
@@ -114,7 +113,7 @@ impl Worker {
             }
             Signal::Link { url, name } => tab.linked_download = Some((url, name, Instant::now())),
             Signal::File(file) => {
-                if let Some(page) = &tab.url {
+                if let Some(page) = tab.history.current() {
                     // An action waits for a subresource of its page, and so for this file.
                     self.context.proxy.begin_page_file(tab.request_info(Purpose::Subresource), page, file);
                 }
@@ -125,7 +124,7 @@ impl Worker {
 
     /// A frame with no page script sets cookies without a signal.
     pub(super) fn mark_open_pages_changed(&mut self) {
-        self.tabs.values().filter_map(|tab| tab.url.as_ref()).for_each(|url| self.jar.mark_changed(url));
+        self.tabs.values().filter_map(|tab| tab.history.current()).for_each(|url| self.jar.mark_changed(url));
     }
 
     pub(super) fn report_cookies(&mut self) {

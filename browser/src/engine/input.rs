@@ -1,7 +1,9 @@
 //! Hands input to Servo a whole gesture at a time, and answers when all of it has been handled.
 
+use std::time::{Duration, Instant};
+
 use hermes_agent::base::geometry::ViewportPoint;
-use hermes_agent::engine::{Button, Composition, EngineError, Input, KeyInput, Responder};
+use hermes_agent::engine::{Button, Composition, EngineError, Input, KeyInput, Reply, Responder};
 use servo::{
     CompositionEvent, CompositionState, ImeEvent, InputEvent, InputEventId, InputEventResult, KeyState, KeyboardEvent,
     Location, MouseButton, MouseButtonAction, MouseButtonEvent, MouseLeftViewportEvent, MouseMoveEvent, WebViewPoint,
@@ -11,6 +13,28 @@ use servo::{
 use super::tab::ActiveView;
 
 const POPUPS_PER_GESTURE: u8 = 5;
+/// As in Firefox.
+const GESTURE_LIFETIME: Duration = Duration::from_secs(5);
+
+/// How many more tabs a page may open, and until when.
+#[derive(Default)]
+pub struct PopupAllowance(Option<(u8, Instant)>);
+
+impl PopupAllowance {
+    fn renew(&mut self) {
+        self.0 = Some((POPUPS_PER_GESTURE, Instant::now() + GESTURE_LIFETIME));
+    }
+
+    /// A site that needs no gesture still opens no more at once than a gesture may.
+    pub fn take(&mut self, needs_gesture: bool) -> bool {
+        self.0.take_if(|(_, until)| *until < Instant::now());
+        if self.0.is_none() && !needs_gesture {
+            self.renew();
+        }
+        let left = self.0.as_mut().map(|(left, _)| left).filter(|left| **left > 0);
+        left.map(|left| *left -= 1).is_some()
+    }
+}
 
 #[derive(Default)]
 pub struct Gestures(Vec<Gesture>);
@@ -19,14 +43,22 @@ struct Gesture {
     unhandled: std::collections::HashSet<InputEventId>,
     /// How many of its pointer events may yet have hit something. `None` if it has none.
     pointer_events: Option<usize>,
+    /// For a key that is offered to the page: whether the page has taken it.
+    is_taken: Option<bool>,
     responder: Responder,
 }
 
 impl ActiveView {
+    pub fn offer_key(&mut self, key: KeyInput, responder: Responder) {
+        self.popups.renew();
+        let unhandled = [self.view.notify_input_event(keyboard(KeyState::Down, key))].into();
+        self.gestures.0.push(Gesture { unhandled, pointer_events: None, is_taken: Some(false), responder });
+    }
+
     pub fn send_input(&mut self, inputs: Vec<Input>, responder: Responder) {
         self.painting.record_use();
         if inputs.is_empty() || inputs.iter().any(|input| matches!(input, Input::MouseDown(..) | Input::KeyDown(_))) {
-            self.popups_left = POPUPS_PER_GESTURE;
+            self.popups.renew();
         }
         let events: Vec<_> = inputs.into_iter().map(to_servo).collect();
         let pointer_events =
@@ -36,7 +68,7 @@ impl ActiveView {
         if unhandled.is_empty() {
             return responder.done();
         }
-        self.gestures.0.push(Gesture { unhandled, pointer_events, responder });
+        self.gestures.0.push(Gesture { unhandled, pointer_events, is_taken: None, responder });
         self.gestures.0.retain(|gesture| !gesture.responder.is_abandoned());
     }
 }
@@ -48,9 +80,13 @@ impl Gestures {
         if result.contains(InputEventResult::DispatchFailed) {
             gesture.pointer_events = gesture.pointer_events.map(|count| count.saturating_sub(1));
         }
+        gesture.is_taken = gesture.is_taken.map(|_| result.contains(InputEventResult::DefaultPrevented));
         if gesture.unhandled.is_empty() {
             match self.0.remove(at) {
                 Gesture { pointer_events: Some(0), responder, .. } => responder.answer(Err(EngineError::Undelivered)),
+                Gesture { is_taken: Some(is_taken), responder, .. } => {
+                    responder.answer(Ok(Reply::Value(is_taken.into())))
+                }
                 Gesture { responder, .. } => responder.done(),
             }
         }

@@ -46,7 +46,20 @@ impl Tab {
         }
     }
 
+    /// The proxy answers it with no content, so the page stays.
+    pub fn save_url(&mut self, url: Url) {
+        if let Some(active) = &self.active {
+            active.view.load(url.clone());
+            self.saved_url = Some(url);
+        }
+    }
+
     fn load_in_new_view(&mut self, context: &EngineContext, url: Url) {
+        self.history.start_view_with(&url);
+        self.start_view(context, url);
+    }
+
+    fn start_view(&mut self, context: &EngineContext, url: Url) {
         self.pending_load = None;
         self.create_view(context, |canvas| WebViewBuilder::new(&context.servo, canvas).url(url));
     }
@@ -101,7 +114,13 @@ impl Tab {
         if self.pending_load.is_some() {
             self.stop(context);
         }
-        if let Some(active) = &mut self.active {
+        let has_view = self.active.as_ref().is_some_and(|active| active.has_document);
+        if let Some(url) = self.history.start_view_at(steps, has_view) {
+            self.supersede_navigation();
+            context.events.emit(self.id, Event::NavigationStarted { url: url.clone() });
+            self.start_view(context, url);
+            responder.done();
+        } else if let Some(active) = &mut self.active {
             let distance = steps.unsigned_abs() as usize;
             let traversal = if steps < 0 { active.view.go_back(distance) } else { active.view.go_forward(distance) };
             active.traversals.retain(|(_, responder)| !responder.is_abandoned());
@@ -131,14 +150,15 @@ impl Tab {
         for url in entries.iter_mut().filter(|url| url.password().is_some() || !url.username().is_empty()) {
             url.set_password(None).and(url.set_username("")).ok();
         }
-        self.url = entries.get(current).cloned();
+        let (entries, current) = self.history.record(entries, current);
+        self.close_distant_pdfs();
         self.pending_load.take_if(|load| {
-            load.retry_at.is_some() && load.url.scheme() == "about" && self.url.as_ref() == Some(&load.url)
+            load.retry_at.is_some() && load.url.scheme() == "about" && self.history.current() == Some(&load.url)
         });
         if let Some(active) = &mut self.active {
             active.has_document = true;
         }
-        if self.url.as_ref().is_some_and(|url| url.scheme() != "about") {
+        if self.history.current().is_some_and(|url| url.scheme() != "about") {
             self.judged_by.take_if(|judge| *judge != self.id);
         }
         context.events.emit(self.id, Event::History { entries, current });
@@ -187,6 +207,9 @@ pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResour
         return;
     }
     let url = request.url.clone();
+    if let Some(tab) = tab.as_mut().filter(|_| crate::pdf::is_picture(&url)) {
+        return tab.draw_pdf_picture(context, load);
+    }
     let purpose = match (request.is_for_main_frame, request.destination.as_str()) {
         (true, _) => Purpose::Document,
         (_, "iframe" | "frame") => Purpose::Frame,
@@ -218,6 +241,8 @@ pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResour
                     *link == url && purpose.is_navigation() && clicked.elapsed() < LINK_LIFETIME
                 });
                 info.download_as = link.map(|(_, name, _)| name);
+                info.is_only_saved =
+                    tab.saved_url.take_if(|saved| *saved == url && purpose == Purpose::Document).is_some();
                 if !purpose.is_navigation() && refuse_early(&context.proxy, &request.method, &url, &info) {
                     return load.intercept(WebResourceResponse::new(url)).cancel();
                 }

@@ -8,10 +8,13 @@ mod damaged_storage;
 mod delegate;
 mod global_commands;
 mod graphics;
+mod history;
 mod input;
 mod loading;
 mod local_storage;
+mod page_commands;
 mod painting;
+mod pdfs;
 mod preferences;
 mod private_realm;
 mod prompts;
@@ -22,6 +25,7 @@ mod watchdog;
 mod worker;
 
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -60,6 +64,12 @@ enum EngineMessage {
         megabytes: u64,
     },
     CookieSet(url::Url),
+    /// A page of a PDF has been drawn for the request with this number, or could not be.
+    PdfPicture {
+        tab: TabId,
+        number: u64,
+        png: Option<bytes::Bytes>,
+    },
     Shutdown,
 }
 
@@ -110,7 +120,8 @@ pub struct Setup {
     pub tab_ids: TabIds,
     /// The folder for site storage.
     pub storage: PathBuf,
-    pub headed: bool,
+    /// Whether there is a window, which may come and go.
+    pub has_window: Arc<AtomicBool>,
 }
 
 pub struct EngineThread {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use hermes_agent::engine::{Bitmap, EngineError, Event, Reply, Responder, Visibility};
-use servo::RgbaImage;
+use servo::{PixelFormat, RgbaImage};
 
 use super::tab::{ActiveView, Tab};
 use super::worker::EngineContext;
@@ -134,4 +134,25 @@ fn deliver(responder: &Cell<Option<Responder>>, image: Option<RgbaImage>) {
 
 fn bitmap(image: RgbaImage) -> Bitmap {
     Bitmap { width: image.width(), height: image.height(), rgba: image.into_raw() }
+}
+
+pub fn bitmap_of(image: &servo::Image) -> Option<Bitmap> {
+    let rgba: Vec<u8> = match image.format {
+        PixelFormat::RGBA8 => image.data().to_vec(),
+        PixelFormat::BGRA8 => {
+            image.data().chunks_exact(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0], pixel[3]]).collect()
+        }
+        PixelFormat::RGB8 => {
+            image.data().chunks_exact(3).flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 255]).collect()
+        }
+        PixelFormat::KA8 => {
+            image.data().chunks_exact(2).flat_map(|pixel| [pixel[0], pixel[0], pixel[0], pixel[1]]).collect()
+        }
+        PixelFormat::K8 => image.data().iter().flat_map(|grey| [*grey, *grey, *grey, 255]).collect(),
+    };
+    (rgba.len() as u32 == image.width * image.height * 4).then_some(Bitmap {
+        width: image.width,
+        height: image.height,
+        rgba,
+    })
 }

@@ -2,10 +2,11 @@
 
 use heck::ToKebabCase;
 use hermes_agent::base::geometry::DeviceRect;
-use hermes_agent::engine::{Answer, Choice, Dialog, DialogKind, Event, Prompt, PromptId};
+use hermes_agent::engine::{Answer, Choice, Dialog, DialogKind, Event, Prompt, PromptId, TextField, TimeKind};
 use servo::{
-    AuthenticationRequest, ContextMenuItem, DeviceIntRect, EmbedderControl, EmbedderControlId, PermissionRequest,
-    RgbColor, SelectElement, SelectElementOption, SelectElementOptionOrOptgroup, SimpleDialog,
+    AllowOrDenyRequest, AuthenticationRequest, ContextMenuItem, DeviceIntRect, EmbedderControl, EmbedderControlId,
+    InputMethodType, PermissionRequest, RgbColor, SelectElement, SelectElementOption, SelectElementOptionOrOptgroup,
+    SimpleDialog,
 };
 
 use super::tab::Tab;
@@ -22,6 +23,8 @@ enum ServoRequest {
     Control(EmbedderControl),
     SignIn(AuthenticationRequest),
     Permission(PermissionRequest),
+    /// Unlike the others, it is a yes if it is dropped.
+    Unload(AllowOrDenyRequest),
 }
 
 impl Tab {
@@ -73,7 +76,9 @@ impl Tab {
                 if let Some(active) = &mut self.active {
                     active.text_field = Some(field.id());
                 }
-                return context.events.emit(self.id, Event::TextField(Some(anchor(field.position()))));
+                let time = time_kind(field.input_method_type()).map(|kind| (kind, field.text()));
+                let field = TextField { area: anchor(field.position()), time };
+                return context.events.emit(self.id, Event::TextField(Some(field)));
             }
         };
         self.open_prompt(context, ServoRequest::Control(control), prompt);
@@ -106,6 +111,10 @@ impl Tab {
         self.open_prompt(context, ServoRequest::Permission(request), Prompt::Permission { feature });
     }
 
+    pub fn ask_to_leave(&mut self, context: &EngineContext, request: AllowOrDenyRequest) {
+        self.open_prompt(context, ServoRequest::Unload(request), Prompt::Leave);
+    }
+
     fn open_prompt(&mut self, context: &EngineContext, request: ServoRequest, prompt: Prompt) {
         let Some(active) = &mut self.active else { return };
         let id = PromptId(context.next_number());
@@ -120,6 +129,8 @@ impl Tab {
         match (open.request, answer) {
             (ServoRequest::Control(control), answer) => answer_control(control, answer),
             (ServoRequest::Permission(request), Answer::Accept) => request.allow(),
+            (ServoRequest::Unload(request), Answer::Accept) => request.allow(),
+            (ServoRequest::Unload(request), _) => request.deny(),
             (ServoRequest::SignIn(request), Answer::SignIn { username, password }) => {
                 // Servo asks again without announcing it.
                 context.proxy.expect(request.url(), self.request_info(Purpose::Document));
@@ -156,6 +167,17 @@ fn answer_control(control: EmbedderControl, answer: Answer) {
             }
         }
         _ => {}
+    }
+}
+
+fn time_kind(field: InputMethodType) -> Option<TimeKind> {
+    match field {
+        InputMethodType::Date => Some(TimeKind::Date),
+        InputMethodType::DatetimeLocal => Some(TimeKind::DateAndTime),
+        InputMethodType::Month => Some(TimeKind::Month),
+        InputMethodType::Week => Some(TimeKind::Week),
+        InputMethodType::Time => Some(TimeKind::Time),
+        _ => None,
     }
 }
 

@@ -14,9 +14,11 @@ use url::Url;
 use super::ViewSerial;
 use super::accessibility::Tree;
 use super::graphics::Canvas;
-use super::input::Gestures;
+use super::history::History;
+use super::input::{Gestures, PopupAllowance};
 use super::loading::PendingLoad;
 use super::painting::Painting;
+use super::pdfs::OpenPdf;
 use super::prompts::OpenPrompt;
 use super::worker::EngineContext;
 use crate::proxy::{Purpose, RequestInfo};
@@ -26,8 +28,10 @@ pub struct Tab {
     pub config: View,
     /// The files that its pages may load.
     pub files: FileScope,
-    /// The last page shown, to load again after a crash.
-    pub url: Option<Url>,
+    pub history: History,
+    pub pdfs: Vec<OpenPdf>,
+    /// The requests for pages of them that are being drawn.
+    pub pdf_pictures: std::collections::HashMap<u64, servo::WebResourceLoad>,
     /// Cancelled to make the proxy drop the document being fetched.
     pub navigation: CancellationToken,
     /// Cancelled to make the proxy drop every response that its pages are reading.
@@ -35,6 +39,8 @@ pub struct Tab {
     pub pending_load: Option<PendingLoad>,
     /// A link with a `download` attribute that has just been clicked, the name it gives, and when.
     pub linked_download: Option<(Url, String, std::time::Instant)>,
+    /// An address that the user wants as a file, whatever it holds.
+    pub saved_url: Option<Url>,
     /// Requests that need a document, kept until the first one comes.
     pub waiting: Vec<Request>,
     /// The tab whose client judges its requests: itself, or for a new popup its opener.
@@ -52,8 +58,7 @@ pub struct ActiveView {
     pub has_document: bool,
     /// A popup that has yet to leave its first blank page.
     pub is_fresh_popup: bool,
-    /// How many more tabs its page may open before the next press of a key or a button.
-    pub popups_left: u8,
+    pub popups: PopupAllowance,
     pub gestures: Gestures,
     pub painting: Painting,
     pub prompt: Option<OpenPrompt>,
@@ -70,9 +75,19 @@ impl Tab {
     pub fn new(id: TabId) -> Self {
         Self {
             id,
-            config: View { viewport: Viewport::default(), zoom: 1.0, dark: false, visibility: Visibility::Offscreen },
+            config: View {
+                viewport: Viewport::default(),
+                zoom: 1.0,
+                dark: false,
+                visibility: Visibility::Offscreen,
+                downloads_pdfs: false,
+                allows_popups: false,
+            },
             files: FileScope::NOWHERE,
-            url: None,
+            history: History::default(),
+            pdfs: Vec::new(),
+            pdf_pictures: Default::default(),
+            saved_url: None,
             navigation: CancellationToken::new(),
             closed: CancellationToken::new(),
             pending_load: None,
@@ -106,14 +121,12 @@ impl Tab {
         }
         scripts.add_stylesheet(Rc::new(super::preferences::style_sheet()));
         let canvas = Canvas::new(context.graphics.clone(), device_size(self.config.viewport));
-        let mut builder = begin(canvas.clone())
+        let view = begin(canvas.clone())
             .delegate(context.notices.clone())
             .user_content_manager(scripts.clone())
-            .hidpi_scale_factor(Scale::new(self.config.viewport.scale));
-        if let Some(clipboard) = &context.private_clipboard {
-            builder = builder.clipboard_delegate(clipboard.clone());
-        }
-        let view = builder.build();
+            .hidpi_scale_factor(Scale::new(self.config.viewport.scale))
+            .clipboard_delegate(context.clipboard.clone())
+            .build();
         view.set_focused(true);
         configure(&view, &canvas, self.config);
         self.active.insert(ActiveView {
@@ -123,7 +136,7 @@ impl Tab {
             scripts,
             has_document: false,
             is_fresh_popup: false,
-            popups_left: 0,
+            popups: PopupAllowance::default(),
             gestures: Gestures::default(),
             painting: Painting::default(),
             prompt: None,
@@ -142,8 +155,9 @@ impl Tab {
     }
 
     pub fn configure(&mut self, config: View) {
-        self.config = config;
-        if let Some(active) = &mut self.active {
+        let before = std::mem::replace(&mut self.config, config);
+        let looks = |view: View| (view.viewport, view.zoom, view.dark, view.visibility);
+        if let Some(active) = self.active.as_mut().filter(|_| looks(before) != looks(config)) {
             configure(&active.view, &active.canvas, config);
             if matches!(config.visibility, Visibility::Shown | Visibility::Previewed) {
                 active.painting.record_frame();

@@ -9,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, BufRead, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hermes_agent::base::text::random_hex;
@@ -23,6 +24,8 @@ use crate::platform;
 
 const VARIABLE: &str = "HERMES_WATCHDOG";
 const MAX_LINE: u64 = 200;
+/// In place of its id, on the connection by which a process reaches its media helper.
+const FOR_MEDIA: &str = "media";
 /// How long the process of a closed view gets to end by itself.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 const MEMORY_CHECK: Duration = Duration::from_millis(500);
@@ -51,10 +54,14 @@ fn confine_and_watch(token: String) -> anyhow::Result<String> {
     };
     let key = key.to_owned();
     private_realm::install(PageScript::with_key(script_key.to_owned()));
-    let mut line = TcpStream::connect((Ipv4Addr::LOCALHOST, port.parse::<u16>()?))?;
+    let browser = (Ipv4Addr::LOCALHOST, port.parse::<u16>()?);
+    let (mut line, mut media_line) = (TcpStream::connect(browser)?, TcpStream::connect(browser)?);
+    media_line.set_nodelay(true)?;
+    writeln!(media_line, "{key} {FOR_MEDIA}")?;
     writeln!(line, "{key} {}", std::process::id())?;
     // Before any thread is started, since only those started later are confined.
     let token = crate::sandbox::enter(token)?;
+    crate::media::install(media_line);
     let mut watched = line.try_clone()?;
     std::thread::spawn(move || {
         let _ = watched.read(&mut [0]);
@@ -110,13 +117,21 @@ impl ProcessWatchdog {
         Ok(Self { key: key.into(), listener: Some(listener), max_megabytes, registry: Arc::default() })
     }
 
-    pub(super) fn listen(&mut self, mailbox: Mailbox) -> io::Result<()> {
+    pub(super) fn listen(&mut self, mailbox: Mailbox, has_window: Arc<AtomicBool>) -> io::Result<()> {
         let listener = tokio::net::TcpListener::from_std(self.listener.take().ok_or(io::ErrorKind::AlreadyExists)?)?;
         let (key, registry, limit) = (self.key.clone(), self.registry.clone(), self.max_megabytes);
         tokio::spawn(async move {
             for number in 0.. {
-                let stream = hermes_bridge::accept(&listener).await;
-                tokio::spawn(follow(number, stream, key.clone(), limit, registry.clone(), mailbox.clone()));
+                let mut stream = tokio::io::BufReader::new(hermes_bridge::accept(&listener).await);
+                let (key, registry, mailbox, has_window) =
+                    (key.clone(), registry.clone(), mailbox.clone(), has_window.clone());
+                tokio::spawn(async move {
+                    match next_line(&mut stream).await?.strip_prefix(&*key)?.trim() {
+                        FOR_MEDIA => crate::media::serve(stream, || has_window.load(Ordering::Relaxed)).await.ok()?,
+                        pid => follow(number, pid.parse().ok()?, stream, limit, registry, mailbox).await,
+                    }
+                    Some(())
+                });
             }
         });
         Ok(())
@@ -163,30 +178,23 @@ impl ProcessWatchdog {
     }
 }
 
+async fn next_line(stream: &mut tokio::io::BufReader<tokio::net::TcpStream>) -> Option<String> {
+    let mut line = String::new();
+    stream.take(MAX_LINE).read_line(&mut line).await.ok().filter(|length| *length > 0).map(|_| line.trim().to_owned())
+}
+
 async fn follow(
     number: u64,
-    stream: tokio::net::TcpStream,
-    key: Arc<str>,
+    pid: u32,
+    mut stream: tokio::io::BufReader<tokio::net::TcpStream>,
     max_megabytes: u64,
     registry: Arc<Mutex<Registry>>,
     mailbox: Mailbox,
 ) {
-    let mut stream = tokio::io::BufReader::new(stream);
-    let mut next_line = async || {
-        let mut line = String::new();
-        (&mut stream)
-            .take(MAX_LINE)
-            .read_line(&mut line)
-            .await
-            .ok()
-            .filter(|length| *length > 0)
-            .map(|_| line.trim().to_owned())
-    };
-    let Some(pid) = next_line().await.and_then(|line| line.strip_prefix(&*key)?.trim().parse().ok()) else { return };
     let kill = CancellationToken::new();
     registry.lock().processes.insert(number, Process { views: HashSet::new(), kill: kill.clone() });
     let listening = async {
-        while let Some(line) = next_line().await {
+        while let Some(line) = next_line(&mut stream).await {
             if let (Ok(serial), Some(process)) = (line.parse(), registry.lock().processes.get_mut(&number)) {
                 process.views.insert(ViewSerial(serial));
             }

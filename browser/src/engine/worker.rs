@@ -4,14 +4,15 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use anyhow::Context;
 use hermes_agent::base::ids::{TabId, TabIds};
-use hermes_agent::engine::{Bitmap, Command, EngineError, Event, EventSink, PageScript, Request};
-use servo::{CreateNewWebViewRequest, PixelFormat, Servo, ServoBuilder, UserScript, WebResourceLoad, WebViewId};
+use hermes_agent::engine::{Command, EngineError, Event, EventSink, PageScript, Request};
+use servo::{CreateNewWebViewRequest, Servo, ServoBuilder, UserScript, WebResourceLoad, WebViewId};
 
-use super::clipboard::PrivateClipboard;
+use super::clipboard::Clipboard;
 use super::cookies::Jar;
 use super::damaged_storage::DamagedStorage;
 use super::delegate::{Notice, Notices};
@@ -19,9 +20,10 @@ use super::graphics::Graphics;
 use super::tab::Tab;
 use super::trimming::Trimmer;
 use super::{
-    EngineMessage, Inbox, Mailbox, ProcessWatchdog, Setup, ViewSerial, accessibility, loading, preferences, scripts,
+    EngineMessage, Inbox, Mailbox, ProcessWatchdog, Setup, ViewSerial, accessibility, loading, page_commands, painting,
+    preferences, scripts,
 };
-use crate::proxy::Proxy;
+use crate::proxy::{Proxy, Purpose};
 
 const MAX_FAVICON_SIDE: u32 = 512;
 
@@ -43,7 +45,7 @@ pub struct EngineContext {
     pub servo: Servo,
     pub graphics: Rc<Graphics>,
     pub notices: Rc<Notices>,
-    pub private_clipboard: Option<Rc<PrivateClipboard>>,
+    pub clipboard: Rc<Clipboard>,
     pub watchdog: ProcessWatchdog,
     pub mailbox: Mailbox,
     pub proxy: Arc<Proxy>,
@@ -65,8 +67,8 @@ impl EngineContext {
 
 impl Worker {
     pub fn new(setup: Setup) -> anyhow::Result<(Self, Inbox)> {
-        let Setup { inbox, mailbox, mut watchdog, proxy, events, page_script, tab_ids, storage, headed } = setup;
-        watchdog.listen(mailbox.clone())?;
+        let Setup { inbox, mailbox, mut watchdog, proxy, events, page_script, tab_ids, storage, has_window } = setup;
+        watchdog.listen(mailbox.clone(), has_window.clone())?;
         let certificates = storage.join("proxy-roots.pem");
         std::fs::write(&certificates, proxy.roots_pem())
             .with_context(|| format!("cannot write {}", certificates.display()))?;
@@ -81,14 +83,14 @@ impl Worker {
         servo.set_delegate(notices.clone());
         servo.setup_logging();
         // Second, so that Servo's own threads start up meanwhile.
-        let graphics = Graphics::new(headed)?;
+        let graphics = Graphics::new(has_window.load(Ordering::Relaxed))?;
 
-        let private_clipboard = (!headed).then(Rc::default);
+        let clipboard = Rc::new(Clipboard::new(has_window));
         let context = EngineContext {
             servo,
             graphics,
             notices,
-            private_clipboard,
+            clipboard,
             watchdog,
             mailbox,
             proxy,
@@ -147,6 +149,9 @@ impl Worker {
                                 "its page took over {megabytes} MB of memory, which is page_memory_mb in settings.toml"
                             ));
                         }
+                    }
+                    EngineMessage::PdfPicture { tab, number, png } => {
+                        self.tabs.get_mut(&tab).into_iter().for_each(|tab| tab.send_pdf_picture(number, png.clone()));
                     }
                     EngineMessage::CookieSet(place) => self.jar.mark_changed(&place),
                     EngineMessage::Shutdown => return self.close_all(),
@@ -213,6 +218,7 @@ impl Worker {
             Command::Configure(_)
                 | Command::Load { .. }
                 | Command::Reload
+                | Command::Traverse { .. }
                 | Command::Stop
                 | Command::Answer { .. }
                 | Command::HoldRequests(_)
@@ -228,11 +234,24 @@ impl Worker {
                 tab.files = files;
                 tab.load(context, url, false);
             }
-            (Command::Reload, _) => match tab.url.clone() {
+            (Command::Reload, _) => match tab.history.current().cloned() {
                 Some(url) => tab.load(context, url, true),
                 None => return responder.answer(Err(EngineError::Unable("The tab has no page to reload.".to_owned()))),
             },
             (Command::Stop, _) => tab.stop(context),
+            (Command::SaveUrl(url), _) => tab.save_url(url),
+            (Command::SavePdf, _) => tab.save_pdf(context),
+            (Command::SaveFile { name, bytes }, _) => {
+                let Some(page) = tab.history.current().cloned() else { return };
+                context.proxy.save_file(tab.request_info(Purpose::Other), page, &name, bytes.into());
+            }
+            (
+                command @ (Command::PromptToUnload
+                | Command::MarkText(_)
+                | Command::SetPrinting(_)
+                | Command::TextBoxes),
+                Some(active),
+            ) => return page_commands::send(context, active, command, responder),
             (Command::Answer { prompt, answer }, _) => tab.answer(context, prompt, answer),
             (Command::Traverse { steps }, _) => return tab.traverse(context, steps, responder),
             (Command::Run(script), Some(active)) => return scripts::run(context, active, script, responder),
@@ -242,6 +261,7 @@ impl Worker {
             }
             (Command::HoldRequests(holds), _) => tab.judged_by = holds.then_some(tab.id),
             (Command::Input(inputs), Some(active)) => return active.send_input(inputs, responder),
+            (Command::OfferKey(key), Some(active)) => return active.offer_key(key, responder),
             (Command::Capture { timeout }, Some(active)) => return active.capture(timeout, responder),
             (Command::AccessibilityTree { stays_on }, Some(active)) => {
                 return accessibility::request(active, stays_on, responder);
@@ -291,9 +311,10 @@ impl Worker {
                 .extract_if(.., |(started, _)| *started == id)
                 .for_each(|(_, responder)| responder.done()),
             Notice::Navigation(request) => tab.permit_navigation(context, request),
-            Notice::Popup(_) if active.popups_left == 0 => context.events.emit(tab.id, Event::PopupRefused),
             Notice::Popup(request) => {
-                active.popups_left -= 1;
+                if !active.popups.take(!tab.config.allows_popups) {
+                    return context.events.emit(tab.id, Event::PopupRefused);
+                }
                 let opener = tab.id;
                 self.open_popup(opener, request);
             }
@@ -302,7 +323,8 @@ impl Worker {
                 .view
                 .favicon()
                 .as_deref()
-                .and_then(bitmap)
+                .filter(|icon| icon.width.max(icon.height) <= MAX_FAVICON_SIDE)
+                .and_then(painting::bitmap_of)
                 .into_iter()
                 .for_each(|icon| context.events.emit(tab.id, Event::Favicon(icon))),
             Notice::InputHandled(id, result) => active.gestures.acknowledge(id, result),
@@ -310,6 +332,8 @@ impl Worker {
             Notice::ControlHidden(id) => tab.hide_control(context, id),
             Notice::Authentication(request) => tab.ask_to_sign_in(context, request),
             Notice::Permission(request) => tab.ask_permission(context, request),
+            Notice::Unload(request) => tab.ask_to_leave(context, request),
+            Notice::Pdf(url, bytes, html) => tab.present_pdf(context, url, bytes, html),
             Notice::Tree(update) => accessibility::deliver(active, &update),
             Notice::Crashed(reason) => tab.crash(context, &reason),
             Notice::Resource(_) => {}
@@ -326,28 +350,4 @@ impl Worker {
         self.context.proxy.log.open_tab(id);
         self.context.events.emit(id, Event::Opened { opener });
     }
-}
-
-fn bitmap(image: &servo::Image) -> Option<Bitmap> {
-    if image.width.max(image.height) > MAX_FAVICON_SIDE {
-        return None;
-    }
-    let rgba: Vec<u8> = match image.format {
-        PixelFormat::RGBA8 => image.data().to_vec(),
-        PixelFormat::BGRA8 => {
-            image.data().chunks_exact(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0], pixel[3]]).collect()
-        }
-        PixelFormat::RGB8 => {
-            image.data().chunks_exact(3).flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 255]).collect()
-        }
-        PixelFormat::KA8 => {
-            image.data().chunks_exact(2).flat_map(|pixel| [pixel[0], pixel[0], pixel[0], pixel[1]]).collect()
-        }
-        PixelFormat::K8 => image.data().iter().flat_map(|grey| [*grey, *grey, *grey, 255]).collect(),
-    };
-    (rgba.len() as u32 == image.width * image.height * 4).then_some(Bitmap {
-        width: image.width,
-        height: image.height,
-        rgba,
-    })
 }

@@ -66,3 +66,19 @@ pub fn own_memory_of(pid: u32) -> Option<u64> {
     let kilobytes = |name: &str| status.split_once(name)?.1.split_whitespace().next()?.parse::<u64>().ok();
     Some((kilobytes("RssAnon:")? + kilobytes("VmSwap:").unwrap_or(0)) << 10)
 }
+
+/// Allocating more than this fails from now on.
+pub fn limit_memory(bytes: u64) {
+    let limit = rustix::process::Rlimit { current: Some(bytes), maximum: Some(bytes) };
+    // It fails only if the limit is lower already.
+    let _ = rustix::process::setrlimit(rustix::process::Resource::Data, limit);
+}
+
+/// Whether the environment names a display that answers. winit can be started only once, also if that fails.
+pub fn has_display() -> bool {
+    #[cfg(target_os = "linux")]
+    return std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty() && name != "/dev/null")
+        || x11rb::connect(None).is_ok();
+    #[cfg(not(target_os = "linux"))]
+    true
+}

@@ -51,3 +51,9 @@ pub fn take_keyboard(_: &winit::event_loop::ActiveEventLoop, _: winit::window::W
 pub fn own_memory_of(_: u32) -> Option<u64> {
     None
 }
+
+pub fn limit_memory(_bytes: u64) {}
+
+pub fn has_display() -> bool {
+    true
+}

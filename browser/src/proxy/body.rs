@@ -20,6 +20,8 @@ use super::exchange::Exchange;
 
 pub type Body = UnsyncBoxBody<Bytes, io::Error>;
 
+pub const PDF: &str = "application/pdf";
+
 static CLOSED_ROOT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?i-u)shadowrootmode\s*=\s*["']?closed"#).expect("a constant"));
 /// How much of a chunk's end is looked at again with the next, for a match that spans the two.
@@ -122,6 +124,7 @@ pub fn is_shown_by_servo(media_type: &str) -> bool {
         "application/json",
     ];
     shown.contains(&media_type)
+        || (media_type == PDF && hermes_agent::SERVO_IS_PATCHED)
         || media_type.starts_with("image/")
         || media_type.ends_with("+xml")
         || media_type.ends_with("+json")

@@ -2,17 +2,21 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use hermes_agent::engine::{Download, DownloadState, Event};
 use http::{HeaderMap, Response, header};
 use percent_encoding::percent_decode_str;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::body::{self, Body};
 use super::exchange::Exchange;
+use super::{Proxy, RequestInfo};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 /// Within every file system's limit, with room for a number.
@@ -24,6 +28,8 @@ pub fn is_download(response: &Response<Body>, is_asked_for: bool) -> bool {
     let is_shown = body::is_shown_by_servo(&media_type)
         || (media_type.starts_with("text/")
             && !["text/csv", "text/calendar", "text/vcard"].contains(&media_type.as_str()));
+    let length = response.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    let is_shown = is_shown && !(media_type == body::PDF && length > Some(crate::pdf::MAX_BYTES));
     response.status().is_success()
         && ![204, 205].contains(&response.status().as_u16())
         && (is_asked_for || is_attachment || !is_shown)
@@ -38,7 +44,12 @@ pub fn start(exchange: Exchange, response: Response<Body>, linked_name: &str) {
     receive(exchange, &name, total, reader);
 }
 
-pub fn receive(exchange: Exchange, name: &str, total: Option<u64>, reader: impl AsyncRead + Send + Unpin + 'static) {
+pub fn receive(
+    exchange: Exchange,
+    name: &str,
+    total: Option<u64>,
+    reader: impl AsyncRead + Send + Unpin + 'static,
+) -> JoinHandle<()> {
     let folder = exchange.proxy.policy().downloads.clone().unwrap_or_else(|| exchange.proxy.downloads.clone());
     let mut download = Download {
         id: exchange.id,
@@ -62,7 +73,29 @@ pub fn receive(exchange: Exchange, name: &str, total: Option<u64>, reader: impl 
         };
         exchange.proxy.running_downloads.lock().remove(&exchange.id);
         exchange.emit(Event::Download(download));
-    });
+    })
+}
+
+impl Proxy {
+    /// Puts bytes that the browser has already among the downloads.
+    pub fn save_file(self: &Arc<Self>, info: RequestInfo, url: Url, name: &str, bytes: Bytes) -> JoinHandle<()> {
+        let exchange = Exchange::begin(self.clone(), &http::Method::GET, url, Some(info));
+        receive(exchange, name, Some(bytes.len() as u64), io::Cursor::new(bytes))
+    }
+
+    /// Servo hands a PDF over without the headers that name it.
+    pub(super) fn note_pdf(&self, url: &Url, headers: &HeaderMap) {
+        *self.last_pdf.lock() = Some((url.clone(), disposition(headers)));
+    }
+
+    pub fn name_of_pdf(&self, url: &Url) -> String {
+        let noted = self.last_pdf.lock().take_if(|(noted, _)| url.as_str().starts_with(noted.as_str()));
+        let name = offered_name(&noted.map(|(_, disposition)| disposition).unwrap_or_default(), "", url);
+        match safe_name(if name.is_empty() { "document" } else { &name }) {
+            name if name.to_lowercase().ends_with(".pdf") => name,
+            name => name + ".pdf",
+        }
+    }
 }
 
 /// The file gets its name only when it is whole, so a broken transfer leaves nothing that looks it.

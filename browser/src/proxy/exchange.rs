@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use hermes_agent::base::ids::TabId;
-use hermes_agent::base::origin::Origin;
 use hermes_agent::engine::{Event, Failure, FailureKind, RequestId, Response as Outcome};
 use http::uri::Scheme;
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
@@ -32,6 +31,12 @@ pub struct Exchange {
 
 impl Drop for Exchange {
     fn drop(&mut self) {
+        let (status, bytes) = self.entry.update(|logged, _| (logged.status, logged.response.bytes));
+        if let (Purpose::Document, Some(status @ 400..), 0, false) =
+            (self.purpose(), status, bytes, self.is_only_saved())
+        {
+            self.emit(Event::EmptyError { status });
+        }
         self.proxy.log.end(&self.entry);
         self.emit(Event::RequestEnded { id: self.id });
     }
@@ -117,6 +122,10 @@ impl Exchange {
         self.info.as_ref().map(|info| info.closed.clone()).unwrap_or_default().cancelled_owned()
     }
 
+    fn is_only_saved(&self) -> bool {
+        self.info.as_ref().is_some_and(|info| info.is_only_saved)
+    }
+
     fn purpose(&self) -> Purpose {
         self.info.as_ref().map_or(Purpose::Other, |info| info.purpose)
     }
@@ -164,7 +173,7 @@ impl Exchange {
                 .map_err(|error| failure((FailureKind::Network, format!("its address is malformed ({error})"))))?;
             let mut request = Request::from_parts(head, body);
             proxy.connector.add_proxy_credentials(&mut request);
-            let is_unverified = Origin::of(&self.url).is_some_and(|origin| policy.unverified.contains(&origin));
+            let is_unverified = !policy.checks_certificate_of(&self.url);
             let response = proxy.clients.request(request, is_unverified).await;
             response.map_err(|error| failure(connector::diagnose(&*error)))?.map(body::streamed)
         };
@@ -213,7 +222,7 @@ impl Exchange {
             return self.follow(location, response);
         }
         let linked_name = self.info.as_ref().and_then(|info| info.download_as.clone());
-        if purpose.is_navigation() && download::is_download(&response, linked_name.is_some()) {
+        if purpose.is_navigation() && download::is_download(&response, linked_name.is_some() || self.is_only_saved()) {
             let mut answer = self.end_navigation(Outcome::Download { id: self.id, status: status.as_u16() });
             answer.headers_mut().extend(
                 response
@@ -224,6 +233,19 @@ impl Exchange {
             );
             download::start(self, response, &linked_name.unwrap_or_default());
             return answer;
+        }
+        if self.is_only_saved() {
+            let cause = format!("the server answered {status}");
+            return self.end_navigation(Outcome::Failed(Failure {
+                url: self.url.clone(),
+                kind: FailureKind::Network,
+                cause,
+            }));
+        }
+        if purpose.is_navigation() && body::media_type(response.headers()) == body::PDF {
+            self.proxy.note_pdf(&self.url, response.headers());
+            // It is meant for the file, and would keep the viewer's script from running.
+            response.headers_mut().remove(header::CONTENT_SECURITY_POLICY);
         }
         if purpose == Purpose::Document && matches!(status, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) {
             self.end_navigation(Outcome::Empty { status: status.as_u16() });
@@ -265,7 +287,13 @@ impl Exchange {
     }
 
     /// The answer that makes Servo give up a navigation and keep the page that it has.
-    fn end_navigation(&self, outcome: Outcome) -> Response<Body> {
+    fn end_navigation(&self, mut outcome: Outcome) -> Response<Body> {
+        if let Outcome::Failed(Failure { url, cause, .. }) = &outcome
+            && self.is_only_saved()
+        {
+            self.emit(Event::Notice(format!("{url} was not saved: {cause}.")));
+            outcome = Outcome::Stopped;
+        }
         if let Some(info) = self.info.as_ref().filter(|info| info.purpose == Purpose::Document) {
             info.navigation.cancel();
             self.emit(Event::NavigationAnswered(outcome));

@@ -61,6 +61,8 @@ pub struct Proxy {
     pub log: log::Log,
     pub held: hold::HeldRequests,
     page_files: page_files::PageFiles,
+    /// The address of the last PDF that was passed on, and its `Content-Disposition`.
+    last_pdf: Mutex<Option<(Url, String)>>,
     running_downloads: Mutex<HashMap<RequestId, CancellationToken>>,
     /// Told an address that a cookie has just been set for.
     on_cookie: Box<dyn Fn(Url) + Send + Sync>,
@@ -115,6 +117,7 @@ impl Proxy {
             held: hold::HeldRequests::default(),
             page_files: page_files::PageFiles::default(),
             running_downloads: Mutex::default(),
+            last_pdf: Mutex::default(),
             on_cookie: Box::new(on_cookie),
             connector,
             request_matcher: RequestMatcher::default(),

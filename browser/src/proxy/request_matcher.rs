@@ -24,6 +24,8 @@ pub struct RequestInfo {
     pub closed: CancellationToken,
     /// The `download` attribute of the link that was followed.
     pub download_as: Option<String>,
+    /// The user wants it as a file. Whatever the answer, the page stays.
+    pub is_only_saved: bool,
     /// The tab whose client must allow it, if it could change something.
     pub judged_by: Option<TabId>,
     pub(super) redirects: u8,
@@ -37,6 +39,7 @@ impl RequestInfo {
             navigation: navigation.clone(),
             closed: closed.clone(),
             download_as: None,
+            is_only_saved: false,
             judged_by: None,
             redirects: 0,
         }

@@ -10,4 +10,4 @@ mod system;
 #[path = "unsupported.rs"]
 mod system;
 
-pub use system::{describe, enter, probe};
+pub use system::{confine, describe, enter, probe};

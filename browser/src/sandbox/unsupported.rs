@@ -14,3 +14,7 @@ pub fn enter(token: String) -> anyhow::Result<String> {
 pub fn probe(_: Vec<OsString>) -> ExitCode {
     ExitCode::FAILURE
 }
+
+pub fn confine() -> anyhow::Result<()> {
+    Ok(())
+}

@@ -1,8 +1,11 @@
 //! What the user can ask of the window, and the keys that ask it.
 
+use super::language::tr;
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 use hermes_agent::base::ids::TabId;
 use hermes_agent::engine::Answer;
+use hermes_agent::storage::HistoryEntry;
+use hermes_agent::user::TabView;
 use lucide_icons::Icon;
 use url::Url;
 
@@ -34,16 +37,21 @@ impl Screen {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::History => "History",
-            Self::Bookmarks => "Bookmarks",
-            Self::Downloads => "Downloads",
-            Self::Passwords => "Passwords",
-            Self::Activity => "Agent activity",
-            Self::Workspaces => "Workspaces",
-            Self::Skills => "Skills",
-            Self::Memory => "Agent memory",
-            Self::Settings => "Settings",
+            Self::History => tr("History"),
+            Self::Bookmarks => tr("Bookmarks"),
+            Self::Downloads => tr("Downloads"),
+            Self::Passwords => tr("Passwords"),
+            Self::Activity => tr("Agent activity"),
+            Self::Workspaces => tr("Workspaces"),
+            Self::Skills => tr("Skills"),
+            Self::Memory => tr("Agent memory"),
+            Self::Settings => tr("Settings"),
         }
+    }
+
+    /// The others would keep their data in the profile that is thrown away.
+    pub fn is_in_private_window(self) -> bool {
+        matches!(self, Self::Bookmarks | Self::Downloads)
     }
 
     pub fn icon(self) -> Icon {
@@ -64,6 +72,9 @@ impl Screen {
 #[derive(Clone, Debug)]
 pub enum Action {
     NewTab,
+    NewWindow,
+    NewPrivateWindow,
+    CloseWindow,
     /// In the front tab.
     Load(Url),
     OpenInNewTab(Url),
@@ -81,9 +92,17 @@ pub enum Action {
     StopLoading,
     EditAddress,
     Find,
+    /// The next match, or with -1 the one before.
+    FindAgain(i32),
+    /// Asks first, since a page can ask for it too.
+    Print,
+    SaveAsPdf,
+    SaveUrl(Url),
     /// A step in or out, or with 0 back to normal.
     Zoom(isize),
     ToggleBookmark,
+    EditBookmark(HistoryEntry),
+    ToggleBookmarksBar,
     Show(Screen),
     HideScreen,
     ToggleFullscreen,
@@ -92,6 +111,8 @@ pub enum Action {
     StopAgents(bool),
     Toast(String),
     Quit,
+    /// Though downloads are running.
+    QuitAnyway,
 }
 
 const COMMAND: Modifiers = Modifiers::COMMAND;
@@ -100,6 +121,12 @@ const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 /// Those with Shift come first, since the others also match while it is held.
 const SHORTCUTS: &[(Modifiers, Key, Action)] = &[
     (COMMAND_SHIFT, Key::T, Action::Reopen),
+    (COMMAND_SHIFT, Key::P, Action::NewPrivateWindow),
+    (COMMAND_SHIFT, Key::N, Action::NewPrivateWindow),
+    (COMMAND_SHIFT, Key::W, Action::CloseWindow),
+    (COMMAND_SHIFT, Key::B, Action::ToggleBookmarksBar),
+    (Modifiers::SHIFT, Key::F3, Action::FindAgain(-1)),
+    (COMMAND_SHIFT, Key::G, Action::FindAgain(-1)),
     (COMMAND_SHIFT, Key::O, Action::Show(Screen::Bookmarks)),
     (COMMAND_SHIFT, Key::A, Action::ToggleSidebar),
     (COMMAND_SHIFT, Key::X, Action::StopAgents(true)),
@@ -108,6 +135,7 @@ const SHORTCUTS: &[(Modifiers, Key, Action)] = &[
     (Modifiers::CTRL, Key::PageUp, Action::Cycle(-1)),
     (Modifiers::CTRL, Key::PageDown, Action::Cycle(1)),
     (COMMAND, Key::T, Action::NewTab),
+    (COMMAND, Key::N, Action::NewWindow),
     (COMMAND, Key::W, Action::Close(None)),
     (COMMAND, Key::L, Action::EditAddress),
     (Modifiers::ALT, Key::D, Action::EditAddress),
@@ -117,6 +145,10 @@ const SHORTCUTS: &[(Modifiers, Key, Action)] = &[
     (Modifiers::ALT, Key::ArrowLeft, Action::Go(-1)),
     (Modifiers::ALT, Key::ArrowRight, Action::Go(1)),
     (COMMAND, Key::F, Action::Find),
+    (Modifiers::NONE, Key::F3, Action::FindAgain(1)),
+    (COMMAND, Key::G, Action::FindAgain(1)),
+    (COMMAND, Key::P, Action::Print),
+    (COMMAND, Key::S, Action::Print),
     (COMMAND, Key::D, Action::ToggleBookmark),
     (COMMAND, Key::H, Action::Show(Screen::History)),
     (COMMAND, Key::J, Action::Show(Screen::Downloads)),
@@ -130,8 +162,27 @@ const SHORTCUTS: &[(Modifiers, Key, Action)] = &[
     (COMMAND, Key::Q, Action::Quit),
 ];
 
-/// The actions whose keys were pressed. The page never gets those keys.
-pub fn from_keys(ctx: &egui::Context) -> Vec<Action> {
+/// Editors have a use of their own for these keys, so the page is asked first.
+fn yields_to(tab: &TabView, action: &Action) -> bool {
+    let is_wanted = matches!(
+        action,
+        Action::Find | Action::FindAgain(_) | Action::Print | Action::ToggleBookmark | Action::Show(_)
+    );
+    is_wanted && tab.url.is_some() && !tab.is_pdf
+}
+
+/// The number of the shortcut that these keys are, unless the page takes them.
+pub fn offered_to_page(held: Modifiers, pressed: Key, tab: &TabView) -> Option<usize> {
+    let number = SHORTCUTS.iter().position(|(modifiers, key, _)| *key == pressed && held.matches_logically(*modifiers));
+    number.filter(|number| yields_to(tab, &SHORTCUTS[*number].2))
+}
+
+pub fn of_shortcut(number: usize) -> Action {
+    SHORTCUTS[number].2.clone()
+}
+
+/// The actions whose keys were pressed, which the page then never gets. `page` is the tab if it has the keyboard.
+pub fn from_keys(ctx: &egui::Context, page: Option<&TabView>) -> Vec<Action> {
     let digits = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
     let by_place = digits.into_iter().enumerate().map(|(place, key)| (COMMAND, key, Action::Nth(place)));
     ctx.input_mut(|input| {
@@ -139,7 +190,8 @@ pub fn from_keys(ctx: &egui::Context) -> Vec<Action> {
             .into_iter()
             .filter(|(button, _)| input.pointer.button_pressed(*button));
         let mut actions: Vec<_> = buttons.map(|(_, steps)| Action::Go(steps)).collect();
-        for (modifiers, key, action) in SHORTCUTS.iter().cloned().chain(by_place) {
+        let taken = SHORTCUTS.iter().filter(|(.., action)| !page.is_some_and(|tab| yields_to(tab, action)));
+        for (modifiers, key, action) in taken.cloned().chain(by_place) {
             actions.extend(std::iter::repeat_n(action, input.count_and_consume_key(modifiers, key)));
         }
         actions

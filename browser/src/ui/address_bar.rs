@@ -13,6 +13,7 @@ use url::{Position, Url};
 
 use super::action::Action;
 use super::context::FrameContext;
+use super::language::{tr, tr_with};
 use super::theme::{Palette, RADIUS, palette};
 use super::widgets::{self, CONTROL, Row, paint_line};
 
@@ -49,7 +50,7 @@ impl AddressBar {
 
     /// Takes the focus, with the whole address selected.
     pub fn begin_editing(&mut self, ctx: &egui::Context, tab: &TabView) {
-        self.text = tab.url.as_ref().or(tab.destination.as_ref()).map(Url::to_string).unwrap_or_default();
+        self.text = address_of(tab).map(Url::to_string).unwrap_or_default();
         self.is_editing = true;
         self.suggestions = Vec::new();
         let mut state = TextEdit::load_state(ctx, id()).unwrap_or_default();
@@ -104,11 +105,11 @@ impl AddressBar {
         }
         let edit = TextEdit::singleline(&mut self.text)
             .id(id())
-            .hint_text(NAME)
+            .hint_text(tr(NAME))
             .frame(Frame::NONE)
             .desired_width(f32::INFINITY)
             .align(egui::Align2::LEFT_CENTER);
-        let field = ui.add(edit).accessible_name(NAME);
+        let field = ui.add(edit).accessible_name(tr(NAME));
         if field.changed() {
             self.suggest(context);
         }
@@ -142,13 +143,13 @@ impl AddressBar {
         let search = Suggestion {
             icon: Icon::Search,
             text: text.to_owned(),
-            detail: format!("Search with {}", engine.label()),
+            detail: tr_with!("Search with {label}", label = engine.label()),
             url: engine.url_for(text),
         };
         let visit = address::typed(text).map(|url| Suggestion {
             icon: Icon::Globe,
             text: text.to_owned(),
-            detail: "Open".to_owned(),
+            detail: tr("Open").to_owned(),
             url,
         });
         let places = context
@@ -204,13 +205,18 @@ fn page_controls(ui: &mut Ui, context: &mut FrameContext) {
     let (palette, tab) = (palette(ui), context.tab);
     let Some(url) = &tab.url else { return };
     let (label, color) = if context.services.history.is_bookmarked(url.as_str()) {
-        ("Remove bookmark", palette.accent)
+        (tr("Remove bookmark"), palette.accent)
     } else {
-        ("Bookmark this page", palette.weak)
+        (tr("Bookmark this page"), palette.weak)
     };
     context.emit_if(widgets::tinted_icon_button(ui, Icon::Star, label, 28.0, color).clicked(), Action::ToggleBookmark);
+    if tab.is_pdf {
+        let save = widgets::chip(ui, Icon::Download, tr("Save"), tr("Save this PDF"), palette.weak);
+        context.emit_if(save.clicked(), Action::SaveAsPdf);
+    }
     if tab.zoom != 1.0 {
-        let zoom = widgets::chip(ui, Icon::ZoomIn, &format!("{:.0}%", tab.zoom * 100.0), "Reset zoom", palette.weak);
+        let zoom =
+            widgets::chip(ui, Icon::ZoomIn, &format!("{:.0}%", tab.zoom * 100.0), tr("Reset zoom"), palette.weak);
         context.emit_if(zoom.clicked(), Action::Zoom(0));
     }
     if let Some(hermes_agent::engine::Viewport { width, height, .. }) = context.view.emulated
@@ -218,7 +224,7 @@ fn page_controls(ui: &mut Ui, context: &mut FrameContext) {
             ui,
             Icon::Scaling,
             &format!("{width}×{height}"),
-            "A tool set this size. Fit pages to the window again",
+            tr("A tool set this size. Fit pages to the window again"),
             palette.agent,
         )
         .clicked()
@@ -230,7 +236,7 @@ fn page_controls(ui: &mut Ui, context: &mut FrameContext) {
 /// Shows the address with its host standing out. Gives whether the user wants to edit it.
 fn display(ui: &mut Ui, tab: &TabView) -> bool {
     let palette = palette(ui);
-    let url = tab.url.as_ref().or(tab.destination.as_ref());
+    let url = address_of(tab);
     let (icon, color, security) = security(tab, palette);
     ui.add_space(8.0);
     let (mark, response) = ui.allocate_exact_size(vec2(15.0, 20.0), Sense::hover());
@@ -239,7 +245,7 @@ fn display(ui: &mut Ui, tab: &TabView) -> bool {
     response.on_hover_text(security);
     ui.add_space(5.0);
     if matches!(icon, Icon::LockOpen) {
-        ui.colored_label(color, "Not secure");
+        ui.colored_label(color, tr("Not secure"));
         ui.add_space(4.0);
     }
 
@@ -248,7 +254,7 @@ fn display(ui: &mut Ui, tab: &TabView) -> bool {
         egui::WidgetInfo::labeled(
             egui::Role::Button,
             true,
-            format!("Address {}", url.map_or("", Url::as_str)).trim_end(),
+            tr_with!("Address {url}", url = url.map_or("", Url::as_str)).trim_end(),
         )
     });
     let mut area = response.rect;
@@ -258,7 +264,7 @@ fn display(ui: &mut Ui, tab: &TabView) -> bool {
             end_of(&url[Position::BeforeHost..Position::AfterPort], (area.width() / 9.0) as usize),
             &url[Position::BeforePath..],
         ),
-        url => (String::new(), url.map_or(NAME, Url::as_str)),
+        url => (String::new(), url.map_or(tr(NAME), Url::as_str)),
     };
     area.min.x += paint_line(ui, area, &host, widgets::body(), palette.text);
     let rest = percent_encoding::percent_decode_str(&rest[..rest.floor_char_boundary(600)])
@@ -268,24 +274,33 @@ fn display(ui: &mut Ui, tab: &TabView) -> bool {
     response.clicked() || response.gained_focus()
 }
 
+/// While the page that was asked for is on its way, its address.
+fn address_of(tab: &TabView) -> Option<&Url> {
+    tab.requested.as_ref().or(tab.url.as_ref()).or(tab.destination.as_ref())
+}
+
 fn end_of(host: &str, length: usize) -> String {
     host.len().checked_sub(length).filter(|cut| *cut > 0).map_or(host.to_owned(), |cut| format!("…{}", &host[cut..]))
 }
 
 fn security(tab: &TabView, palette: &Palette) -> (Icon, Color32, &'static str) {
     match &tab.url {
-        None => (Icon::Search, palette.weak, "No page is open"),
-        Some(_) if tab.failure.is_some() => (Icon::TriangleAlert, palette.warning, "The page did not load"),
-        Some(_) if tab.is_unverified => {
-            (Icon::LockOpen, palette.warning, "The connection is not secure: this site's certificate is not checked")
-        }
-        Some(url) if url.scheme() == "https" => (Icon::Lock, palette.weak, "The connection is secure"),
+        // The lock would be the old page's.
+        _ if tab.requested.is_some() => (Icon::Globe, palette.weak, tr("The page is on its way")),
+        None => (Icon::Search, palette.weak, tr("No page is open")),
+        Some(_) if tab.failure.is_some() => (Icon::TriangleAlert, palette.warning, tr("The page did not load")),
+        Some(_) if tab.is_unverified => (
+            Icon::LockOpen,
+            palette.warning,
+            tr("The connection is not secure: this site's certificate is not checked"),
+        ),
+        Some(url) if url.scheme() == "https" => (Icon::Lock, palette.weak, tr("The connection is secure")),
         Some(url) if url.scheme() == "file" || address::is_loopback(url) => {
-            (Icon::Laptop, palette.weak, "This page is on your computer")
+            (Icon::Laptop, palette.weak, tr("This page is on your computer"))
         }
         Some(url) if url.scheme() == "http" => {
-            (Icon::LockOpen, palette.warning, "The connection is not secure: others can read and change it")
+            (Icon::LockOpen, palette.warning, tr("The connection is not secure: others can read and change it"))
         }
-        Some(_) => (Icon::Info, palette.weak, "This page comes from no site"),
+        Some(_) => (Icon::Info, palette.weak, tr("This page comes from no site")),
     }
 }

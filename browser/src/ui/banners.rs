@@ -3,10 +3,13 @@
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Align2, Area, Color32, Frame, Id, Margin, Order, Panel, Rect, Ui, vec2};
+use hermes_agent::base::origin::Origin;
+use hermes_agent::engine::{DownloadState, RequestId};
 use lucide_icons::Icon;
 
 use super::action::Action;
 use super::context::FrameContext;
+use super::language::{tr, tr_with};
 use super::theme::palette;
 use super::widgets;
 
@@ -20,32 +23,58 @@ pub fn show(ui: &mut Ui, context: &mut FrameContext) {
             Id::unique("stopped"),
             Icon::CircleStop,
             palette.danger,
-            "Agents are stopped. Every call that they make is refused.",
+            tr("Agents are stopped. Every call that they make is refused."),
             |ui| {
-                context.emit_if(ui.button("Let them go on").clicked(), Action::StopAgents(false));
+                context.emit_if(ui.button(tr("Let them go on")).clicked(), Action::StopAgents(false));
             },
         );
     }
     for (tab, message) in view.tabs.iter().filter_map(|tab| Some((tab, tab.handover.as_ref()?))) {
-        let text = format!("{} asks you: {message}", tab.owner_name.as_deref().unwrap_or("An agent"));
+        let text = tr_with!(
+            "{owner_name} asks you: {message}",
+            owner_name = tab.owner_name.as_deref().unwrap_or(tr("An agent")),
+            message = message
+        );
         banner(ui, Id::unique(("handover", tab.id)), Icon::Hand, palette.agent, &text, |ui| {
-            if widgets::primary_button(ui, "Done").clicked() {
+            if widgets::primary_button(ui, tr("Done")).clicked() {
                 user.hand_back(tab.id);
             }
-            context.emit_if(tab.id != context.tab.id && ui.button("Show the tab").clicked(), Action::Activate(tab.id));
+            context
+                .emit_if(tab.id != context.tab.id && ui.button(tr("Show the tab")).clicked(), Action::Activate(tab.id));
         });
     }
     if !view.overrides.is_empty() {
-        let text = format!("An agent has changed how every page loads: {}.", view.overrides.join(", "));
+        let text =
+            tr_with!("An agent has changed how every page loads: {overrides}.", overrides = view.overrides.join(", "));
         banner(ui, Id::unique("conditions"), Icon::Bot, palette.agent, &text, |ui| {
-            if ui.button("Undo").clicked() {
+            if ui.button(tr("Undo")).clicked() {
                 user.reset_overrides();
             }
         });
     }
+    if context.tab.surface.has_blocked_popup {
+        let (tab, origin) = (context.tab.id, context.tab.url.as_ref().and_then(Origin::of));
+        banner(
+            ui,
+            Id::unique("popup"),
+            Icon::AppWindow,
+            palette.accent,
+            tr("This page was kept from opening a popup."),
+            |ui| {
+                let is_dismissed = widgets::icon_button(ui, Icon::X, tr("Dismiss")).clicked();
+                let allowed = origin.filter(|origin| {
+                    !view.popup_sites.contains(origin)
+                        && widgets::primary_button(ui, tr("Allow popups from this site")).clicked()
+                });
+                if is_dismissed || allowed.map(|origin| user.allow_popups(origin, true)).is_some() {
+                    user.dismiss_blocked_popup(tab);
+                }
+            },
+        );
+    }
     if let Some(notice) = view.notices.first() {
         banner(ui, Id::unique("notice"), Icon::TriangleAlert, palette.warning, notice, |ui| {
-            if widgets::icon_button(ui, Icon::X, "Dismiss").clicked() {
+            if widgets::icon_button(ui, Icon::X, tr("Dismiss")).clicked() {
                 user.dismiss_notice(notice);
             }
         });
@@ -71,16 +100,30 @@ pub fn banner(ui: &mut Ui, id: Id, icon: Icon, color: Color32, text: &str, butto
 }
 
 #[derive(Default)]
-pub struct Toast(Option<(String, Instant)>);
+pub struct Toast {
+    shown: Option<(String, Instant)>,
+    /// The download that ended last. The outer `None` is before the first frame.
+    last_download: Option<Option<RequestId>>,
+}
 
 impl Toast {
     pub fn toast(&mut self, message: &str) {
-        self.0 = Some((message.to_owned(), Instant::now() + TOAST_TIME));
+        self.shown = Some((message.to_owned(), Instant::now() + TOAST_TIME));
+    }
+
+    pub fn announce_downloads(&mut self, context: &FrameContext) {
+        let latest = context.view.downloads.iter().rfind(|download| download.state == DownloadState::Complete);
+        let id = latest.map(|download| download.id);
+        if let Some(download) = latest.filter(|_| self.last_download.is_some_and(|known| known != id)) {
+            let name = download.path.file_name().unwrap_or_default().display();
+            self.toast(&tr_with!("Saved {name}", name = name));
+        }
+        self.last_download = Some(id);
     }
 
     pub fn show(&mut self, ui: &Ui, area: Rect) {
-        self.0.take_if(|(_, until)| *until <= Instant::now());
-        let Some((message, until)) = &self.0 else { return };
+        self.shown.take_if(|(_, until)| *until <= Instant::now());
+        let Some((message, until)) = &self.shown else { return };
         let palette = palette(ui);
         Area::new(Id::unique("toast"))
             .order(Order::Tooltip)

@@ -8,6 +8,7 @@ use lucide_icons::Icon;
 
 use super::action::{Action, Screen};
 use super::context::FrameContext;
+use super::language::{tr, tr_with};
 use super::theme::palette;
 use super::widgets;
 
@@ -24,7 +25,7 @@ impl Consents {
     pub fn show(&mut self, ui: &Ui, context: &mut FrameContext, page: Rect) {
         if let Some(open) = context.view.questions.first() {
             anchored_card(ui, page, |ui| self.ask(ui, context, open.number, &open.question));
-        } else if context.view.vault.offer.is_some() {
+        } else if context.view.vault.offer.is_some() && !context.services.is_private {
             anchored_card(ui, page, |ui| offer(ui, context));
         }
     }
@@ -35,22 +36,27 @@ impl Consents {
         if !wait.is_zero() {
             ui.request_repaint_after(wait);
         }
-        heading(ui, Icon::ShieldQuestionMark, palette(ui).agent, &format!("{} asks to", question.client));
+        heading(
+            ui,
+            Icon::ShieldQuestionMark,
+            palette(ui).agent,
+            &tr_with!("{client} asks to", client = question.client),
+        );
         ScrollArea::vertical()
             .id_salt("request")
             .max_height(200.0)
             .min_scrolled_height(200.0)
             .show(ui, |ui| ui.label(&question.what));
         if let Some(origin) = &question.origin {
-            ui.label(RichText::new(format!("on {origin}")).font(super::fonts::strong(13.5)));
+            ui.label(RichText::new(tr_with!("on {origin}", origin = origin)).font(super::fonts::strong(13.5)));
         }
         let consent = ui.add_enabled_ui(wait.is_zero(), |ui| {
             let (once, no) = widgets::from_right(ui, |ui| {
-                (widgets::primary_button(ui, "Allow once").clicked(), ui.button("Deny").clicked())
+                (widgets::primary_button(ui, tr("Allow once")).clicked(), ui.button(tr("Deny")).clicked())
             });
             let for_site = question.kind.as_ref().is_some_and(|kind| {
                 ui.link(
-                    RichText::new(format!("Allow {kind} on this site until the browser closes"))
+                    RichText::new(tr_with!("Allow {kind} on this site until the browser closes", kind = kind))
                         .small()
                         .color(palette(ui).accent),
                 )
@@ -72,15 +78,19 @@ fn offer(ui: &mut Ui, context: &mut FrameContext) {
         ui,
         Icon::KeyRound,
         palette(ui).accent,
-        if *replaces { "Update the saved password?" } else { "Save this login?" },
+        if *replaces { tr("Update the saved password?") } else { tr("Save this login?") },
     );
-    ui.label(format!("{} on {}", if login.username.is_empty() { "A password" } else { &login.username }, login.site));
-    ui.weak("Agents can then sign in with it, and never see it.");
+    ui.label(tr_with!(
+        "{username} on {site}",
+        username = if login.username.is_empty() { tr("A password") } else { &login.username },
+        site = login.site
+    ));
+    ui.weak(tr("Agents can then sign in with it, and never see it."));
     let is_open = matches!(context.view.vault.contents, Some(Ok(_)));
     let (yes, no) = widgets::from_right(ui, |ui| {
         (
-            widgets::primary_button(ui, if is_open { "Save" } else { "Unlock the vault" }).clicked(),
-            ui.button("Not now").clicked(),
+            widgets::primary_button(ui, if is_open { tr("Save") } else { tr("Unlock the vault") }).clicked(),
+            ui.button(tr("Not now")).clicked(),
         )
     });
     if yes && !is_open {

@@ -1,7 +1,10 @@
 //! What every part of the window is drawn from.
 
+use std::ffi::OsString;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use eframe::egui::{self, ViewportCommand, ViewportId};
 use hermes_agent::assistant::Sidebar;
 use hermes_agent::base::profile::Profile;
 use hermes_agent::base::stored::StoreError;
@@ -18,6 +21,26 @@ pub struct Services {
     pub settings: Settings,
     /// The HTTP bridge's port and token.
     pub bridge: Option<(u16, String)>,
+    pub exit: Exit,
+    pub is_private: bool,
+    /// The browser goes on for its clients when the window has closed.
+    pub outlives_window: bool,
+    pub private_window_arguments: Vec<OsString>,
+}
+
+/// Closes every window, with no more questions.
+#[derive(Clone, Default)]
+pub struct Exit(Arc<AtomicBool>);
+
+impl Exit {
+    pub fn request(&self, ctx: &egui::Context) {
+        self.0.store(true, Ordering::Relaxed);
+        ctx.send_viewport_cmd_to(ViewportId::ROOT, ViewportCommand::Close);
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
 }
 
 /// What one frame is drawn from, and the actions that it gives rise to.

@@ -3,20 +3,30 @@
 use eframe::{AppCreator, EframeWinitApplication, NativeOptions, UserEvent};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, ElementState, StartCause, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{Key, NamedKey};
+use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
-pub fn run(options: NativeOptions, create: AppCreator<'_>) -> anyhow::Result<()> {
-    let event_loop = EventLoop::<UserEvent>::with_user_event().build()?;
-    let mut filter =
-        Filter { app: eframe::create_native("hermes-browser", options, create, &event_loop), has_focus: false };
-    Ok(event_loop.run_app(&mut filter)?)
+/// A process can make only one, so it is kept from one window to the next.
+#[derive(Default)]
+pub struct EventLoop(Option<winit::event_loop::EventLoop<UserEvent>>);
+
+impl EventLoop {
+    pub fn run(&mut self, options: NativeOptions, create: AppCreator<'_>) -> anyhow::Result<()> {
+        let event_loop = match &mut self.0 {
+            Some(event_loop) => event_loop,
+            None if !crate::platform::has_display() => anyhow::bail!("no display answers"),
+            empty => empty.insert(winit::event_loop::EventLoop::with_user_event().build()?),
+        };
+        let app = eframe::create_native("hermes-browser", options, create, event_loop);
+        Ok(event_loop.run_app_on_demand(&mut Filter { app, focused: None })?)
+    }
 }
 
 struct Filter<'a> {
     app: EframeWinitApplication<'a>,
-    has_focus: bool,
+    focused: Option<WindowId>,
 }
 
 impl ApplicationHandler<UserEvent> for Filter<'_> {
@@ -28,8 +38,9 @@ impl ApplicationHandler<UserEvent> for Filter<'_> {
             key.logical_key = Key::Named(NamedKey::Enter);
         }
         match event {
-            WindowEvent::Focused(has_focus) => self.has_focus = has_focus,
-            WindowEvent::MouseInput { state: ElementState::Pressed, .. } if !self.has_focus => {
+            WindowEvent::Focused(true) => self.focused = Some(window),
+            WindowEvent::Focused(false) => drop(self.focused.take_if(|focused| *focused == window)),
+            WindowEvent::MouseInput { state: ElementState::Pressed, .. } if self.focused != Some(window) => {
                 crate::platform::take_keyboard(event_loop, window)
             }
             _ => {}

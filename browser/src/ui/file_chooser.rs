@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::Ui;
 
+use super::language::tr;
 use super::theme::palette;
 use super::widgets;
 
@@ -30,7 +31,7 @@ impl FileChooser {
         if let Ok(chosen) = picker.try_recv() {
             return Some(chosen);
         }
-        let field = widgets::field(ui, &mut self.path, "The file's path", false);
+        let field = widgets::field(ui, &mut self.path, tr("The file's path"), false);
         let entered = widgets::entered(&field);
         widgets::focus_if_free(&field);
         if !self.problem.is_empty() {
@@ -38,7 +39,7 @@ impl FileChooser {
         }
         ui.add_space(4.0);
         let (open, cancel) = widgets::from_right(ui, |ui| {
-            (widgets::primary_button(ui, "Open").clicked(), ui.button("Cancel").clicked())
+            (widgets::primary_button(ui, tr("Open")).clicked(), ui.button(tr("Cancel")).clicked())
         });
         if open || entered {
             let typed = self.path.trim().trim_matches(['"', '\'']);
@@ -49,7 +50,7 @@ impl FileChooser {
             if path.is_file() {
                 return Some(Chosen::Files(vec![std::path::absolute(&path).unwrap_or(path)]));
             }
-            self.problem = "There is no file there. Check the path.".to_owned();
+            self.problem = tr("There is no file there. Check the path.").to_owned();
         }
         (cancel || ui.input(|input| input.key_pressed(eframe::egui::Key::Escape))).then_some(Chosen::Nothing)
     }
@@ -64,7 +65,7 @@ fn open_system_picker(ui: &Ui, multiple: bool, extensions: Vec<String>) -> mpsc:
             let picker = if extensions.is_empty() {
                 rfd::FileDialog::new()
             } else {
-                rfd::FileDialog::new().add_filter("Accepted files", &extensions).add_filter("All files", &["*"])
+                rfd::FileDialog::new().add_filter(tr("Accepted files"), &extensions).add_filter(tr("All files"), &["*"])
             };
             let files = if multiple { picker.pick_files() } else { picker.pick_file().map(|file| vec![file]) };
             if let Some(chosen) =

@@ -25,6 +25,9 @@ const FALLBACKS: &[&[&str]] = &[
     &["DejaVu Sans", "Arial Unicode MS", "Arial"],
 ];
 
+/// A character has other forms in a Korean font, so a Chinese window tries these first.
+const CHINESE: &[&str] = &["Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft YaHei"];
+
 pub fn strong(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name("strong".into()))
 }
@@ -37,11 +40,15 @@ pub fn definitions() -> FontDefinitions {
     let mut system = Database::new();
     system.load_system_fonts();
     let mut fonts = FontDefinitions::default();
+    let chinese = (super::language::tag() == "zh").then_some(&CHINESE);
     let built_in = fonts.families[&FontFamily::Proportional].clone();
     for (family, weight) in [(FontFamily::Proportional, Weight::NORMAL), (strong(0.0).family, Weight::SEMIBOLD)] {
         let mut names = Vec::new();
-        for (name, data) in
-            [&INTERFACE].into_iter().chain(FALLBACKS).filter_map(|choices| load(&system, choices, weight))
+        for (name, data) in [&INTERFACE]
+            .into_iter()
+            .chain(chinese)
+            .chain(FALLBACKS)
+            .filter_map(|choices| load(&system, choices, weight))
         {
             fonts.font_data.insert(name.clone(), Arc::new(data));
             names.push(name);

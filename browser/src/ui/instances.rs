@@ -7,6 +7,7 @@ use hermes_agent::user::TabView;
 use lucide_icons::Icon;
 
 use super::context::FrameContext;
+use super::language::{tr, tr_with};
 use super::page_view::Picture;
 use super::theme::palette;
 use super::widgets;
@@ -36,16 +37,22 @@ impl InstanceViews {
         ui.set_width(SIZE.x);
         ui.spacing_mut().item_spacing.y = 2.0;
         widgets::from_right(ui, |ui| {
-            if widgets::tinted_icon_button(ui, Icon::X, &format!("Close the instance {id}"), 26.0, palette.weak)
-                .clicked()
+            if widgets::tinted_icon_button(
+                ui,
+                Icon::X,
+                &tr_with!("Close the instance {id}", id = id),
+                26.0,
+                palette.weak,
+            )
+            .clicked()
             {
                 context.services.user.close_instance(id);
             }
             widgets::rest(ui, |ui| {
                 ui.add_space(4.0);
                 widgets::icon(ui, Icon::Bot, 15.0, palette.agent);
-                let title = tab.map_or("No page".to_owned(), |tab| {
-                    tab.crashed.as_ref().map_or_else(|| tab.label(), |_| "Ended".to_owned())
+                let title = tab.map_or(tr("No page").to_owned(), |tab| {
+                    tab.crashed.as_ref().map_or_else(|| tab.label(), |_| tr("Ended").to_owned())
                 });
                 ui.add(egui::Label::new(format!("{id} · {title}")).truncate());
             });

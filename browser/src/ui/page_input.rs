@@ -1,18 +1,20 @@
 //! Passes the user's mouse, keys and input method on to the page.
 
-use eframe::egui::{
-    self, Event, EventFilter, ImeEvent, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, vec2,
-};
+use eframe::egui::{self, Event, EventFilter, ImeEvent, PointerButton, Pos2, Rect, Response, Stroke, Ui, vec2};
 use hermes_agent::engine::{Button, Composition, Input, KeyInput};
 use keyboard_types::{Code, Key, Modifiers, NamedKey};
 
-use super::action::Action;
+use super::action::{self, Action};
 use super::context::FrameContext;
 use super::placement::Placement;
 use super::theme::palette;
 
 /// How far a pinch, or the wheel with Ctrl, goes for one step of zoom.
 const ZOOM_STEP: f32 = 1.25;
+
+/// A hand moves a little between the presses of a double click, and the engine allows for only one pixel.
+const DOUBLE_CLICK_DISTANCE: f32 = 4.0;
+const DOUBLE_CLICK_TIME: f64 = 0.5;
 
 #[derive(Default)]
 pub struct PageInput {
@@ -22,7 +24,8 @@ pub struct PageInput {
     /// The keys that the page has seen go down, each with the name it was given.
     down: Vec<(egui::Key, KeyInput)>,
     modifiers: Modifiers,
-    last_press: Option<Pos2>,
+    /// Where and when.
+    last_press: Option<(Pos2, f64)>,
     /// The text that an input method is still composing.
     preedit: Option<String>,
     pinch: f32,
@@ -48,7 +51,13 @@ impl PageInput {
                         .next_if(|next| matches!(next, Event::Text(_)))
                         .and_then(|text| if let Event::Text(text) = text { Some(text) } else { None });
                     context.emit_if(key == egui::Key::Escape && context.tab.loading, Action::StopLoading);
-                    self.press(key, KeyInput { repeat, ..describe(key, physical_key, typed, modifiers) }, &mut inputs);
+                    let described = KeyInput { repeat, ..describe(key, physical_key, typed, modifiers) };
+                    self.press(key, described.clone(), &mut inputs);
+                    if let Some(shortcut) = action::offered_to_page(modifiers, key, context.tab) {
+                        inputs.pop();
+                        context.services.user.send_input(context.tab.id, std::mem::take(&mut inputs));
+                        context.services.user.offer_key(context.tab.id, described, shortcut);
+                    }
                 }
                 Event::Key { key, pressed: false, .. } => inputs.extend(
                     self.down
@@ -60,6 +69,9 @@ impl PageInput {
                 Event::Copy if has_keys => inputs.extend(self.command("c", Code::KeyC)),
                 Event::Cut if has_keys => inputs.extend(self.command("x", Code::KeyX)),
                 Event::Paste(_) if has_keys => inputs.extend(self.command("v", Code::KeyV)),
+                // An input method empties the text that it is composing just before it commits it.
+                Event::Ime(ImeEvent::Preedit { text, .. })
+                    if text.is_empty() && matches!(events.peek(), Some(Event::Ime(ImeEvent::Commit(_)))) => {}
                 Event::Ime(step) if has_keys => {
                     self.compose(step, context.tab.surface.text_field.is_some(), &mut inputs)
                 }
@@ -107,6 +119,11 @@ impl PageInput {
                     PointerButton::Secondary => Button::Right,
                     PointerButton::Extra1 | PointerButton::Extra2 => return,
                 };
+                let now = page.ctx.input(|input| input.time);
+                let repeated = self.last_press.filter(|(last, time)| {
+                    last.distance(pos) <= DOUBLE_CLICK_DISTANCE && now - time < DOUBLE_CLICK_TIME
+                });
+                let pos = repeated.map_or(pos, |(last, _)| last);
                 let at = placement.to_page(placement.area.shrink(1.0).clamp(pos));
                 let link = context
                     .tab
@@ -129,7 +146,7 @@ impl PageInput {
                     _ => {
                         page.request_focus();
                         self.held.push(button);
-                        self.last_press = Some(pos);
+                        self.last_press = Some((pos, now));
                         inputs.push(Input::MouseDown(button, at));
                     }
                 }
@@ -196,39 +213,41 @@ impl PageInput {
         }
         stroke
     }
-
-    fn compose(&mut self, step: ImeEvent, is_in_field: bool, inputs: &mut Vec<Input>) {
-        let was_composing = self.preedit.take().is_some();
-        let start = (!was_composing).then_some(Input::Composition(Composition::Start));
-        match step {
-            ImeEvent::Preedit { text, .. } if !text.is_empty() => {
-                inputs.extend(start.into_iter().chain([Input::Composition(Composition::Update(text.clone()))]));
-                self.preedit = Some(text);
-            }
-            ImeEvent::Commit(text) if is_in_field => {
-                inputs.extend(start.into_iter().chain([Input::Composition(Composition::End(text))]))
-            }
-            step => {
-                inputs.extend(was_composing.then(|| Input::Composition(Composition::End(String::new()))));
-                // The engine puts composed text only into fields, so an editor gets it as a key.
-                if let ImeEvent::Commit(text) = step {
-                    inputs.extend(self.stroke(text, Code::Unidentified));
-                }
-            }
-        }
+    pub fn replacing_text_with(&self, text: String) -> Vec<Input> {
+        self.command("a", Code::KeyA).into_iter().chain([Input::Composition(Composition::End(text))]).collect()
     }
 
-    /// Tells the system where to show candidates, and draws the text being composed, which the engine does not.
+    /// The engine composes in a field. For rich text the window does, and the editor gets the result as a key.
+    fn compose(&mut self, step: ImeEvent, is_in_field: bool, inputs: &mut Vec<Input>) {
+        let was_composing = self.preedit.take().is_some();
+        let start = (!was_composing).then_some(Composition::Start);
+        let steps = match step {
+            ImeEvent::Preedit { text, .. } if !text.is_empty() => {
+                self.preedit = Some(text.clone());
+                [start, Some(Composition::Update(text))]
+            }
+            ImeEvent::Commit(text) if !is_in_field => return inputs.extend(self.stroke(text, Code::Unidentified)),
+            ImeEvent::Commit(text) => [None, Some(Composition::End(text))],
+            _ => [None, was_composing.then(|| Composition::End(String::new()))],
+        };
+        inputs.extend(steps.into_iter().flatten().filter(|_| is_in_field).map(Input::Composition));
+    }
+
+    /// Tells the system where to show candidates, and draws the text being composed in rich text.
     fn place_input_method(&self, ui: &Ui, context: &FrameContext, placement: Placement) {
-        let at_press = || Rect::from_center_size(self.last_press.unwrap_or(placement.area.center()), vec2(1.0, 20.0));
-        let mut rect = context.tab.surface.text_field.map_or_else(at_press, |field| placement.rect_of(field));
+        let surface = &context.tab.surface;
+        let press = self.last_press.map_or(placement.area.center(), |(at, _)| at);
+        let area = surface.caret.or(surface.text_field.as_ref().map(|field| field.area));
+        let mut rect = area.map_or(Rect::from_center_size(press, vec2(1.0, 20.0)), |area| placement.rect_of(area));
         rect.max.y = rect.max.y.min(rect.min.y + 48.0);
-        if let Some(preedit) = &self.preedit {
-            let palette = palette(ui);
-            let text = ui.painter().layout_no_wrap(preedit.clone(), egui::FontId::proportional(16.0), palette.text);
-            rect = Rect::from_min_size(rect.left_bottom() + vec2(0.0, 2.0), text.size() + vec2(16.0, 8.0));
-            ui.painter().rect(rect, 6, palette.surface, Stroke::new(1.0, palette.accent), StrokeKind::Inside);
-            ui.painter().galley(rect.min + vec2(8.0, 4.0), text, palette.text);
+        if let Some(preedit) = self.preedit.as_ref().filter(|_| surface.text_field.is_none()) {
+            let (palette, font) = (palette(ui), egui::FontId::proportional((rect.height() * 0.85).max(13.0)));
+            let text = ui.painter().layout_no_wrap(preedit.clone(), font, palette.text);
+            rect = egui::Align2::LEFT_CENTER.anchor_size(rect.left_center(), text.size());
+            let painter = ui.painter().with_clip_rect(placement.area);
+            painter.rect_filled(rect, 0, palette.surface);
+            painter.galley(rect.min, text, palette.text);
+            painter.hline(rect.x_range(), rect.bottom(), Stroke::new(1.5, palette.accent));
         }
         let output = egui::output::IMEOutput {
             purpose: egui::IMEPurpose::Normal,

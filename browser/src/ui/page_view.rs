@@ -9,22 +9,26 @@ use eframe::egui::{
 use hermes_agent::engine::Bitmap;
 
 use super::context::FrameContext;
+use super::language::tr_with;
 use super::page_input::PageInput;
 use super::placement::Placement;
 use super::theme::palette;
-use super::{agent_marks, widgets};
+use super::time_picker::TimePicker;
+use super::{agent_marks, page_hints, widgets};
 
 #[derive(Default)]
 pub struct PageView {
     picture: Picture,
     input: PageInput,
+    time_picker: TimePicker,
 }
 
 impl PageView {
     pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext) -> Placement {
         let (placement, tab) = (Placement::new(ui, context), context.tab);
         let response = ui.interact(placement.area, widgets::page_id(), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::WebView, true, format!("Page: {}", tab.label())));
+        response
+            .widget_info(|| WidgetInfo::labeled(Role::WebView, true, tr_with!("Page: {label}", label = tab.label())));
         if let Some(frame) = &tab.surface.frame {
             // At its own size, so that while the window is resized the last frame is cut, not stretched.
             let size = vec2(frame.width as f32, frame.height as f32) * placement.per_device_pixel;
@@ -41,6 +45,10 @@ impl PageView {
         }
         if tab.prompt.is_none() {
             self.input.forward(ui, context, &response, placement);
+            if let Some(value) = self.time_picker.show(ui, tab, placement) {
+                context.services.user.send_input(tab.id, self.input.replacing_text_with(value));
+            }
+            page_hints::show(ui, tab, &response, placement);
             if response.hovered() {
                 ui.set_cursor_icon(cursor(&tab.surface.cursor));
                 if let Some(link) = &tab.surface.hovered_link {

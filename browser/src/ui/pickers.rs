@@ -7,9 +7,15 @@ use lucide_icons::Icon;
 
 use super::action::Action;
 use super::context::FrameContext;
+use super::language;
+use super::language::tr;
 use super::placement::Placement;
 use super::widgets::{self, Row};
 
+/// Rows of the engine's menu.
+const COPY_LINK: &str = "Copy Link";
+const COPY_IMAGE_LINK: &str = "Copy Image Link";
+const RELOAD: &str = "Reload";
 const SWATCHES: [u32; 10] =
     [0x000000, 0xffffff, 0x808080, 0xe5484d, 0xf76b15, 0xffc53d, 0x30a46c, 0x00a2c7, 0x3e63dd, 0x8e4ec6];
 
@@ -29,6 +35,7 @@ pub fn show(ui: &Ui, context: &mut FrameContext, placement: Placement) {
         return;
     };
     let (id, anchor): (_, Rect) = (Id::unique(("picker", prompt_id)), placement.rect_of(*anchor));
+    let extras = extra_rows(prompt);
     // The release of the press that opened it may come after it has opened, so only a new press closes it.
     let popup = Popup::new(id, ui.ctx().clone(), anchor, ui.layer_id())
         .close_behavior(PopupCloseBehavior::IgnoreClicks)
@@ -38,7 +45,7 @@ pub fn show(ui: &Ui, context: &mut FrameContext, placement: Placement) {
         Prompt::Select { multiple, choices, .. } => {
             list(ui, id, choices, *multiple, anchor.width().clamp(200.0, 480.0))
         }
-        Prompt::Menu { choices, .. } => list(ui, id, &choices.iter().map(reworded).collect::<Vec<_>>(), false, 220.0),
+        Prompt::Menu { choices, .. } => list(ui, id, &menu_rows(choices, &extras), false, 240.0),
         Prompt::Color { rgb, .. } => color(ui, id, *rgb),
         _ => None,
     }) else {
@@ -50,14 +57,52 @@ pub fn show(ui: &Ui, context: &mut FrameContext, placement: Placement) {
     let is_dismissed = pressed_outside || ui.input(|input| input.key_pressed(Key::Escape));
     if let Some(answer) = shown.inner.or(is_dismissed.then_some(Answer::Dismiss)) {
         ui.data_mut(|data| data.remove::<ListState>(id));
+        let chosen = if let Answer::Choices(ids) = &answer { ids.first().copied() } else { None };
+        // The engine knows no row of that number, and so takes it for a dismissal.
         context.emit(Action::Answer(answer));
+        if let Some((.., action)) = chosen.and_then(|id| extras.get(usize::MAX - id)) {
+            context.emit(action.clone());
+        }
     }
+}
+
+/// The rows that the window adds to the engine's menu, each with the row that it follows.
+fn extra_rows(prompt: &Prompt) -> Vec<(&'static str, &'static str, Action)> {
+    let Prompt::Menu { link, image, .. } = prompt else { return Vec::new() };
+    let save = |address: &Option<String>| {
+        let url: url::Url = address.as_ref()?.parse().ok()?;
+        ["http", "https", "data", "blob"].contains(&url.scheme()).then_some(Action::SaveUrl(url))
+    };
+    let rows = [
+        (COPY_LINK, tr("Save link"), save(link)),
+        (COPY_IMAGE_LINK, tr("Save image"), save(image)),
+        (RELOAD, tr("Print to PDF…"), Some(Action::Print)),
+    ];
+    rows.into_iter().filter_map(|(after, label, action)| Some((after, label, action?))).collect()
+}
+
+/// The extra rows are numbered from the other end.
+fn menu_rows(choices: &[Choice], extras: &[(&str, &str, Action)]) -> Vec<Choice> {
+    let mut rows = Vec::new();
+    for choice in choices {
+        rows.push(reworded(choice));
+        for (number, (_, label, _)) in extras.iter().enumerate().filter(|(_, (after, ..))| *after == choice.label) {
+            rows.push(Choice {
+                id: Some(usize::MAX - number),
+                label: (*label).to_owned(),
+                enabled: true,
+                selected: false,
+            });
+        }
+    }
+    rows
 }
 
 /// The engine's menu speaks of views, in title case.
 fn reworded(choice: &Choice) -> Choice {
     let (first, rest) = choice.label.split_at(choice.label.ceil_char_boundary(1));
-    Choice { label: format!("{first}{}", rest.to_lowercase().replace("new view", "new tab")), ..choice.clone() }
+    let label = format!("{first}{}", rest.to_lowercase().replace("new view", "new tab"));
+    Choice { label: language::translate(&label, &[]), ..choice.clone() }
 }
 
 fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> Option<Answer> {
@@ -73,7 +118,8 @@ fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> 
     let entered = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
     let mut chosen = if entered { state.highlighted.and_then(|place| choices[place].id) } else { None };
 
-    ScrollArea::vertical().max_height(420.0).min_scrolled_height(420.0).animated(false).show(ui, |ui| {
+    let height = widgets::menu_height(ui, 520.0) - if multiple { 40.0 } else { 0.0 };
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).animated(false).show(ui, |ui| {
         for (place, choice) in choices.iter().enumerate() {
             match choice.id {
                 None if choice.label.is_empty() => {
@@ -108,7 +154,7 @@ fn list(ui: &mut Ui, id: Id, choices: &[Choice], multiple: bool, width: f32) -> 
             chosen => state.ticked.extend(chosen),
         }
         ui.add_space(6.0);
-        widgets::from_right(ui, |ui| widgets::primary_button(ui, "Choose")).clicked().then(|| state.ticked.clone())
+        widgets::from_right(ui, |ui| widgets::primary_button(ui, tr("Choose"))).clicked().then(|| state.ticked.clone())
     } else {
         chosen.map(|chosen| vec![chosen])
     };
@@ -162,7 +208,7 @@ fn color(ui: &mut Ui, id: Id, [red, green, blue]: [u8; 3]) -> Option<Answer> {
         }
     });
     ui.data_mut(|data| data.insert_temp(id, color));
-    widgets::from_right(ui, |ui| widgets::primary_button(ui, "Choose")).clicked().then_some(Answer::Color([
+    widgets::from_right(ui, |ui| widgets::primary_button(ui, tr("Choose"))).clicked().then_some(Answer::Color([
         color.r(),
         color.g(),
         color.b(),

@@ -15,6 +15,7 @@ use lucide_icons::Icon;
 
 use super::action::Action;
 use super::context::FrameContext;
+use super::language::{tr, tr_with};
 use super::theme::{RADIUS, palette};
 use super::widgets::{self, CONTROL, Row, paint_icon};
 
@@ -23,6 +24,7 @@ const MAX_WIDTH: f32 = 220.0;
 /// Still shows a few letters. More tabs than fit at this width scroll.
 const MIN_WIDTH: f32 = 84.0;
 const MIN_ACTIVE_WIDTH: f32 = 150.0;
+const PINNED_WIDTH: f32 = 36.0;
 
 #[derive(Default)]
 pub struct TabStrip {
@@ -39,23 +41,31 @@ impl TabStrip {
             ui.spacing_mut().item_spacing.x = 0.0;
             ui.style_mut().always_scroll_the_only_direction = true;
             let room = ui.available_width() - 2.0 * CONTROL - 8.0;
-            let front_width = (room / tabs.len() as f32).clamp(MIN_ACTIVE_WIDTH, MAX_WIDTH).floor();
-            let width = ((room - front_width) / (tabs.len() - 1).max(1) as f32).clamp(MIN_WIDTH, MAX_WIDTH).floor();
+            let pinned = tabs.iter().filter(|tab| tab.is_pinned).count();
+            let (rest, others) = (room - PINNED_WIDTH * pinned as f32, (tabs.len() - pinned).max(1));
+            let front_width = (rest / others as f32).clamp(MIN_ACTIVE_WIDTH, MAX_WIDTH).floor();
+            let width = match context.tab.is_pinned {
+                true => rest / others as f32,
+                false => (rest - front_width) / (others - 1).max(1) as f32,
+            };
+            let (front, width) = (context.tab.id, width.clamp(MIN_WIDTH, MAX_WIDTH).floor());
+            let width_of = |tab: &TabView| match tab.is_pinned {
+                true => PINNED_WIDTH,
+                false if tab.id == front => front_width,
+                false => width,
+            };
             let strip = ScrollArea::horizontal()
                 .max_width(room)
                 .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden)
                 .animated(false);
             strip.show(ui, |ui| {
-                let responses: Vec<_> = tabs
-                    .iter()
-                    .map(|tab| self.tab(ui, context, tab, if tab.id == context.tab.id { front_width } else { width }))
-                    .collect();
+                let responses: Vec<_> = tabs.iter().map(|tab| self.tab(ui, context, tab, width_of(tab))).collect();
                 reorder(context, &responses);
             });
             ui.add_space(4.0);
-            context.emit_if(widgets::icon_button(ui, Icon::Plus, "Open a new tab").clicked(), Action::NewTab);
+            context.emit_if(widgets::icon_button(ui, Icon::Plus, tr("Open a new tab")).clicked(), Action::NewTab);
             ui.add_space(ui.available_width() - CONTROL);
-            let all = widgets::icon_button(ui, Icon::ChevronDown, "List all tabs");
+            let all = widgets::icon_button(ui, Icon::ChevronDown, tr("List all tabs"));
             Popup::menu(&all)
                 .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
                 .show(|ui| self.list(ui, context, all.clicked()));
@@ -63,11 +73,12 @@ impl TabStrip {
     }
 
     fn tab(&mut self, ui: &mut Ui, context: &mut FrameContext, tab: &TabView, width: f32) -> Response {
-        let (palette, is_front, label) = (palette(ui), tab.id == context.tab.id, tab.label());
+        let (palette, is_front, label) = (palette(ui), tab.id == context.tab.id, widgets::tab_label(tab));
         let (_, rect) = ui.allocate_space(vec2(width, HEIGHT));
         let response = ui.interact(rect, Id::unique(("tab", tab.id)), Sense::click_and_drag());
-        let full_label =
-            tab.owner_name.as_ref().map_or(label.clone(), |owner_name| format!("{label}, driven by {owner_name}"));
+        let full_label = tab.owner_name.as_ref().map_or(label.clone(), |owner_name| {
+            tr_with!("{label}, driven by {owner_name}", label = label, owner_name = owner_name)
+        });
         response.widget_info(|| WidgetInfo::selected(Role::Tab, true, is_front, &full_label));
         if is_front && self.scrolled_to.replace((tab.id, context.view.tabs.len())) != self.scrolled_to {
             ui.scroll_to_rect(rect.expand2(vec2(MIN_WIDTH / 2.0, 0.0)), None);
@@ -96,13 +107,13 @@ impl TabStrip {
         let mut inner = rect.shrink2(vec2(10.0, 0.0)).translate(vec2(0.0, -1.0));
         self.badge(ui, tab, inner.left_center() + vec2(8.0, 0.0));
         inner.min.x += 24.0;
-        if is_front || (response.contains_pointer() && width > MIN_ACTIVE_WIDTH * 0.75) {
+        if (is_front && !tab.is_pinned) || (response.contains_pointer() && width > MIN_ACTIVE_WIDTH * 0.75) {
             let close = ui.interact(
                 Rect::from_center_size(inner.right_center() - vec2(6.0, 0.0), Vec2::splat(20.0)),
                 response.id.with("close"),
                 Sense::click(),
             );
-            widgets::style_button(ui, &close, &format!("Close {label}"), 5);
+            widgets::style_button(ui, &close, &tr_with!("Close {label}", label = label), 5);
             paint_icon(ui, close.rect.center(), Icon::X, 13.0, palette.weak);
             context.emit_if(close.clicked() || close.middle_clicked(), Action::Close(Some(tab.id)));
             inner.max.x -= 20.0;
@@ -114,7 +125,7 @@ impl TabStrip {
         widgets::paint_line(
             ui,
             inner,
-            &label,
+            if tab.is_pinned { "" } else { &label },
             egui::FontId::proportional(12.5),
             if is_front { palette.text } else { palette.weak },
         );
@@ -164,7 +175,7 @@ impl TabStrip {
 
     fn list(&mut self, ui: &mut Ui, context: &mut FrameContext, just_opened: bool) {
         widgets::menu(ui, 420.0);
-        let field = widgets::field(ui, &mut self.filter, "Search tabs", false);
+        let field = widgets::field(ui, &mut self.filter, tr("Search tabs"), false);
         if just_opened {
             self.filter.clear();
         }
@@ -172,11 +183,11 @@ impl TabStrip {
         field.request_focus();
         ui.add_space(6.0);
         let (filter, view) = (self.filter.to_lowercase(), context.view);
-        ScrollArea::vertical().max_height(460.0).min_scrolled_height(460.0).show(ui, |ui| {
-            let rows = view
-                .tabs
-                .iter()
-                .map(|tab| (tab, tab.label(), tab.url.as_ref().and_then(url::Url::host_str).unwrap_or_default()));
+        let height = widgets::menu_height(ui, 500.0) - 40.0;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            let rows = view.tabs.iter().map(|tab| {
+                (tab, widgets::tab_label(tab), tab.url.as_ref().and_then(url::Url::host_str).unwrap_or_default())
+            });
             for (place, (tab, label, host)) in
                 rows.filter(|(_, label, host)| format!("{label} {host}").to_lowercase().contains(&filter)).enumerate()
             {
@@ -200,25 +211,34 @@ fn reorder(context: &mut FrameContext, tabs: &[Response]) {
     };
     let Some(pointer) = dragged.interact_pointer_pos() else { return };
     let to = tabs.iter().position(|tab| pointer.x < tab.rect.right()).unwrap_or(tabs.len() - 1);
-    context.emit_if(to != from, Action::Move(context.view.tabs[from].id, to));
+    let stays_in_its_group = context.view.tabs[to].is_pinned == context.view.tabs[from].is_pinned;
+    context.emit_if(to != from && stays_in_its_group, Action::Move(context.view.tabs[from].id, to));
 }
 
 fn tab_menu(ui: &mut Ui, context: &mut FrameContext, tab: &TabView) {
     widgets::menu(ui, 220.0);
     if let Some(url) = &tab.url {
-        context.emit_if(Row::new(Icon::Copy, "Duplicate tab").show(ui).clicked(), Action::OpenInNewTab(url.clone()));
+        context
+            .emit_if(Row::new(Icon::Copy, tr("Duplicate tab")).show(ui).clicked(), Action::OpenInNewTab(url.clone()));
     }
-    context.emit_if(Row::new(Icon::X, "Close tab").show(ui).clicked(), Action::Close(Some(tab.id)));
-    if Row::new(Icon::CopyX, "Close other tabs").show(ui).clicked() {
+    let (icon, label) = if tab.is_pinned { (Icon::PinOff, tr("Unpin tab")) } else { (Icon::Pin, tr("Pin tab")) };
+    if Row::new(icon, label).show(ui).clicked() {
+        context.services.user.set_pinned(tab.id, !tab.is_pinned);
+    }
+    if context.view.tabs.len() > 1 && Row::new(Icon::AppWindow, tr("Move to a new window")).show(ui).clicked() {
+        context.services.user.move_to_new_window(tab.id);
+    }
+    context.emit_if(Row::new(Icon::X, tr("Close tab")).show(ui).clicked(), Action::Close(Some(tab.id)));
+    if Row::new(Icon::CopyX, tr("Close other tabs")).show(ui).clicked() {
         context
             .view
             .tabs
             .iter()
-            .filter(|other| other.id != tab.id)
+            .filter(|other| other.id != tab.id && !other.is_pinned)
             .for_each(|other| context.emit(Action::Close(Some(other.id))));
     }
     let reopen =
-        ui.add_enabled_ui(context.view.can_reopen, |ui| Row::new(Icon::Undo2, "Reopen closed tab").show(ui)).inner;
+        ui.add_enabled_ui(context.view.can_reopen, |ui| Row::new(Icon::Undo2, tr("Reopen closed tab")).show(ui)).inner;
     context.emit_if(reopen.clicked(), Action::Reopen);
 }
 

@@ -70,6 +70,10 @@ impl Window {
             profile,
             settings: Settings::default(),
             bridge: Some((8780, "token".to_owned())),
+            exit: Default::default(),
+            is_private: false,
+            outlives_window: false,
+            private_window_arguments: Vec::new(),
         });
         // The fonts that it installs can be used from the next frame.
         let show = move |ui: &mut egui::Ui, chrome: &mut Option<Chrome>| match services.take() {
@@ -91,7 +95,7 @@ impl Window {
     }
 
     fn emit(&mut self, event: Event) {
-        self.events.emit(self.user.view().active.unwrap(), event);
+        self.events.emit(self.user.view(Default::default()).active.unwrap(), event);
         self.settle();
     }
 
@@ -153,7 +157,7 @@ impl Window {
     }
 
     fn titles(&self) -> Vec<String> {
-        self.user.view().tabs.iter().map(|tab| tab.label()).collect()
+        self.user.view(Default::default()).tabs.iter().map(|tab| tab.label()).collect()
     }
 
     fn file(&self, name: &str) -> String {
@@ -188,7 +192,7 @@ fn tabs_open_close_come_back_and_are_found_among_thirty() {
     window.click("List all tabs");
     window.write("Search tabs", "site7.");
     window.click("Page 7.");
-    assert_eq!(window.user.view().active_tab().unwrap().title, "Page 7.");
+    assert_eq!(window.user.view(Default::default()).active_tab().unwrap().title, "Page 7.");
     window.click("Close Page 7.");
     assert_eq!(window.titles()[6], "Page 8.");
     window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::T);
@@ -268,7 +272,8 @@ fn a_pages_questions_name_its_origin_and_are_answered() {
 fn composed_text_zoom_and_find_reach_the_page() {
     let mut window = Window::open();
     window.arrive("https://a.example/", "A");
-    window.emit(Event::TextField(Some(euclid::rect(0, 0, 80, 20))));
+    window
+        .emit(Event::TextField(Some(hermes_agent::engine::TextField { area: euclid::rect(0, 0, 80, 20), time: None })));
     window.ui.event(egui::Event::Ime(ImeEvent::Commit("你好".to_owned())));
     window.settle();
     window.has_notice(r#"{"Composition":{"End":"你好"}}"#);
@@ -334,7 +339,7 @@ fn bookmarks_downloads_settings_workspaces_and_notes_are_managed() {
         window.file("settings.toml"),
         "version = 1\ntheme = \"dark\"\nsearch_engine = \"naver\"\nmode = \"assist\"\n"
     );
-    assert_eq!(window.user.view().mode, Mode::Assist);
+    assert_eq!(window.user.view(Default::default()).mode, Mode::Assist);
 
     window.click("Agent memory");
     window.write("What a new note is about", "size");
@@ -385,7 +390,7 @@ fn an_agent_is_named_asked_about_logged_and_stopped() {
     let asker = client.clone();
     let asking = window.runtime.spawn(async move { asker.call("browser_set_mode", json!({"mode": "auto"})).await });
     window.shows("go up to auto mode");
-    while !asking.is_finished() && !window.user.view().questions.is_empty() {
+    while !asking.is_finished() && !window.user.view(Default::default()).questions.is_empty() {
         window.ui.query_all_by_label("Deny").for_each(|deny| deny.click());
         window.settle();
     }

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::action::{Action, Screen, keys_for};
 use super::address_bar::AddressBar;
 use super::context::FrameContext;
+use super::language::{tr, tr_with};
 use super::theme::palette;
 use super::widgets::{self, CONTROL, Row, icon_button};
 
@@ -21,27 +22,31 @@ pub fn show(ui: &mut Ui, context: &mut FrameContext, address_bar: &mut AddressBa
         ui.set_height(CONTROL);
         ui.spacing_mut().item_spacing.x = 4.0;
         let reload = if tab.loading {
-            (Icon::X, "Stop loading", Action::StopLoading)
+            (Icon::X, tr("Stop loading"), Action::StopLoading)
         } else {
-            (Icon::RotateCw, "Reload", Action::Reload)
+            (Icon::RotateCw, tr("Reload"), Action::Reload)
         };
         let buttons = [
-            (tab.can_go_back || is_on_screen, (Icon::ArrowLeft, "Back", Action::Go(-1))),
-            (tab.can_go_forward, (Icon::ArrowRight, "Forward", Action::Go(1))),
+            (tab.can_go_back || is_on_screen, (Icon::ArrowLeft, tr("Back"), Action::Go(-1))),
+            (tab.can_go_forward, (Icon::ArrowRight, tr("Forward"), Action::Go(1))),
             (tab.url.is_some() || tab.loading, reload),
         ];
         for (enabled, (icon, label, action)) in buttons {
             context.emit_if(ui.add_enabled_ui(enabled, |ui| icon_button(ui, icon, label)).inner.clicked(), action);
         }
         widgets::from_right(ui, |ui| {
-            Popup::menu(&icon_button(ui, Icon::Menu, "Menu")).show(|ui| main_menu(ui, context));
-            let color = if context.services.sidebar.is_working() { palette(ui).agent } else { palette(ui).text };
-            context.emit_if(
-                widgets::tinted_icon_button(ui, Icon::Sparkles, "Show or hide the agent", CONTROL, color).clicked(),
-                Action::ToggleSidebar,
-            );
+            Popup::menu(&icon_button(ui, Icon::Menu, tr("Menu")))
+                .show(|ui| widgets::long_menu(ui, 290.0, |ui| main_menu(ui, context)));
+            if context.services.is_private {
+                widgets::chip(ui, Icon::VenetianMask, tr("Private"), tr("Private window"), palette(ui).text);
+            } else {
+                let color = if context.services.sidebar.is_working() { palette(ui).agent } else { palette(ui).text };
+                let agent =
+                    widgets::tinted_icon_button(ui, Icon::Sparkles, tr("Show or hide the agent"), CONTROL, color);
+                context.emit_if(agent.clicked(), Action::ToggleSidebar);
+                bridge(ui, context, is_wide);
+            }
             downloads(ui, context);
-            bridge(ui, context, is_wide);
             agents(ui, context, is_wide);
             logins(ui, context);
             ui.add_space(4.0);
@@ -60,7 +65,7 @@ fn downloads(ui: &mut Ui, context: &mut FrameContext) {
     let button = widgets::tinted_icon_button(
         ui,
         Icon::Download,
-        "Show downloads",
+        tr("Show downloads"),
         CONTROL,
         if running.is_empty() { palette.text } else { palette.accent },
     );
@@ -79,10 +84,10 @@ fn logins(ui: &mut Ui, context: &mut FrameContext) {
     if logins.is_empty() {
         return;
     }
-    Popup::menu(&icon_button(ui, Icon::KeyRound, "Fill in a saved login")).show(|ui| {
+    Popup::menu(&icon_button(ui, Icon::KeyRound, tr("Fill in a saved login"))).show(|ui| {
         widgets::menu(ui, 280.0);
         for login in logins {
-            if Row::new(Icon::User, if login.username.is_empty() { "No user name" } else { &login.username })
+            if Row::new(Icon::User, if login.username.is_empty() { tr("No user name") } else { &login.username })
                 .show(ui)
                 .clicked()
             {
@@ -90,8 +95,10 @@ fn logins(ui: &mut Ui, context: &mut FrameContext) {
             }
         }
         ui.add(egui::Separator::default().spacing(9.0));
-        context
-            .emit_if(Row::new(Icon::KeyRound, "Manage passwords").show(ui).clicked(), Action::Show(Screen::Passwords));
+        context.emit_if(
+            Row::new(Icon::KeyRound, tr("Manage passwords")).show(ui).clicked(),
+            Action::Show(Screen::Passwords),
+        );
     });
 }
 
@@ -99,12 +106,13 @@ fn agents(ui: &mut Ui, context: &mut FrameContext, is_wide: bool) {
     let palette = palette(ui);
     if context.view.tabs.iter().any(|tab| tab.owner_name.is_some()) && !context.view.agents_stopped {
         context.emit_if(
-            widgets::chip(ui, Icon::CircleStop, "Stop", "Stop all agents", palette.danger).clicked(),
+            widgets::chip(ui, Icon::CircleStop, tr("Stop"), tr("Stop all agents"), palette.danger).clicked(),
             Action::StopAgents(true),
         );
     }
     if is_wide && let Some(owner_name) = &context.tab.owner_name {
-        let label = format!("{owner_name} drives this tab, in {} mode", context.view.mode);
+        let label =
+            tr_with!("{owner_name} drives this tab, in {mode} mode", owner_name = owner_name, mode = context.view.mode);
         context.emit_if(
             widgets::chip(ui, Icon::Bot, owner_name, &label, palette.agent).clicked(),
             Action::Show(Screen::Settings),
@@ -115,8 +123,8 @@ fn agents(ui: &mut Ui, context: &mut FrameContext, is_wide: bool) {
 fn bridge(ui: &mut Ui, context: &mut FrameContext, is_wide: bool) {
     let bridge = context.services.bridge.clone();
     let (text, status) =
-        bridge.as_ref().map_or(("MCP".to_owned(), "The HTTP bridge is off".to_owned()), |(port, _)| {
-            (format!("MCP {port}"), format!("The bridge is on port {port}"))
+        bridge.as_ref().map_or(("MCP".to_owned(), tr("The HTTP bridge is off").to_owned()), |(port, _)| {
+            (format!("MCP {port}"), tr_with!("The bridge is on port {port}", port = port))
         });
     let button = if is_wide {
         widgets::chip(ui, Icon::Plug, &text, &status, palette(ui).weak)
@@ -138,37 +146,51 @@ fn bridge(ui: &mut Ui, context: &mut FrameContext, is_wide: bool) {
             })
         });
         for (label, detail, server) in
-            [("Copy MCP configuration", "stdio", Some(stdio)), ("Copy it with the token", "HTTP", http)]
+            [(tr("Copy MCP configuration"), "stdio", Some(stdio)), (tr("Copy it with the token"), "HTTP", http)]
         {
             if let Some(server) = server
                 && Row::new(Icon::Copy, label).detail(detail).show(ui).clicked()
             {
                 ui.copy_text(format!("{:#}", json!({"mcpServers": {"hermes": server}})));
-                context.emit(Action::Toast("Copied. Paste it into your MCP client's settings.".to_owned()));
+                context.emit(Action::Toast(tr("Copied. Paste it into your MCP client's settings.").to_owned()));
             }
         }
     });
 }
 
 fn main_menu(ui: &mut Ui, context: &mut FrameContext) {
-    widgets::menu(ui, 270.0);
     let groups = [
-        vec![(Icon::Plus, "New tab", Action::NewTab), (Icon::Undo2, "Reopen closed tab", Action::Reopen)],
+        vec![
+            (Icon::Plus, tr("New tab"), Action::NewTab),
+            (Icon::AppWindow, tr("New window"), Action::NewWindow),
+            (Icon::VenetianMask, tr("New private window"), Action::NewPrivateWindow),
+            (Icon::Undo2, tr("Reopen closed tab"), Action::Reopen),
+        ],
         Screen::ALL.map(|screen| (screen.icon(), screen.name(), Action::Show(screen))).into(),
         vec![
-            (Icon::Sparkles, "Agent", Action::ToggleSidebar),
-            (Icon::Search, "Find in page", Action::Find),
-            (Icon::ZoomIn, "Zoom in", Action::Zoom(1)),
-            (Icon::ZoomOut, "Zoom out", Action::Zoom(-1)),
-            (Icon::Maximize, "Full screen", Action::ToggleFullscreen),
+            (Icon::Sparkles, tr("Agent"), Action::ToggleSidebar),
+            (Icon::Search, tr("Find in page"), Action::Find),
+            (Icon::Printer, tr("Print to PDF…"), Action::Print),
+            (Icon::PanelTop, tr("Bookmarks bar"), Action::ToggleBookmarksBar),
+            (Icon::ZoomIn, tr("Zoom in"), Action::Zoom(1)),
+            (Icon::ZoomOut, tr("Zoom out"), Action::Zoom(-1)),
+            (Icon::Maximize, tr("Full screen"), Action::ToggleFullscreen),
         ],
-        vec![(Icon::CircleStop, "Stop every agent", Action::StopAgents(true)), (Icon::LogOut, "Quit", Action::Quit)],
+        vec![
+            (Icon::CircleStop, tr("Stop every agent"), Action::StopAgents(true)),
+            (Icon::LogOut, tr("Quit"), Action::Quit),
+        ],
     ];
     for (place, group) in groups.into_iter().enumerate() {
         if place > 0 {
             ui.add(egui::Separator::default().spacing(9.0));
         }
         for (icon, label, action) in group {
+            match action {
+                Action::Show(screen) if context.services.is_private && !screen.is_in_private_window() => continue,
+                Action::ToggleSidebar | Action::StopAgents(_) if context.services.is_private => continue,
+                _ => {}
+            }
             let clicked = Row::new(icon, label).detail(&keys_for(ui.ctx(), &action)).show(ui).clicked();
             context.emit_if(clicked, action);
         }

@@ -5,9 +5,11 @@ use eframe::egui::{
     self, Align2, Color32, FontId, Frame, Margin, Rect, Response, RichText, Role, Sense, Stroke, StrokeKind, TextEdit,
     Ui, Vec2, WidgetInfo, pos2, vec2,
 };
+use hermes_agent::user::TabView;
 use lucide_icons::Icon;
 
 use super::fonts;
+use super::language::tr;
 use super::theme::{RADIUS, palette};
 
 pub const CONTROL: f32 = 32.0;
@@ -144,7 +146,7 @@ impl<'a> Row<'a> {
 
 /// Lays a popup out as a menu of [`Row`]s.
 pub fn menu(ui: &mut Ui, width: f32) {
-    ui.set_width(width);
+    ui.set_width(width.min(ui.content_rect().width() - 32.0));
     ui.spacing_mut().item_spacing.y = 0.0;
 }
 
@@ -212,7 +214,7 @@ pub fn sheet<T>(ui: &Ui, id: egui::Id, area: Rect, contents: impl FnOnce(&mut Ui
         .fade_in(false);
     let shown = place.show(ui.ctx(), |ui| {
         frame.show(ui, |ui| {
-            ui.set_width(400.0);
+            ui.set_width(400_f32.min(area.width() - 56.0));
             ui.spacing_mut().item_spacing.y = 10.0;
             contents(ui)
         })
@@ -223,4 +225,20 @@ pub fn sheet<T>(ui: &Ui, id: egui::Id, area: Rect, contents: impl FnOnce(&mut Ui
 /// The widget that shows the page.
 pub fn page_id() -> egui::Id {
     egui::Id::unique("page")
+}
+
+pub fn tab_label(tab: &TabView) -> String {
+    if tab.url.is_none() && tab.destination.is_none() { tr("New tab").to_owned() } else { tab.label() }
+}
+
+/// As [`menu`], for one that may be taller than the window.
+pub fn long_menu<T>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    menu(ui, width);
+    let height = menu_height(ui, f32::INFINITY);
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents).inner
+}
+
+/// As much of `wanted` as the window has room for under its toolbar.
+pub fn menu_height(ui: &Ui, wanted: f32) -> f32 {
+    wanted.min(ui.content_rect().height() - 110.0)
 }

@@ -112,7 +112,7 @@ impl<'e> Action<'e> {
     /// Presses a key wherever the focus is.
     pub async fn press_key(&mut self, chord: &Chord, times: usize) -> Result<()> {
         // With a window the clipboard is the user's own, and may hold a password.
-        if chord.pastes() && self.page.env.browser.config.headed {
+        if chord.pastes() && self.page.env.browser.has_window() {
             self.authorize_high_risk("pasting", "paste what you last copied".to_owned(), &Frame::TOP).await?;
         }
         // The first press may move the focus to a control that the next would activate.

@@ -15,7 +15,7 @@ impl Page<'_> {
     /// The areas of the viewport that show a secret now.
     pub(super) async fn secret_areas(&self) -> Result<Vec<ViewportRect>> {
         let redactor = self.env.secrets.output_redactor();
-        if redactor.is_empty() && !self.env.browser.config.headed {
+        if redactor.is_empty() && !self.env.browser.has_window() {
             return Ok(Vec::new());
         }
         let mut areas = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, RgbaImage, imageops};
 
@@ -187,4 +188,12 @@ pub(crate) fn encode_png(image: RgbaImage) -> Result<Vec<u8>> {
         .write_with_encoder(encoder)
         .map_err(|error| Code::TooLarge.because(format!("The picture could not be encoded: {error}.")))?;
     Ok(png)
+}
+
+pub(crate) fn encode_jpeg(image: RgbaImage) -> Result<Vec<u8>> {
+    let mut jpeg = Vec::new();
+    JpegEncoder::new_with_quality(&mut jpeg, 85)
+        .encode_image(&DynamicImage::from(image).into_rgb8())
+        .map_err(|error| Code::TooLarge.because(format!("The picture could not be encoded: {error}.")))?;
+    Ok(jpeg)
 }

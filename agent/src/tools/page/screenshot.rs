@@ -6,7 +6,8 @@ use crate::base::error::fail;
 use crate::base::geometry::ViewportRect;
 use crate::base::text::quote;
 use crate::gate::{Alias, CommonArgs, Spec, TargetArgs, Tool, ToolContext, ToolGroup, ToolOutput};
-use crate::page::{Target, encode_png};
+use crate::page::LOAD_TIMEOUT;
+use crate::page::{Target, encode_jpeg, encode_png};
 use crate::policy::Effect;
 use crate::tools::ACTION_TIMEOUT;
 use crate::tools::report::report;
@@ -42,7 +43,8 @@ impl Tool for Screenshot {
         returns: "An image over MCP; else `data` (base64 PNG) or `path`. Also `width`, `height`, and `scale` when a \
                   pixel of it is not one of the page's. A larger picture is scaled down to `maxSide` (2,000). `clip` \
                   counts from the viewport's corner, or with `full` from the page's. `annotate` lists the refs drawn \
-                  in `content`.",
+                  in `content`. A `path` that ends in .jpg gets a JPEG. One that ends in .pdf gets the whole page as it \
+                  prints, with text that can be searched, and `pages`.",
         example: r#"{"full": true, "path": "page.png"}"#,
         group: ToolGroup::Reading,
         target_args: Some(TargetArgs::PLAIN),
@@ -60,6 +62,16 @@ impl Tool for Screenshot {
             fail!(InvalidArgs, "A target cannot go with \"clip\" or \"full\". Give one of them.");
         }
 
+        let format = context.output_extension();
+        if format == "pdf" {
+            if locator.is_some() || clip.is_some() || self.annotate {
+                fail!(InvalidArgs, "A PDF is of the whole page. Leave out the target, \"clip\" and \"annotate\".");
+            }
+            let page = context.page(LOAD_TIMEOUT).await?;
+            let printed = page.print().await?;
+            let output = ToolOutput::default().with_meta("pages", printed.sheets);
+            return report(context, &page, output.with_image(Some(BASE64_STANDARD.encode(printed.bytes))));
+        }
         let page = context.page(ACTION_TIMEOUT).await?;
         let target = match &locator {
             Some(locator) => {
@@ -87,7 +99,8 @@ impl Tool for Screenshot {
         if self.annotate {
             output = output.with_content(page.annotate(&mut picture, metrics).await?);
         }
-        let png = tokio::task::spawn_blocking(|| encode_png(picture.image)).await;
+        let encode = if matches!(&*format, "jpg" | "jpeg") { encode_jpeg } else { encode_png };
+        let png = tokio::task::spawn_blocking(move || encode(picture.image)).await;
         let png =
             png.map_err(|_| Code::TooLarge.because("The picture could not be encoded. Try a smaller maxSide."))??;
         report(context, &page, output.with_image(Some(BASE64_STANDARD.encode(png))))

@@ -102,7 +102,7 @@ impl Tool for SetViewport {
         let device = DEVICES.iter().find(|device| self.device.as_deref() == Some(device.name));
         let base = match device {
             Some(device) => device.viewport,
-            None if self.reset => context.browser().tabs.lock().window().0,
+            None if self.reset => context.browser().tabs.lock().page_area(),
             None => context.browser().tabs.lock().viewport(),
         };
         let size = self.size_from(base)?;
@@ -112,9 +112,9 @@ impl Tool for SetViewport {
                 tabs.emulate(self.is_resizing().then_some(size));
             }
             let presentation = &mut tabs.get_mut(action.page.tab)?.presentation;
-            let zoom = self.zoom.unwrap_or(if self.reset { 1.0 } else { presentation.zoom() });
-            presentation.set_zoom(zoom);
+            presentation.emulated_zoom = self.zoom.or(presentation.emulated_zoom.filter(|_| !self.reset));
             tabs.sync_views();
+            let zoom = tabs.get(action.page.tab)?.presentation.zoom();
             Ok::<_, crate::Error>((tabs.viewport(), zoom, tabs.is_dark()))
         })?;
 

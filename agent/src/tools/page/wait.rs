@@ -150,7 +150,7 @@ impl Drop for Handover<'_, '_> {
 
 async fn hand_over(context: &ToolContext, page: &Page<'_>, message: &str) -> Result<()> {
     let browser = context.browser();
-    if !browser.config.headed {
+    if !browser.has_window() {
         fail!(
             Unsupported,
             "This browser has no window, so there is no person to hand the tab to. Start it with `hermes-browser mcp \

@@ -96,7 +96,7 @@ impl Probe {
             ("instances", instances.map(|()| "a process each".to_owned())),
             (
                 "showing an instance",
-                require(context.services().main.config.headed, no_window)
+                require(context.services().main.has_window(), no_window)
                     .map(|()| "a floating view in the window".to_owned()),
             ),
             ("WebMCP", by_engine("a shim")),
@@ -106,7 +106,7 @@ impl Probe {
                 context.approvals().approver_name().map(str::to_owned).ok_or("there is nobody to ask".to_owned()),
             ),
             ("HTML drag and drop", by_engine("a shim; its events are not trusted")),
-            ("handing a tab to a person", require(browser.config.headed, no_window).map(|()| "the window".to_owned())),
+            ("handing a tab to a person", require(browser.has_window(), no_window).map(|()| "the window".to_owned())),
             ("audio and video", with_feature(|info| info.plays_media, "the engine has no media backend")),
             (
                 "service workers and WebRTC",

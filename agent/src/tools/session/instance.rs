@@ -120,7 +120,7 @@ impl Instance {
                 fail!(Blocked, "The proxy would see all the instance's traffic, and {}.", origins.refusal(&contacted));
             }
         }
-        let visible = self.visible && services.main.config.headed;
+        let visible = self.visible && services.main.has_window();
         let id = services.instances.create(&services.main, self.id, self.proxy, visible).await?;
         context.client().session().select_instance(&id);
         let mut output = match self.url {

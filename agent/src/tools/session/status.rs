@@ -33,7 +33,7 @@ impl Tool for Status {
             .with_meta("engine", crate::ENGINE)
             .with_meta("mode", client.mode())
             .with_meta("vault", if probe.is_vault_unlocked() { "unlocked" } else { "locked" })
-            .with_meta("window", main.config.headed)
+            .with_meta("window", main.has_window())
             .with_meta("instance", client.session().instance())
             .with_meta("allowedOrigins", main.config.origins.to_string())
             .with_meta("files", client.folders())

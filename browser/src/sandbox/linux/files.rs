@@ -37,7 +37,9 @@ pub fn is_supported() -> bool {
 
 /// It holds for the threads that this one starts later, too.
 pub fn restrict_thread() -> Result<(), RulesetError> {
-    let readable = SYSTEM.map(PathBuf::from).into_iter().chain(user_fonts());
+    // The list of media plugins, which may be written only later.
+    let plugins = std::env::var_os("GST_REGISTRY").and_then(|list| Some(PathBuf::from(list).parent()?.to_owned()));
+    let readable = SYSTEM.map(PathBuf::from).into_iter().chain(user_fonts()).chain(plugins);
     Ruleset::default()
         .handle_access(AccessFs::from_all(VERSION))?
         .create()?

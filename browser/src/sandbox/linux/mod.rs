@@ -19,6 +19,12 @@ pub fn describe() -> Result<String, String> {
     }
 }
 
+/// Confines this process, which must have one thread, to the descriptors that it has open.
+pub fn confine() -> anyhow::Result<()> {
+    files::restrict_thread()?;
+    syscalls::restrict_process()
+}
+
 /// Confines this content process, which must have one thread. Gives the token to start Servo with.
 ///
 /// Servo connects to the browser by the token, and then runs pages without calling us again. So it is given
@@ -30,8 +36,7 @@ pub fn enter(token: String) -> anyhow::Result<String> {
         let relay = || {
             // Accepting deletes the socket's folder, so this thread gives up files only afterwards.
             let (_, servo) = server.accept()?;
-            files::restrict_thread()?;
-            syscalls::restrict_process()?;
+            confine()?;
             anyhow::Ok(browser.send(servo)?)
         };
         if let Err(error) = relay() {

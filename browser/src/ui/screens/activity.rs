@@ -7,6 +7,7 @@ use lucide_icons::Icon;
 
 use super::{Screen, empty_state, header};
 use crate::ui::context::FrameContext;
+use crate::ui::language::tr;
 use crate::ui::theme::{RADIUS, palette};
 use crate::ui::widgets;
 
@@ -21,8 +22,8 @@ pub struct Activity {
 
 impl Activity {
     pub fn show(&mut self, ui: &mut Ui, context: &FrameContext) {
-        header(ui, Screen::Activity, |ui| drop(self.entries.take_if(|_| ui.button("Refresh").clicked())));
-        let field = widgets::field(ui, &mut self.query, "Search by client, tool, site or outcome", false);
+        header(ui, Screen::Activity, |ui| drop(self.entries.take_if(|_| ui.button(tr("Refresh")).clicked())));
+        let field = widgets::field(ui, &mut self.query, tr("Search by client, tool, site or outcome"), false);
         widgets::focus_if_free(&field);
         self.entries.take_if(|_| field.changed());
         let entries = self.entries.get_or_insert_with(|| {
@@ -40,9 +41,9 @@ impl Activity {
                 ui,
                 Icon::ScrollText,
                 if self.query.is_empty() {
-                    "Every call that an agent makes will be listed here."
+                    tr("Every call that an agent makes will be listed here.")
                 } else {
-                    "Nothing matches."
+                    tr("Nothing matches.")
                 },
             );
         }

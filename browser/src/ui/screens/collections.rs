@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::{Screen, empty_state, header};
 use crate::ui::action::Action;
 use crate::ui::context::FrameContext;
+use crate::ui::language::{tr, tr_with};
 use crate::ui::theme::palette;
 use crate::ui::widgets;
 
@@ -42,23 +43,30 @@ impl Collections {
         header(ui, Screen::Workspaces, |_| {});
         if let Some(name) = self.name_to_add(
             ui,
-            "A name for the open tabs",
-            "Save tabs",
+            tr("A name for the open tabs"),
+            tr("Save tabs"),
             self.workspaces.entries.contains_key(self.new_name.trim()),
         ) && context.or_notify(user.save_workspace(&name)) == Some(0)
         {
-            context.emit(Action::Toast("No tab shows a page".to_owned()));
+            context.emit(Action::Toast(tr("No tab shows a page").to_owned()));
         }
-        let empty = (Screen::Workspaces, "Save the tabs of a project, and open them again in one go.");
-        self.workspaces.show(ui, context, user.workspaces(), empty, "Open", |ui, context, _, saved, opens| {
+        let empty = (Screen::Workspaces, tr("Save the tabs of a project, and open them again in one go."));
+        self.workspaces.show(ui, context, user.workspaces(), empty, tr("Open"), |ui, context, _, saved, opens| {
             let titles: Vec<_> = saved
                 .tabs
                 .iter()
                 .map(|tab| if tab.title.is_empty() { widgets::brief(tab.url.as_str()) } else { &tab.title })
                 .collect();
             ui.add(
-                egui::Label::new(RichText::new(format!("{} tabs: {}", titles.len(), titles.join(" · "))).weak())
-                    .truncate(),
+                egui::Label::new(
+                    RichText::new(tr_with!(
+                        "{count} tabs: {titles}",
+                        count = titles.len(),
+                        titles = titles.join(" · ")
+                    ))
+                    .weak(),
+                )
+                .truncate(),
             );
             if opens {
                 user.open_workspace(saved.clone());
@@ -71,8 +79,8 @@ impl Collections {
         let user = context.services.user.clone();
         header(ui, Screen::Skills, |_| {});
         let empty =
-            (Screen::Skills, "When the agent has done a task, save it as a skill. It then replays with no model.");
-        self.skills.show(ui, context, user.skills(), empty, "Run", |ui, context, name, skill, runs| {
+            (Screen::Skills, tr("When the agent has done a task, save it as a skill. It then replays with no model."));
+        self.skills.show(ui, context, user.skills(), empty, tr("Run"), |ui, context, name, skill, runs| {
             let steps: Vec<_> = skill.steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}")).collect();
             ui.label(RichText::new(steps.join("\n")).small().weak());
             for (input, value) in &mut skill.inputs {
@@ -91,17 +99,17 @@ impl Collections {
     pub fn notes(&mut self, ui: &mut Ui, context: &mut FrameContext) {
         let user = context.services.user.clone();
         header(ui, Screen::Memory, |_| {});
-        if let Some(name) = self.name_to_add(ui, "What a new note is about", "Add", false) {
+        if let Some(name) = self.name_to_add(ui, tr("What a new note is about"), tr("Add"), false) {
             context.or_notify(user.notes().change(|notes| notes.entry(name).or_default().len()));
         }
-        let empty = (Screen::Memory, "The agent is given these notes with every task. It asks before it adds one.");
-        self.notes.show(ui, context, user.notes(), empty, "Save", |ui, context, name, text, saves| {
+        let empty = (Screen::Memory, tr("The agent is given these notes with every task. It asks before it adds one."));
+        self.notes.show(ui, context, user.notes(), empty, tr("Save"), |ui, context, name, text, saves| {
             ui.add(egui::TextEdit::multiline(text).desired_rows(2).desired_width(f32::INFINITY).margin(8))
-                .accessible_name(format!("The note {name}"));
+                .accessible_name(tr_with!("The note {name}", name = name));
             if saves
                 && context.or_notify(user.notes().change(|notes| notes.insert(name.to_owned(), text.clone()))).is_some()
             {
-                context.emit(Action::Toast("Saved".to_owned()));
+                context.emit(Action::Toast(tr("Saved").to_owned()));
             }
         });
     }
@@ -110,7 +118,7 @@ impl Collections {
         let is_given = widgets::from_right(ui, |ui| {
             let button = ui
                 .add_enabled_ui(!self.new_name.trim().is_empty(), |ui| {
-                    widgets::primary_button(ui, if replaces { "Replace" } else { verb })
+                    widgets::primary_button(ui, if replaces { tr("Replace") } else { verb })
                 })
                 .inner;
             widgets::entered(&widgets::field(ui, &mut self.new_name, hint, false)) || button.clicked()
@@ -146,7 +154,7 @@ impl<T: DeserializeOwned + Serialize> Listing<T> {
                             if widgets::tinted_icon_button(
                                 ui,
                                 Icon::Trash2,
-                                &format!("Remove {name}"),
+                                &tr_with!("Remove {name}", name = name),
                                 28.0,
                                 palette(ui).weak,
                             )
@@ -157,8 +165,8 @@ impl<T: DeserializeOwned + Serialize> Listing<T> {
                         } else if widgets::chip(
                             ui,
                             Icon::Trash2,
-                            "Remove?",
-                            &format!("Remove {name} for good"),
+                            tr("Remove?"),
+                            &tr_with!("Remove {name} for good", name = name),
                             palette(ui).danger,
                         )
                         .clicked()

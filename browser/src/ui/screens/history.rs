@@ -9,6 +9,7 @@ use super::{Screen, empty_state, header};
 use crate::ui::action::Action;
 use crate::ui::context::FrameContext;
 use crate::ui::file_chooser::{Chosen, FileChooser};
+use crate::ui::language::{tr, tr_with};
 use crate::ui::theme::palette;
 use crate::ui::widgets::{self, CONTROL, Row};
 
@@ -20,6 +21,7 @@ pub struct HistoryScreen {
     query: String,
     /// `None` when they must be read again.
     lines: Option<Vec<Line>>,
+    revision: (u64, i64),
     question: Option<Question>,
 }
 
@@ -40,9 +42,9 @@ impl HistoryScreen {
 
     pub fn show(&mut self, ui: &mut Ui, context: &mut FrameContext, source: Source) {
         let (screen, button) = if source == Source::History {
-            (Screen::History, "Clear history…")
+            (Screen::History, tr("Clear history…"))
         } else {
-            (Screen::Bookmarks, "Import…")
+            (Screen::Bookmarks, tr("Import…"))
         };
         header(ui, screen, |ui| {
             if ui.button(button).clicked() {
@@ -53,14 +55,16 @@ impl HistoryScreen {
                 });
             }
         });
-        let field = widgets::field(ui, &mut self.query, &format!("Search {}", screen.name().to_lowercase()), false);
+        let field =
+            widgets::field(ui, &mut self.query, &tr_with!("Search {name}", name = screen.name().to_lowercase()), false);
         match self.question {
             Some(_) => field.surrender_focus(),
             None => widgets::focus_if_free(&field),
         }
         ui.add_space(4.0);
 
-        if field.changed() {
+        let revision = context.services.history.revision();
+        if std::mem::replace(&mut self.revision, revision) != revision || field.changed() {
             self.lines = None;
         }
         let lines = self.lines.take().unwrap_or_else(|| {
@@ -71,11 +75,11 @@ impl HistoryScreen {
         });
         if lines.is_empty() {
             let empty = if source == Source::History {
-                "Pages that you visit will be listed here."
+                tr("Pages that you visit will be listed here.")
             } else {
-                "Press the star in the address bar, or import another browser's bookmarks."
+                tr("Press the star in the address bar, or import another browser's bookmarks.")
             };
-            empty_state(ui, screen.icon(), if self.query.is_empty() { empty } else { "Nothing matches." });
+            empty_state(ui, screen.icon(), if self.query.is_empty() { empty } else { tr("Nothing matches.") });
         }
         let mut removed = None;
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -106,16 +110,16 @@ impl HistoryScreen {
         let Some(question) = &mut self.question else { return };
         let is_answered = widgets::sheet(ui, Id::unique("places question"), area, |ui| match question {
             Question::ClearHistory => {
-                widgets::title(ui, "Clear all history?");
-                ui.label("Bookmarks, cookies and open tabs stay. This cannot be undone.");
+                widgets::title(ui, tr("Clear all history?"));
+                ui.label(tr("Bookmarks, cookies and open tabs stay. This cannot be undone."));
                 let (clear, cancel) = widgets::from_right(ui, |ui| {
-                    (widgets::primary_button(ui, "Clear").clicked(), ui.button("Cancel").clicked())
+                    (widgets::primary_button(ui, tr("Clear")).clicked(), ui.button(tr("Cancel")).clicked())
                 });
                 clear.then(|| context.or_notify(context.services.history.clear_history())).is_some() || cancel
             }
             Question::Import(chooser) => {
-                widgets::title(ui, "Import bookmarks");
-                ui.label("Choose the HTML file that Firefox, Chrome, Edge or Safari exports.");
+                widgets::title(ui, tr("Import bookmarks"));
+                ui.label(tr("Choose the HTML file that Firefox, Chrome, Edge or Safari exports."));
                 let chosen = chooser.show(ui, false, &["html".to_owned(), "htm".to_owned()]);
                 if let Some(Chosen::Files(files)) = &chosen {
                     for file in files {
@@ -138,17 +142,23 @@ fn import(context: &mut FrameContext, file: &std::path::Path) {
         Ok(BookmarksFile { bookmarks, skipped, encoding }) if !bookmarks.is_empty() => {
             encoding.into_iter().for_each(|remark| context.services.user.announce(remark));
             if let Some(added) = context.or_notify(context.services.history.add_bookmarks(&bookmarks)) {
-                context.emit(Action::Toast(format!(
-                    "{added} imported, {} here already, {skipped} not pages",
-                    bookmarks.len() - added
+                context.emit(Action::Toast(tr_with!(
+                    "{added} imported, {known} here already, {skipped} not pages",
+                    added = added,
+                    known = bookmarks.len() - added,
+                    skipped = skipped
                 )));
             }
         }
-        Ok(_) => context.services.user.announce(format!(
-            "{} holds no bookmarks. In the other browser, choose to export bookmarks as HTML.",
-            file.display()
+        Ok(_) => context.services.user.announce(tr_with!(
+            "{file} holds no bookmarks. In the other browser, choose to export bookmarks as HTML.",
+            file = file.display()
         )),
-        Err(error) => context.services.user.announce(format!("Cannot read {}: {error}.", file.display())),
+        Err(error) => context.services.user.announce(tr_with!(
+            "Cannot read {file}: {error}.",
+            file = file.display(),
+            error = error
+        )),
     }
 }
 
@@ -162,9 +172,9 @@ fn grouped(places: Vec<HistoryEntry>, source: Source) -> Vec<Line> {
     for place in places {
         let heading = match (Local::now().date_naive() - local_time(&place).date_naive()).num_days() {
             _ if source == Source::Bookmarks => place.folder.clone(),
-            0 => "Today".to_owned(),
-            1 => "Yesterday".to_owned(),
-            _ => local_time(&place).format("%A, %-d %B %Y").to_string(),
+            0 => tr("Today").to_owned(),
+            1 => tr("Yesterday").to_owned(),
+            _ => local_time(&place).format(tr("%A, %-d %B %Y")).to_string(),
         };
         if std::mem::replace(&mut last, heading.clone()) != heading {
             lines.push(Line::Heading(heading));
@@ -178,7 +188,23 @@ fn grouped(places: Vec<HistoryEntry>, source: Source) -> Vec<Line> {
 fn row(ui: &mut Ui, context: &mut FrameContext, place: &HistoryEntry, source: Source) -> bool {
     let address = widgets::brief(&place.url);
     let title = if place.title.is_empty() { address } else { &place.title };
-    let remove = widgets::tinted_icon_button(ui, Icon::Trash2, &format!("Remove {title}"), 28.0, palette(ui).weak);
+    let remove = widgets::tinted_icon_button(
+        ui,
+        Icon::Trash2,
+        &tr_with!("Remove {title}", title = title),
+        28.0,
+        palette(ui).weak,
+    );
+    if source == Source::Bookmarks {
+        let edit = widgets::tinted_icon_button(
+            ui,
+            Icon::Pencil,
+            &tr_with!("Edit {title}", title = title),
+            28.0,
+            palette(ui).weak,
+        );
+        context.emit_if(edit.clicked(), Action::EditBookmark(place.clone()));
+    }
     let detail = if source == Source::History {
         format!("{}   {}", address.split('/').next().unwrap_or_default(), local_time(place).format("%H:%M"))
     } else {

@@ -6,6 +6,7 @@ use lucide_icons::Icon;
 
 use crate::ui::action::Action;
 use crate::ui::context::FrameContext;
+use crate::ui::language::{tr, tr_with};
 use crate::ui::widgets::{self, Row};
 
 const WIDTH: f32 = 520.0;
@@ -35,18 +36,22 @@ impl ImportCard {
 
 /// Gives whether the user has answered.
 fn offer(ui: &mut Ui, context: &mut FrameContext, profiles: &[FoundProfile]) -> bool {
-    widgets::title(ui, "Bring your logins");
-    ui.weak(
+    widgets::title(ui, tr("Bring your logins"));
+    ui.weak(tr(
         "Copy cookies, bookmarks and history from another browser. Agents can then use the sites that you are signed \
          in to there.",
-    );
+    ));
     for FoundProfile { browser, folder } in profiles {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        if Row::new(Icon::Download, &format!("Import from {browser}")).detail(&name).show(ui).clicked() {
+        if Row::new(Icon::Download, &tr_with!("Import from {browser}", browser = browser))
+            .detail(&name)
+            .show(ui)
+            .clicked()
+        {
             context.services.user.import(ImportRequest { folder: folder.clone(), parts: Part::ALL.to_vec() });
-            context.emit(Action::Toast("Importing…".to_owned()));
+            context.emit(Action::Toast(tr("Importing…").to_owned()));
             return true;
         }
     }
-    widgets::from_right(ui, |ui| ui.button("No, thanks").clicked())
+    widgets::from_right(ui, |ui| ui.button(tr("No, thanks")).clicked())
 }

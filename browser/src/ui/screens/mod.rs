@@ -19,6 +19,7 @@ use super::action::{Action, Screen};
 use super::context::FrameContext;
 use super::theme::palette;
 use super::widgets::{self, Row};
+use crate::ui::language::tr;
 
 const COLUMN: f32 = 760.0;
 
@@ -64,7 +65,8 @@ impl Screens {
             .frame(Frame::new().fill(palette(ui).canvas).inner_margin(Margin::symmetric(12, 24)))
             .show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
-                for each in Screen::ALL {
+                let is_private = context.services.is_private;
+                for each in Screen::ALL.into_iter().filter(|screen| !is_private || screen.is_in_private_window()) {
                     context.emit_if(
                         Row::new(each.icon(), each.name()).selected(each == screen).show(ui).clicked(),
                         Action::Show(each),
@@ -72,7 +74,7 @@ impl Screens {
                 }
                 ui.add_space(12.0);
                 context.emit_if(
-                    Row::new(Icon::ArrowLeft, "Back to the page").detail("Esc").show(ui).clicked(),
+                    Row::new(Icon::ArrowLeft, tr("Back to the page")).detail("Esc").show(ui).clicked(),
                     Action::HideScreen,
                 );
             });

@@ -8,6 +8,7 @@ use lucide_icons::Icon;
 use super::{Screen, empty_state, header};
 use crate::ui::context::FrameContext;
 use crate::ui::file_chooser::{Chosen, FileChooser};
+use crate::ui::language::{tr, tr_with};
 use crate::ui::theme::palette;
 use crate::ui::widgets;
 
@@ -50,16 +51,16 @@ impl Passwords {
         let vault = &context.view.vault;
         header(ui, Screen::Passwords, |ui| {
             if matches!(vault.contents, Some(Ok(_))) {
-                if widgets::primary_button(ui, "Add…").clicked() {
+                if widgets::primary_button(ui, tr("Add…")).clicked() {
                     self.question = Some(Question::Edit(Box::default()));
                 }
-                if ui.button("Import…").clicked() {
+                if ui.button(tr("Import…")).clicked() {
                     self.question = Some(Question::Import(FileChooser::default()));
                 }
             }
         });
         match &vault.contents {
-            None => empty_state(ui, Icon::Lock, "Opening the vault…"),
+            None => empty_state(ui, Icon::Lock, tr("Opening the vault…")),
             Some(Err(error)) => {
                 widgets::card(ui).show(ui, |ui| self.unlock(ui, context, error));
             }
@@ -70,16 +71,18 @@ impl Passwords {
     fn unlock(&mut self, ui: &mut Ui, context: &FrameContext, error: &VaultError) {
         ui.set_width(ui.available_width());
         let is_new = matches!(error, VaultError::NoKeychain);
-        widgets::title(ui, if is_new { "Choose a passphrase" } else { "The vault is locked" });
+        widgets::title(ui, if is_new { tr("Choose a passphrase") } else { tr("The vault is locked") });
         match error {
-            VaultError::NoKeychain => ui.weak(
+            VaultError::NoKeychain => ui.weak(tr(
                 "This machine has no keychain, so a passphrase will protect your logins. It cannot be recovered.",
-            ),
-            VaultError::NeedsPassphrase => ui.weak("Enter its passphrase."),
-            VaultError::WrongPassphrase => ui.colored_label(palette(ui).danger, "That passphrase does not open it."),
+            )),
+            VaultError::NeedsPassphrase => ui.weak(tr("Enter its passphrase.")),
+            VaultError::WrongPassphrase => {
+                ui.colored_label(palette(ui).danger, tr("That passphrase does not open it."))
+            }
             error => ui.weak(error.to_string()),
         };
-        let names = ["Passphrase", "The same once more"]
+        let names = [tr("Passphrase"), tr("The same once more")]
             .into_iter()
             .take(usize::from(error.wants_passphrase()) + usize::from(is_new));
         let fields: Vec<_> =
@@ -90,7 +93,7 @@ impl Passwords {
         let is_ready = fields.is_empty() || (!first.is_empty() && (!is_new || first == second));
         let button = widgets::from_right(ui, |ui| {
             ui.add_enabled_ui(is_ready, |ui| {
-                widgets::primary_button(ui, if is_new { "Make the vault" } else { "Unlock" })
+                widgets::primary_button(ui, if is_new { tr("Make the vault") } else { tr("Unlock") })
             })
             .inner
         });
@@ -101,7 +104,7 @@ impl Passwords {
     }
 
     fn list(&mut self, ui: &mut Ui, logins: &[Login]) {
-        let field = widgets::field(ui, &mut self.query, "Search passwords", false);
+        let field = widgets::field(ui, &mut self.query, tr("Search passwords"), false);
         if self.is_asking() {
             field.surrender_focus()
         } else {
@@ -117,9 +120,9 @@ impl Passwords {
                 ui,
                 Icon::KeyRound,
                 if logins.is_empty() {
-                    "Sign in to a site and save its login, or import another manager's."
+                    tr("Sign in to a site and save its login, or import another manager's.")
                 } else {
-                    "Nothing matches."
+                    tr("Nothing matches.")
                 },
             );
         }
@@ -143,16 +146,16 @@ impl Passwords {
             widgets::tinted_icon_button(
                 ui,
                 icon,
-                &format!("{verb} {} on {}", login.username, login.site),
+                &tr_with!("{verb} {username} on {site}", verb = verb, username = login.username, site = login.site),
                 28.0,
                 palette.weak,
             )
             .clicked()
         };
-        if button(Icon::Trash2, "Remove") {
+        if button(Icon::Trash2, tr("Remove")) {
             self.question = Some(Question::Remove(login.clone()));
         }
-        if button(Icon::Pencil, "Edit") {
+        if button(Icon::Pencil, tr("Edit")) {
             let totp = login.totp.as_ref().map(|seed| seed.as_secret().expose().to_owned()).unwrap_or_default();
             let draft = Draft {
                 replaces: Some(login.clone()),
@@ -165,9 +168,9 @@ impl Passwords {
             self.question = Some(Question::Edit(Box::new(draft)));
         }
         if if is_revealed {
-            button(Icon::EyeOff, "Hide the password of")
+            button(Icon::EyeOff, tr("Hide the password of"))
         } else {
-            button(Icon::Eye, "Show the password of")
+            button(Icon::Eye, tr("Show the password of"))
         } {
             self.revealed = (!is_revealed).then(|| login.clone());
         }
@@ -180,7 +183,7 @@ impl Passwords {
             widgets::icon(ui, Icon::KeyRound, 16.0, palette.weak);
             let area = ui.available_rect_before_wrap().shrink2(egui::vec2(10.0, 7.0));
             let (above, below) = area.split_top_bottom_at_fraction(0.5);
-            let codes = if login.totp.is_some() { " · one-time codes" } else { "" };
+            let codes = if login.totp.is_some() { tr(" · one-time codes") } else { "" };
             widgets::paint_line(ui, above, login.site.as_str(), widgets::body(), palette.text);
             widgets::paint_line(
                 ui,
@@ -197,10 +200,14 @@ impl Passwords {
         let is_answered = widgets::sheet(ui, Id::unique("passwords question"), area, |ui| match question {
             Question::Edit(draft) => draft.show(ui, context),
             Question::Remove(login) => {
-                widgets::title(ui, "Remove this login?");
-                ui.label(format!("{} on {}. This cannot be undone.", login.username, login.site));
+                widgets::title(ui, tr("Remove this login?"));
+                ui.label(tr_with!(
+                    "{username} on {site}. This cannot be undone.",
+                    username = login.username,
+                    site = login.site
+                ));
                 let (remove, cancel) = widgets::from_right(ui, |ui| {
-                    (widgets::primary_button(ui, "Remove").clicked(), ui.button("Cancel").clicked())
+                    (widgets::primary_button(ui, tr("Remove")).clicked(), ui.button(tr("Cancel")).clicked())
                 });
                 if let Some(login) = remove.then(|| login.clone()) {
                     user.use_vault(move |vault| {
@@ -210,10 +217,10 @@ impl Passwords {
                 remove || cancel
             }
             Question::Import(chooser) => {
-                widgets::title(ui, "Import passwords");
-                ui.label(
+                widgets::title(ui, tr("Import passwords"));
+                ui.label(tr(
                     "Choose the CSV file that Chrome, Firefox, Safari, Bitwarden, 1Password or KeePassXC exports.",
-                );
+                ));
                 let chosen = chooser.show(ui, false, &["csv".to_owned()]);
                 if let Some(Chosen::Files(files)) = &chosen {
                     for file in files {
@@ -233,12 +240,12 @@ impl Passwords {
 impl Draft {
     /// Gives whether it is done with.
     fn show(&mut self, ui: &mut Ui, context: &FrameContext) -> bool {
-        widgets::title(ui, if self.replaces.is_some() { "Edit the login" } else { "Add a login" });
+        widgets::title(ui, if self.replaces.is_some() { tr("Edit the login") } else { tr("Add a login") });
         let fields = [
-            (&mut self.site, "Site, such as example.com", false),
-            (&mut self.username, "User name", false),
-            (&mut self.password, "Password", true),
-            (&mut self.totp, "One-time-code key, if it has one", true),
+            (&mut self.site, tr("Site, such as example.com"), false),
+            (&mut self.username, tr("User name"), false),
+            (&mut self.password, tr("Password"), true),
+            (&mut self.totp, tr("One-time-code key, if it has one"), true),
         ];
         let fields = fields.map(|(text, name, is_secret)| widgets::field(ui, text, name, is_secret));
         let entered = fields.iter().any(widgets::entered);
@@ -247,7 +254,7 @@ impl Draft {
             ui.colored_label(palette(ui).danger, &self.problem);
         }
         let (save, cancel) = widgets::from_right(ui, |ui| {
-            (widgets::primary_button(ui, "Save").clicked(), ui.button("Cancel").clicked())
+            (widgets::primary_button(ui, tr("Save")).clicked(), ui.button(tr("Cancel")).clicked())
         });
         match (save || entered).then(|| self.login(context.view.vault.logins())) {
             Some(Ok(login)) => {
@@ -267,20 +274,20 @@ impl Draft {
     }
 
     fn login(&self, saved: &[Login]) -> Result<Login, String> {
-        let site = self.site.parse().map_err(|problem| format!("The site {problem}."))?;
+        let site = self.site.parse().map_err(|problem: String| tr_with!("The site {problem}.", problem = problem))?;
         let totp = Some(self.totp.trim())
             .filter(|seed| !seed.is_empty())
             .map(str::parse)
             .transpose()
-            .map_err(|problem| format!("The key {problem}."))?;
+            .map_err(|problem: &str| tr_with!("The key {problem}.", problem = problem))?;
         if saved
             .iter()
             .any(|saved| saved.is_account(&site, self.username.trim()) && Some(saved) != self.replaces.as_ref())
         {
-            return Err("That account is saved already. Edit it in the list.".to_owned());
+            return Err(tr("That account is saved already. Edit it in the list.").to_owned());
         }
         let password =
-            Some(self.password.as_str()).filter(|password| !password.is_empty()).ok_or("The password is empty.")?;
+            Some(self.password.as_str()).filter(|password| !password.is_empty()).ok_or(tr("The password is empty."))?;
         Ok(Login { site, username: self.username.trim().to_owned(), password: password.into(), totp })
     }
 }
@@ -292,19 +299,25 @@ fn import(context: &FrameContext, file: &std::path::Path) {
         Ok(import) => context.services.user.use_vault(move |vault| {
             let done = vault.change(|contents| import.apply(contents, false))?;
             let reasons: String =
-                done.skipped.iter().take(MAX_REASONS).map(|line| format!("\nSkipped {line}.")).collect();
+                done.skipped.iter().take(MAX_REASONS).map(|line| tr_with!("\nSkipped {line}.", line = line)).collect();
             let more = if done.skipped.len() > MAX_REASONS {
-                "\n`hermes-browser vault import` lists the other rows that were skipped."
+                tr("\n`hermes-browser vault import` lists the other rows that were skipped.")
             } else {
                 ""
             };
-            user.announce(format!(
-                "Logins imported: {}. The file is not encrypted, so delete it. {}{reasons}{more}",
-                done.logins.len(),
-                done.encoding.unwrap_or_default()
+            user.announce(tr_with!(
+                "Logins imported: {logins}. The file is not encrypted, so delete it. {encoding}{reasons}{more}",
+                logins = done.logins.len(),
+                encoding = done.encoding.unwrap_or_default(),
+                reasons = reasons,
+                more = more
             ));
             Ok(())
         }),
-        Err(problem) => user.announce(format!("Nothing was imported from {}: {problem}.", file.display())),
+        Err(problem) => user.announce(tr_with!(
+            "Nothing was imported from {file}: {problem}.",
+            file = file.display(),
+            problem = problem
+        )),
     }
 }

@@ -7,6 +7,7 @@ use hermes_agent::storage::{HistoryEntry, Source};
 use super::import_card::ImportCard;
 use crate::ui::action::{Action, keys_for};
 use crate::ui::context::FrameContext;
+use crate::ui::language::{tr, tr_with};
 use crate::ui::theme::palette;
 use crate::ui::{fonts, widgets};
 
@@ -37,11 +38,17 @@ impl Start {
         });
         ui.add_space((ui.available_height() * 0.2).floor());
         ui.vertical_centered(|ui| {
-            ui.add(egui::Image::new(&*logo).fit_to_exact_size(Vec2::splat(64.0)).alt_text("The logo"));
+            ui.add(egui::Image::new(&*logo).fit_to_exact_size(Vec2::splat(64.0)).alt_text(tr("The logo")));
+            if context.services.is_private {
+                ui.heading(tr("Private window"));
+                ui.weak(tr("Its cookies and history are gone once it closes, and no agent can reach it."));
+                ui.weak(tr("Downloads and bookmarks are kept."));
+                return;
+            }
             ui.heading("Hermes Browser");
-            ui.weak(format!(
-                "Search or enter an address with {}. An agent that joins works in these same tabs.",
-                keys_for(ui.ctx(), &Action::EditAddress)
+            ui.weak(tr_with!(
+                "Search or enter an address with {keys}. An agent that joins works in these same tabs.",
+                keys = keys_for(ui.ctx(), &Action::EditAddress)
             ));
             ui.add_space(24.0);
             self.import.show(ui, context);

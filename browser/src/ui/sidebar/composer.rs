@@ -7,6 +7,7 @@ use hermes_agent::policy::Mode;
 use lucide_icons::Icon;
 
 use crate::ui::context::FrameContext;
+use crate::ui::language::{tr, tr_with, translate};
 use crate::ui::theme::palette;
 use crate::ui::widgets::{self, Row};
 
@@ -34,7 +35,7 @@ impl Composer {
         widgets::card(ui).inner_margin(10).stroke(stroke).show(ui, |ui| {
             let edit = TextEdit::multiline(&mut self.text)
                 .id(id)
-                .hint_text(if sidebar.is_working() { "Tell it more, or press Escape to stop it" } else { NAME })
+                .hint_text(if sidebar.is_working() { tr("Tell it more, or press Escape to stop it") } else { tr(NAME) })
                 .frame(Frame::NONE)
                 .desired_rows(2)
                 .desired_width(f32::INFINITY)
@@ -42,20 +43,20 @@ impl Composer {
             ScrollArea::vertical()
                 .max_height(160.0)
                 .min_scrolled_height(160.0)
-                .show(ui, |ui| ui.add(edit).accessible_name(NAME));
+                .show(ui, |ui| ui.add(edit).accessible_name(tr(NAME)));
             self.is_composing &= has_focus;
             let entered = has_focus && self.is_entered(ui);
             widgets::from_right(ui, |ui| {
                 let has_text = !self.text.trim().is_empty();
                 let send = ui.add_enabled_ui(has_text, |ui| {
-                    widgets::tinted_icon_button(ui, Icon::SendHorizontal, "Send", 30.0, palette.accent)
+                    widgets::tinted_icon_button(ui, Icon::SendHorizontal, tr("Send"), 30.0, palette.accent)
                 });
                 if has_text && (send.inner.clicked() || entered) {
                     sidebar.send(std::mem::take(&mut self.text).trim().to_owned(), context.services.settings.clone());
                     ui.request_repaint();
                 }
                 if sidebar.is_working()
-                    && widgets::chip(ui, Icon::CircleStop, "Stop", "Stop this task", palette.danger).clicked()
+                    && widgets::chip(ui, Icon::CircleStop, tr("Stop"), tr("Stop this task"), palette.danger).clicked()
                 {
                     sidebar.stop();
                 }
@@ -91,11 +92,14 @@ fn tokens(ui: &mut Ui, context: &FrameContext) {
     };
     let text = match read + written {
         0 => return,
-        few @ ..1000 => format!("{few} tokens"),
-        many => format!("{:.1}k tokens", many as f64 / 1000.0),
+        few @ ..1000 => tr_with!("{count} tokens", count = few),
+        many => tr_with!("{count} tokens", count = format!("{:.1}k", many as f64 / 1000.0)),
     };
-    ui.label(RichText::new(text).small().weak())
-        .on_hover_text(format!("{read} read and {written} written in this chat"));
+    ui.label(RichText::new(text).small().weak()).on_hover_text(tr_with!(
+        "{read} read and {written} written in this chat",
+        read = read,
+        written = written
+    ));
 }
 
 fn mode_picker(ui: &mut Ui, context: &FrameContext) {
@@ -103,19 +107,24 @@ fn mode_picker(ui: &mut Ui, context: &FrameContext) {
     let button = widgets::chip(
         ui,
         Icon::Shield,
-        &format!("{current:?}"),
-        &format!("Mode: {}", current.meaning()),
+        &translate(&format!("{current:?}"), &[]),
+        &tr_with!("Mode: {meaning}", meaning = tr(current.meaning())),
         if current == Mode::Auto { palette(ui).warning } else { palette(ui).weak },
     );
     Popup::menu(&button).show(|ui| {
         widgets::menu(ui, 280.0);
         for (mode, detail) in [
-            (Mode::Ask, "Only reads"),
-            (Mode::Assist, "Asks before acting"),
-            (Mode::Agent, "Asks before risks"),
-            (Mode::Auto, "Never asks"),
+            (Mode::Ask, tr("Only reads")),
+            (Mode::Assist, tr("Asks before acting")),
+            (Mode::Agent, tr("Asks before risks")),
+            (Mode::Auto, tr("Never asks")),
         ] {
-            if Row::new(None, &format!("{mode:?}")).detail(detail).selected(mode == current).show(ui).clicked() {
+            if Row::new(None, &translate(&format!("{mode:?}"), &[]))
+                .detail(detail)
+                .selected(mode == current)
+                .show(ui)
+                .clicked()
+            {
                 context.services.user.set_mode(context.store("mode", mode));
             }
         }

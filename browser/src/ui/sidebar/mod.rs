@@ -19,6 +19,7 @@ use super::consent::Consents;
 use super::context::FrameContext;
 use super::theme::palette;
 use super::widgets::{self, Row, icon_button};
+use crate::ui::language::{tr, tr_with};
 
 #[derive(Default)]
 pub struct SidebarPanel {
@@ -150,26 +151,26 @@ impl SidebarPanel {
         let sidebar = context.services.sidebar.clone();
         widgets::from_right(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            context.emit_if(icon_button(ui, Icon::X, "Close the agent").clicked(), Action::ToggleSidebar);
-            if icon_button(ui, Icon::Settings2, "Choose a model").clicked() {
+            context.emit_if(icon_button(ui, Icon::X, tr("Close the agent")).clicked(), Action::ToggleSidebar);
+            if icon_button(ui, Icon::Settings2, tr("Choose a model")).clicked() {
                 self.setup = self
                     .setup
                     .is_none()
                     .then(|| Setup::new(sidebar.setup().chosen(&context.services.settings).unwrap_or_default()));
             }
-            let earlier = icon_button(ui, Icon::History, "Earlier chats");
+            let earlier = icon_button(ui, Icon::History, tr("Earlier chats"));
             if earlier.clicked() {
                 self.chats = sidebar.chats();
             }
             Popup::menu(&earlier).show(|ui| self.earlier_chats(ui, context));
-            if icon_button(ui, Icon::SquarePen, "New chat").clicked() {
+            if icon_button(ui, Icon::SquarePen, tr("New chat")).clicked() {
                 sidebar.open(None);
                 self.composer.wants_focus = true;
             }
             widgets::rest(ui, |ui| {
                 widgets::icon(ui, Icon::Sparkles, 16.0, palette(ui).agent);
                 ui.add_space(8.0);
-                widgets::title(ui, "Agent");
+                widgets::title(ui, tr("Agent"));
             });
         });
     }
@@ -178,7 +179,7 @@ impl SidebarPanel {
         let sidebar = &context.services.sidebar;
         widgets::menu(ui, 320.0);
         if self.chats.is_empty() {
-            ui.add_enabled_ui(false, |ui| Row::new(None, "No chat has been kept yet").show(ui));
+            ui.add_enabled_ui(false, |ui| Row::new(None, tr("No chat has been kept yet")).show(ui));
         }
         ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
             for ChatSummary { id, title } in &self.chats {
@@ -188,7 +189,7 @@ impl SidebarPanel {
                         widgets::tinted_icon_button(
                             ui,
                             Icon::Trash2,
-                            &format!("Delete {title}"),
+                            &tr_with!("Delete {title}", title = title),
                             28.0,
                             palette(ui).weak,
                         )

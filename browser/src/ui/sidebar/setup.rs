@@ -6,6 +6,7 @@ use hermes_agent::base::secret::Secret;
 use hermes_agent::storage::Provider;
 
 use crate::ui::context::FrameContext;
+use crate::ui::language::{tr, tr_with};
 use crate::ui::theme::palette;
 use crate::ui::widgets::{self, Row};
 
@@ -70,8 +71,10 @@ impl Setup {
     }
 
     fn form(&mut self, ui: &mut Ui, context: &FrameContext, can_cancel: bool) -> bool {
-        widgets::title(ui, "Choose a model");
-        ui.weak("The agent sends it your requests and the pages that it reads. The rest of the browser needs none.");
+        widgets::title(ui, tr("Choose a model"));
+        ui.weak(tr(
+            "The agent sends it your requests and the pages that it reads. The rest of the browser needs none.",
+        ));
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing = egui::vec2(6.0, 6.0);
             for provider in Provider::ALL {
@@ -88,21 +91,24 @@ impl Setup {
             }
         });
         let provider = self.choice.provider;
-        let mut fields = vec![widgets::field(ui, &mut self.choice.name, "Model name", false)];
+        let mut fields = vec![widgets::field(ui, &mut self.choice.name, tr("Model name"), false)];
         self.model_list(ui);
         if !provider.needs_key() || !self.choice.base_url.is_empty() {
-            let name = format!("Address, such as {}", provider.usual_url().unwrap_or("http://localhost:8080/v1"));
+            let name = tr_with!(
+                "Address, such as {usual_url}",
+                usual_url = provider.usual_url().unwrap_or("http://localhost:8080/v1")
+            );
             fields.push(widgets::field(ui, &mut self.choice.base_url, &name, false));
         }
         if provider != Provider::Ollama {
             fields.push(widgets::field(
                 ui,
                 &mut self.key,
-                if provider.needs_key() { "API key" } else { "API key, if it needs one" },
+                if provider.needs_key() { tr("API key") } else { tr("API key, if it needs one") },
                 true,
             ));
             ui.label(
-                RichText::new("The key is kept in the vault. Leave it empty to use the one there.").small().weak(),
+                RichText::new(tr("The key is kept in the vault. Leave it empty to use the one there.")).small().weak(),
             );
         }
         if !self.problem.is_empty() {
@@ -112,7 +118,7 @@ impl Setup {
             let (is_idle, setup) = (self.trying.is_none(), context.services.sidebar.setup());
             let test = ui
                 .add_enabled_ui(is_idle, |ui| {
-                    widgets::primary_button(ui, if is_idle { "Test and save" } else { "Testing…" })
+                    widgets::primary_button(ui, if is_idle { tr("Test and save") } else { tr("Testing…") })
                 })
                 .inner;
             if is_idle && (test.clicked() || fields.iter().any(widgets::entered)) {
@@ -120,10 +126,10 @@ impl Setup {
                 self.trying = Some((self.choice.clone(), test));
                 self.problem = String::new();
             }
-            if ui.add_enabled(self.listing.is_none(), egui::Button::new("List models")).clicked() {
+            if ui.add_enabled(self.listing.is_none(), egui::Button::new(tr("List models"))).clicked() {
                 self.listing = Some(setup.list_models(self.choice.clone(), self.typed_key()));
             }
-            can_cancel && ui.button("Cancel").clicked()
+            can_cancel && ui.button(tr("Cancel")).clicked()
         })
     }
 }

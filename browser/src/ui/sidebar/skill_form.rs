@@ -5,6 +5,7 @@ use hermes_agent::assistant::Sidebar;
 use hermes_agent::base::text::shorten;
 use lucide_icons::Icon;
 
+use crate::ui::language::{tr, tr_with};
 use crate::ui::theme::palette;
 use crate::ui::widgets;
 
@@ -32,8 +33,8 @@ impl SkillForm {
         } else if widgets::chip(
             ui,
             Icon::Repeat,
-            "Save as a skill",
-            "Save these steps, to replay them with no model",
+            tr("Save as a skill"),
+            tr("Save these steps, to replay them with no model"),
             palette(ui).weak,
         )
         .clicked()
@@ -47,19 +48,19 @@ impl SkillForm {
     }
 
     fn show(&mut self, ui: &mut Ui, sidebar: &Sidebar) -> bool {
-        widgets::title(ui, "Save as a skill");
-        widgets::field(ui, &mut self.name, "The skill's name", false);
+        widgets::title(ui, tr("Save as a skill"));
+        widgets::field(ui, &mut self.name, tr("The skill's name"), false);
         if !self.inputs.is_empty() {
-            ui.weak("Name whatever should differ from one run to the next.");
+            ui.weak(tr("Name whatever should differ from one run to the next."));
         }
         for (value, name) in &mut self.inputs {
-            widgets::field(ui, name, &format!("A name for “{}”", shorten(value, 30)), false);
+            widgets::field(ui, name, &tr_with!("A name for “{value}”", value = shorten(value, 30)), false);
         }
         if !self.problem.is_empty() {
             ui.colored_label(palette(ui).danger, &self.problem);
         }
         let (save, cancel) = widgets::from_right(ui, |ui| {
-            (widgets::primary_button(ui, "Save").clicked(), ui.button("Cancel").clicked())
+            (widgets::primary_button(ui, tr("Save")).clicked(), ui.button(tr("Cancel")).clicked())
         });
         if save {
             let named = self

@@ -8,6 +8,7 @@ use super::composer::Composer;
 use super::markdown;
 use crate::ui::action::Action;
 use crate::ui::context::FrameContext;
+use crate::ui::language::tr;
 use crate::ui::theme::{RADIUS, palette};
 use crate::ui::widgets::{self, Row};
 
@@ -51,10 +52,10 @@ pub fn show(ui: &mut Ui, context: &mut FrameContext, composer: &mut Composer) {
     }
     chat.unread.iter().for_each(|text| request(ui, text));
     if is_working && is_first_open {
-        ui.label(RichText::new("Thinking…").size(12.5).color(palette.agent));
+        ui.label(RichText::new(tr("Thinking…")).size(12.5).color(palette.agent));
     }
     if !is_working && matches!(chat.entries.last(), Some(ChatEntry::Notice { is_failure: true, .. })) {
-        retries |= widgets::chip(ui, Icon::RotateCcw, "Retry", "Retry", palette.accent).clicked();
+        retries |= widgets::chip(ui, Icon::RotateCcw, tr("Retry"), tr("Retry"), palette.accent).clicked();
     }
     drop(chat);
     if retries {
@@ -82,23 +83,23 @@ fn answer_buttons(ui: &mut Ui, context: &mut FrameContext, text: &str, can_retry
     let buttons = ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         let mut button = |icon, label| widgets::tinted_icon_button(ui, icon, label, 26.0, color).clicked();
-        (button(Icon::Copy, "Copy"), can_retry && button(Icon::RotateCcw, "Retry"))
+        (button(Icon::Copy, tr("Copy")), can_retry && button(Icon::RotateCcw, tr("Retry")))
     });
     let (copies, retries) = buttons.inner;
     if copies {
         ui.ctx().copy_text(text.to_owned());
-        context.emit(Action::Toast("Copied".to_owned()));
+        context.emit(Action::Toast(tr("Copied").to_owned()));
     }
     retries
 }
 
 fn welcome(ui: &mut Ui, composer: &mut Composer) {
     ui.add_space(24.0);
-    widgets::title(ui, "What should it do?");
-    ui.weak("It works in your tabs while you watch, and asks before it pays, deletes or sends.");
+    widgets::title(ui, tr("What should it do?"));
+    ui.weak(tr("It works in your tabs while you watch, and asks before it pays, deletes or sends."));
     ui.add_space(4.0);
     ui.spacing_mut().item_spacing.y = 2.0;
-    for example in EXAMPLES {
+    for example in EXAMPLES.map(tr) {
         if Row::new(Icon::CornerDownRight, example).show(ui).clicked() {
             composer.text = example.to_owned();
             composer.wants_focus = true;
@@ -142,11 +143,12 @@ fn card(ui: &mut Ui, step: &Step, is_running: bool) {
             let lines = step
                 .outcome
                 .as_ref()
-                .map_or("It has not ended yet.", |outcome| &outcome.text)
+                .map_or(tr("It has not ended yet."), |outcome| &outcome.text)
                 .lines()
                 .filter(|line| !line.starts_with("<page-") && !line.starts_with("</page-"));
-            let result = egui::Label::new(RichText::new(lines.collect::<Vec<_>>().join("\n")).monospace().size(11.5))
-                .selectable(true);
+            let result =
+                egui::Label::new(RichText::new(lines.collect::<Vec<_>>().join(tr("\n"))).monospace().size(11.5))
+                    .selectable(true);
             Frame::new().inner_margin(10).show(ui, |ui| {
                 ScrollArea::vertical()
                     .max_height(240.0)
@@ -175,9 +177,9 @@ pub fn plan(ui: &mut Ui, plan: &[PlanItem]) {
             .show(ui, |ui| {
                 for item in plan {
                     let (icon, mark, words, state) = match item.status {
-                        PlanStatus::Done => (Icon::CircleCheck, palette.weak, palette.weak, "Done"),
-                        PlanStatus::Active => (Icon::CircleDot, palette.agent, palette.text, "Now"),
-                        PlanStatus::Pending => (Icon::Circle, palette.weak, palette.text, "To do"),
+                        PlanStatus::Done => (Icon::CircleCheck, palette.weak, palette.weak, tr("Done")),
+                        PlanStatus::Active => (Icon::CircleDot, palette.agent, palette.text, tr("Now")),
+                        PlanStatus::Pending => (Icon::Circle, palette.weak, palette.text, tr("To do")),
                     };
                     ui.horizontal_top(|ui| {
                         widgets::icon(ui, icon, 15.0, mark);
