@@ -64,7 +64,7 @@ fn the_bridge_is_layered() {
 fn the_browser_and_its_window_are_layered() {
     let order = "platform environment logging runtime sandbox media pdf proxy engine checks instance ui host";
     assert_rust_layers("browser/src", "crate", order);
-    let order = "language fonts theme widgets action context placement file_chooser event_loop agent_marks page_input \
+    let order = "composition language fonts theme widgets action context placement file_chooser event_loop agent_marks page_input \
                  page_hints time_picker page_view pickers dialogs consent banners unlock_bar address_bar find_bar \
                  instances screen_reader tab_strip toolbar bookmarks_bar bookmark_editor screens sidebar components \
                  perform chrome app refusal desktop tests";

@@ -68,8 +68,7 @@ fn a_read_only_profile_is_refused_untouched() {
 #[test]
 fn a_missing_graphics_library_gets_advice() {
     let env = TestEnv::default();
-    std::fs::write(env.dir.join("libEGL.so.1"), "not a library").unwrap();
-    env.set_variable("LD_LIBRARY_PATH", env.dir.to_str().unwrap());
+    env.set_variable("__EGL_VENDOR_LIBRARY_DIRS", env.dir.to_str().unwrap());
     for (words, advice) in [(&["status"], "hermes-browser doctor"), (&["doctor"], "apt install libegl1")] {
         let (code, printed) = env.run(words);
         assert_eq!(code, 1);

@@ -54,7 +54,7 @@ fn a_slider_hidden_in_its_thumb_is_found_by_its_caption() {
         <input type=range aria-label="Boxes to order" max=10 onchange="report(this.value)"></div></div>"#,
     );
     browser.call("fill", json!({"text": "Boxes", "value": 7})).ok();
-    assert_eq!(env.site.reports(), ["7"]);
+    env.site.await_report("7");
 }
 
 #[test]

@@ -5,11 +5,11 @@ use std::process::{Child, Command, Stdio};
 
 use crate::{Browser, TestEnv, eventually};
 
-const ACCENT: [u8; 3] = [0x2f, 0x5b, 0xe0];
+pub const ACCENT: [u8; 3] = [0x2f, 0x5b, 0xe0];
 
 pub struct Desktop {
     server: Child,
-    display: String,
+    pub display: String,
 }
 
 impl Drop for Desktop {
@@ -17,6 +17,12 @@ impl Drop for Desktop {
         // Asked rather than killed, so that it removes its socket.
         Command::new("kill").arg(self.server.id().to_string()).status().ok();
         self.server.wait().ok();
+    }
+}
+
+impl Default for Desktop {
+    fn default() -> Self {
+        Self::start()
     }
 }
 
@@ -37,8 +43,26 @@ impl Desktop {
         let mut command = env.command(words);
         command.env("DISPLAY", &self.display);
         let browser = Browser::start(command, &env.profile);
-        self.xdotool(&["search", "--sync", "--onlyvisible", "--name", "Hermes Browser", "windowfocus", "--sync"]);
+        self.focus("Hermes Browser");
         browser
+    }
+
+    /// Waits for a window whose title matches this pattern, and gives it the keyboard.
+    #[track_caller]
+    pub fn focus(&self, title: &str) -> String {
+        let window = eventually(&format!("a window named {title}"), || self.windows(title).pop());
+        self.xdotool(&["windowraise", &window, "windowfocus", "--sync", &window]);
+        window
+    }
+
+    pub fn windows(&self, title: &str) -> Vec<String> {
+        let found = self.output("xdotool", &["search", "--onlyvisible", "--name", title]);
+        String::from_utf8(found).unwrap().lines().map(str::to_owned).collect()
+    }
+
+    /// What a program prints when it is run on this screen.
+    pub fn output(&self, program: &str, words: &[&str]) -> Vec<u8> {
+        Command::new(program).args(words).env("DISPLAY", &self.display).output().unwrap().stdout
     }
 
     /// Leaves the window as it is on a bare X server.
@@ -62,9 +86,8 @@ impl Desktop {
         self.xdotool(&["type", "--", text]);
     }
 
-    fn screenshot(&self) -> image::RgbImage {
-        let import = Command::new("import").args(["-window", "root", "png:-"]).env("DISPLAY", &self.display).output();
-        image::load_from_memory(&import.unwrap().stdout).unwrap().into_rgb8()
+    pub fn screenshot(&self) -> image::RgbImage {
+        image::load_from_memory(&self.output("import", &["-window", "root", "png:-"])).unwrap().into_rgb8()
     }
 
     /// Waits until something is drawn over a point that has this colour.

@@ -183,6 +183,11 @@ impl UserController {
             for input in &inputs {
                 match input {
                     Input::MouseDown(..) => may_send_form |= surface.was_typed_in,
+                    // It may be the start of one of the window's shortcuts.
+                    Input::KeyDown(KeyInput {
+                        key: Key::Named(NamedKey::Control | NamedKey::Shift | NamedKey::Alt | NamedKey::Meta),
+                        ..
+                    }) => continue,
                     Input::KeyDown(input) => {
                         surface.was_typed_in |= enters_text(input);
                         may_send_form |= input.key == Key::Named(NamedKey::Enter);

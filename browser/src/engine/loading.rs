@@ -221,6 +221,8 @@ pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResour
     {
         tab.pending_load.take_if(|load| load.retry_at.is_some());
         tab.navigation = CancellationToken::new();
+        // A click in one page gives the next no leave to open a popup.
+        tab.active.iter_mut().for_each(|active| active.popups = Default::default());
         context.events.emit(tab.id, Event::NavigationStarted { url: url.clone() });
     }
 

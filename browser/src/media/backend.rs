@@ -45,10 +45,9 @@ impl LazyBackend {
         let _ = (&*self.helper).write_all(b"\n").and_then(|()| (&*self.helper).read_exact(&mut [0]));
         let backend = GStreamerBackend::init();
         // No device can be opened from here.
-        let hardware = ElementFactoryType::DECODER | ElementFactoryType::HARDWARE;
-        for decoder in ElementFactory::factories_with_type(hardware, Rank::MARGINAL) {
-            if decoder.klass().contains("Hardware") {
-                decoder.set_rank(Rank::NONE);
+        for factory in ElementFactory::factories_with_type(ElementFactoryType::ANY, Rank::MARGINAL) {
+            if factory.klass().contains("Hardware") || factory.has_type(ElementFactoryType::SINK) {
+                factory.set_rank(Rank::NONE);
             }
         }
         if let Err(error) = self.helper.try_clone().map(super::sink::register) {

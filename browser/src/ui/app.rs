@@ -93,6 +93,11 @@ impl eframe::App for App {
         }
     }
 
+    /// What lies under the page. Clearing to it costs far less than painting it, where there is no GPU.
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+
     fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {
         let update = &mut output.platform_output.accesskit_update;
         self.root.attach_page_tree(update.as_mut());

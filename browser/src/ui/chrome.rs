@@ -60,6 +60,7 @@ impl Chrome {
         }
         follow_settings(&ctx, services);
         follow_viewport(&ctx, services, window);
+        ctx.input_mut(|input| components.composition.correct(&mut input.events));
         components.sidebar.stop_on_escape(&ctx, &services.sidebar);
         user.follow_vault();
 

@@ -9,6 +9,7 @@ use super::address_bar::AddressBar;
 use super::banners::{self, Toast};
 use super::bookmark_editor::BookmarkEditor;
 use super::bookmarks_bar::BookmarksBar;
+use super::composition::CompositionOrder;
 use super::consent::Consents;
 use super::context::FrameContext;
 use super::dialogs::Dialogs;
@@ -33,6 +34,7 @@ pub struct Components {
     pub bookmark_editor: BookmarkEditor,
     pub find_bar: FindBar,
     page: PageView,
+    pub composition: CompositionOrder,
     pub dialogs: Dialogs,
     consents: Consents,
     pub sidebar: SidebarPanel,
@@ -109,7 +111,7 @@ impl Components {
         }
         let asks_in_sidebar = !self.fills_screen && self.sidebar.show(ui, context, &mut self.consents);
 
-        CentralPanel::no_frame().frame(Frame::new().fill(palette.canvas)).show(ui, |ui| {
+        CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();
             let viewport = Viewport {
                 width: area.width().ceil() as u32,

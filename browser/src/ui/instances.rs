@@ -61,7 +61,7 @@ impl InstanceViews {
         ui.painter().rect_filled(area, 6, palette.field);
         if let Some(frame) = tab.and_then(|tab| tab.surface.frame.as_ref()) {
             let size = vec2(frame.width as f32, frame.height as f32);
-            let texture = self.0.entry(id.to_owned()).or_default().texture(ui, frame);
+            let texture = self.0.entry(id.to_owned()).or_default().texture(ui, frame, egui::TextureOptions::LINEAR);
             egui::Image::new((texture, size))
                 .corner_radius(6)
                 .paint_at(ui, Rect::from_center_size(area.center(), size * (SIZE / size).min_elem()));

@@ -11,6 +11,7 @@ mod bookmark_editor;
 mod bookmarks_bar;
 mod chrome;
 mod components;
+mod composition;
 mod consent;
 mod context;
 mod desktop;

@@ -32,9 +32,12 @@ impl PageView {
         if let Some(frame) = &tab.surface.frame {
             // At its own size, so that while the window is resized the last frame is cut, not stretched.
             let size = vec2(frame.width as f32, frame.height as f32) * placement.per_device_pixel;
+            // Filtering is costly without a GPU, and changes nothing at the frame's own size.
+            let is_scaled = (placement.per_device_pixel * ui.pixels_per_point() - 1.0).abs() > 1e-3;
+            let filter = if is_scaled { TextureOptions::LINEAR } else { TextureOptions::NEAREST };
             let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
             ui.painter().with_clip_rect(placement.area).image(
-                self.picture.texture(ui, frame),
+                self.picture.texture(ui, frame, filter),
                 Rect::from_min_size(placement.area.min, size),
                 whole,
                 Color32::WHITE,
@@ -68,13 +71,13 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn texture(&mut self, ui: &Ui, frame: &Arc<Bitmap>) -> egui::TextureId {
+    pub fn texture(&mut self, ui: &Ui, frame: &Arc<Bitmap>, filter: TextureOptions) -> egui::TextureId {
         let image = || ColorImage::from_rgba_premultiplied([frame.width as usize, frame.height as usize], &frame.rgba);
         let (shown, texture) =
-            self.shown.get_or_insert_with(|| (frame.clone(), ui.load_texture("page", image(), TextureOptions::LINEAR)));
+            self.shown.get_or_insert_with(|| (frame.clone(), ui.load_texture("page", image(), filter)));
         if !Arc::ptr_eq(shown, frame) {
             tracing::debug!(target: "frames", "shown");
-            texture.set(image(), TextureOptions::LINEAR);
+            texture.set(image(), filter);
             *shown = frame.clone();
         }
         texture.id()

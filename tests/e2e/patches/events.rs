@@ -57,3 +57,16 @@ fn a_module_may_await_at_its_top_level() {
     env.site.await_report("done");
     assert_eq!(browser.eval("errors"), json!([]));
 }
+
+#[test]
+fn a_timer_outlives_no_document() {
+    let env = TestEnv::default();
+    let browser = show(&env, "<iframe></iframe>");
+    let next = env.site.page("<script>for (let count = 0; count < 50; count++) setInterval(() => {}, 0)</script>");
+    browser.eval(&format!(
+        "const frame = document.querySelector('iframe'); let loads = 0;
+        frame.onload = () => ++loads < 20 ? frame.contentWindow.location.replace('{next}?' + loads) : report('done');
+        frame.src = '{next}'"
+    ));
+    env.site.await_report("done");
+}

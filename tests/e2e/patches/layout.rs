@@ -234,3 +234,17 @@ fn a_box_grows_through_display_contents() {
         &[("bar.offsetWidth", json!(10)), ("item.style.width = '50px'; bar.offsetWidth", json!(50))],
     );
 }
+
+#[test]
+fn a_fields_text_is_on_the_baseline() {
+    let env = TestEnv::default();
+    let browser = show(
+        &env,
+        "<style>input, span { font: 20px monospace; border: 0; padding: 9px; display: inline-block }</style>
+        <span>Name</span><input value=x><input placeholder=x><input>",
+    );
+    assert_eq!(
+        browser.eval("[...document.querySelectorAll('span, input')].map((box) => place(box)[1])"),
+        json!([0, 0, 0, 0])
+    );
+}

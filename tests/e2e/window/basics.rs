@@ -1,11 +1,9 @@
-//! The real window under Xvfb, with a real mouse and keyboard.
+//! Tabs, prompts and agents in the window.
 
 use hermes_tests::*;
 use serde_json::json;
 
-const RED: [u8; 3] = [255, 0, 0];
-const GREEN: [u8; 3] = [0, 255, 0];
-const BLUE: [u8; 3] = [0, 0, 255];
+use super::{BLUE, GREEN, RED};
 
 #[test]
 fn a_user_browses_with_mouse_and_keyboard() {
