@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use browser::{Browser, Reply, refs_in};
-pub use desktop::Desktop;
+pub use desktop::{ACCENT, Desktop};
 pub use mcp_client::McpClient;
 pub use model::{Format, ModelServer, Turn, last_message};
 pub use proxy::Proxy;

@@ -129,7 +129,7 @@ impl std::fmt::Display for Tally {
 }
 
 fn page_url(url: &str) -> Result<String, &'static str> {
-    let url = Url::parse(url).ok().filter(|url| ["http", "https", "file"].contains(&url.scheme()));
+    let url = Url::parse(url).ok().filter(crate::base::address::is_page);
     url.map(String::from).ok_or("are not web pages")
 }
 

@@ -35,7 +35,7 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 fn bookmark(link: &NodeRef) -> Option<HistoryEntry> {
-    let url = Url::parse(&link.attr("href")?).ok().filter(|url| ["http", "https", "file"].contains(&url.scheme()))?;
+    let url = Url::parse(&link.attr("href")?).ok().filter(crate::base::address::is_page)?;
     let mut folders: Vec<_> =
         link.ancestors_it(None).filter(|above| above.has_name("dl")).filter_map(|list| folder_name(&list)).collect();
     folders.reverse();

@@ -29,6 +29,10 @@ struct ListState {
     was_drawn: bool,
 }
 
+pub fn is_picker(prompt: &Prompt) -> bool {
+    matches!(prompt, Prompt::Select { .. } | Prompt::Color { .. } | Prompt::Menu { .. })
+}
+
 pub fn show(ui: &Ui, context: &mut FrameContext, placement: Placement) {
     let Some((prompt_id, prompt)) = &context.tab.prompt else { return };
     let (Prompt::Select { anchor, .. } | Prompt::Color { anchor, .. } | Prompt::Menu { anchor, .. }) = prompt else {

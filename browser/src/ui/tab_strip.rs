@@ -147,7 +147,9 @@ impl TabStrip {
         let palette = palette(ui);
         let (icon, color) = match &tab.favicon {
             _ if tab.handover.is_some() => (Icon::Hand, palette.agent),
-            _ if tab.prompt.is_some() => (Icon::MessageSquare, palette.accent),
+            _ if tab.prompt.as_ref().is_some_and(|(_, prompt)| !super::pickers::is_picker(prompt)) => {
+                (Icon::MessageSquare, palette.accent)
+            }
             _ if tab.crashed.is_some() || tab.failure.is_some() => (Icon::TriangleAlert, palette.warning),
             _ if tab.loading => return spinner(ui, center),
             Some(favicon) => {

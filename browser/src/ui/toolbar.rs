@@ -164,7 +164,6 @@ fn main_menu(ui: &mut Ui, context: &mut FrameContext) {
             (Icon::Plus, tr("New tab"), Action::NewTab),
             (Icon::AppWindow, tr("New window"), Action::NewWindow),
             (Icon::VenetianMask, tr("New private window"), Action::NewPrivateWindow),
-            (Icon::Undo2, tr("Reopen closed tab"), Action::Reopen),
         ],
         Screen::ALL.map(|screen| (screen.icon(), screen.name(), Action::Show(screen))).into(),
         vec![

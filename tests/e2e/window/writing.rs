@@ -134,3 +134,13 @@ fn lists_open_in_place() {
         user.await_color(500, 150, RED);
     }
 }
+
+#[test]
+fn autofocus_takes_the_keyboard_and_space_follows_no_link() {
+    let user = User::at(
+        "<input autofocus hidden><input id=field autofocus><a href=/next>Next</a><div style=height:3000px></div>",
+        "[field.value, scrollY > 0]",
+    );
+    user.write("kim\t ");
+    user.sees("kim,true");
+}
