@@ -146,9 +146,8 @@ fn card(ui: &mut Ui, step: &Step, is_running: bool) {
                 .map_or(tr("It has not ended yet."), |outcome| &outcome.text)
                 .lines()
                 .filter(|line| !line.starts_with("<page-") && !line.starts_with("</page-"));
-            let result =
-                egui::Label::new(RichText::new(lines.collect::<Vec<_>>().join(tr("\n"))).monospace().size(11.5))
-                    .selectable(true);
+            let result = egui::Label::new(RichText::new(lines.collect::<Vec<_>>().join("\n")).monospace().size(11.5))
+                .selectable(true);
             Frame::new().inner_margin(10).show(ui, |ui| {
                 ScrollArea::vertical()
                     .max_height(240.0)
