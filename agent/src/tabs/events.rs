@@ -178,7 +178,7 @@ impl Tab {
 
     fn log(&mut self, level: Level, text: &str) {
         // A script with no file name is one that a tool sent, and that tool reports its errors.
-        if self.ownership.has_active_call() && text.starts_with("Error at :") {
+        if self.ownership.may_log_for_call() && text.starts_with("Error at :") {
             return;
         }
         if level == Level::Error

@@ -22,10 +22,16 @@ pub(crate) struct Ownership {
     user_acted_last: bool,
     last_press: Option<Instant>,
     active_calls: usize,
+    last_call_ended: Option<Instant>,
     lock: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Ownership {
+    /// A console message takes a longer way than a script's answer, and so can come just after its call has ended.
+    pub(super) fn may_log_for_call(&self) -> bool {
+        self.has_active_call() || self.last_call_ended.is_some_and(|time| time.elapsed() < Duration::from_secs(1))
+    }
+
     pub fn owner(&self) -> Option<ClientId> {
         self.owner
     }
@@ -115,6 +121,7 @@ impl Drop for TabLock {
         self.browser.tabs.update(|tabs| {
             if let Ok(tab) = tabs.get_mut(self.tab) {
                 tab.ownership.active_calls -= 1;
+                tab.ownership.last_call_ended = Some(Instant::now());
                 tab.prompts.withdraw_files();
             }
             tabs.end_watched_action(self.tab);

@@ -70,3 +70,14 @@ fn a_timer_outlives_no_document() {
     ));
     env.site.await_report("done");
 }
+
+#[test]
+fn a_click_selects_no_image() {
+    let env = TestEnv::default();
+    let browser = show(
+        &env,
+        "<canvas id=blue></canvas><script>const pen = blue.getContext('2d'); pen.fillStyle = '#00f'; pen.fillRect(0, 0, 99, 99)</script>",
+    );
+    browser.call("click", json!({"x": 50, "y": 50})).ok();
+    assert_eq!(super::picture(&browser)[(20, 20)].0, [0, 0, 255]);
+}
