@@ -62,6 +62,14 @@ fn tool_set_parser() -> impl TypedValueParser<Value = ToolSet> {
 }
 
 impl Flags {
+    /// The proxy and the certificates to use: each flag, else its setting.
+    pub(crate) fn network(&self, settings: &Settings, profile: &Profile) -> NetworkOptions {
+        NetworkOptions {
+            proxy: self.proxy.clone().or(settings.proxy.clone()),
+            ca_file: self.ca_file.clone().or(settings.ca_file.as_ref().map(|file| profile.dir().join(file))),
+        }
+    }
+
     pub(crate) fn profile_choice(&self) -> anyhow::Result<ProfileChoice> {
         let open = |dir: &Path| {
             Profile::open(dir)
@@ -144,6 +152,7 @@ impl Options {
         profile: &Profile,
         notices: &mut Vec<String>,
     ) -> anyhow::Result<Self> {
+        let NetworkOptions { proxy, ca_file } = flags.network(settings, profile);
         let downloads = profile.downloads();
         std::fs::create_dir_all(&downloads)
             .with_context(|| format!("Cannot make {}. Check that the profile can be written", downloads.display()))?;
@@ -163,8 +172,8 @@ impl Options {
                 .into_iter()
                 .collect(),
             files,
-            proxy: flags.proxy.or(settings.proxy.clone()),
-            ca_file: flags.ca_file.or(settings.ca_file.as_ref().map(|file| profile.dir().join(file))),
+            proxy,
+            ca_file,
             tools: flags.tools.or(settings.tools).unwrap_or_default(),
             page_memory_mb: settings.page_memory_mb.map_or(DEFAULT_PAGE_MEMORY_MB, Into::into),
             ports: ports(flags.port, settings.port)?,

@@ -126,10 +126,9 @@ impl ToolContext {
         self.common.max_chars.unwrap_or(default)
     }
 
-    /// That of `path`, in lower case. It is empty without one.
-    pub fn output_extension(&self) -> String {
-        let path = std::path::Path::new(self.common.path.as_deref().unwrap_or_default());
-        path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    /// It is empty if the call gave no `path`.
+    pub fn output_path(&self) -> &std::path::Path {
+        self.common.path.as_deref().unwrap_or_default().as_ref()
     }
 
     pub fn cursor(&self) -> Option<&str> {

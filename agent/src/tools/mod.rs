@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 pub(crate) use network::rules::checked_glob;
+pub use page::screenshot::ScreenshotFormat;
 pub(crate) use skills::recording::Recording;
 
 use crate::gate::{Registry, ToolDef};

@@ -143,6 +143,11 @@ impl UserController {
         });
     }
 
+    /// The sites that may open tabs with no gesture.
+    pub fn popup_sites(&self) -> Vec<Origin> {
+        self.browser.tabs.lock().sites.popups.iter().cloned().collect()
+    }
+
     pub fn allow_popups(&self, origin: Origin, allows: bool) {
         self.change(|tabs| if allows { tabs.sites.popups.insert(origin) } else { tabs.sites.popups.remove(&origin) });
     }

@@ -7,7 +7,6 @@ use url::Url;
 use super::controller::UserController;
 use super::logins::VaultView;
 use crate::base::ids::{TabId, WindowId};
-use crate::base::origin::Origin;
 use crate::base::text::shorten;
 use crate::engine::{Bitmap, Download, Failure, Prompt, PromptId, Viewport};
 use crate::policy::Mode;
@@ -26,8 +25,6 @@ pub struct WindowView {
     pub instances: Vec<(String, Option<TabView>)>,
     /// Newest last.
     pub downloads: Vec<Download>,
-    /// The sites that may open tabs with no gesture.
-    pub popup_sites: Vec<Origin>,
     pub notices: Vec<String>,
     pub mode: Mode,
     pub agents_stopped: bool,
@@ -80,7 +77,6 @@ impl WindowView {
             id,
             tabs: tabs.tabs_in(id).map(|tab| TabView::of(tab, &tabs)).collect(),
             active: tabs.front_of(id),
-            popup_sites: tabs.sites.popups.iter().cloned().collect(),
             can_reopen: tabs.can_reopen(),
             emulated: tabs.emulated(),
             overrides: tabs.overrides().summary(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, anyhow};
-use hermes_agent::assistant::{Model, ModelChoice, NetworkOptions, PlanStatus, Server, Task, TaskProgress, ToolRunner};
+use hermes_agent::assistant::{Model, ModelChoice, PlanStatus, Server, Task, TaskProgress, ToolRunner};
 use hermes_agent::base::text::{printable, shorten};
 use hermes_agent::storage::Settings;
 
@@ -19,8 +19,7 @@ const NO_MODEL: &str = "No model is set up. Do that in the window's sidebar, or 
     HERMES_MODEL=NAME HERMES_BASE_URL=http://localhost:8080/v1 hermes-browser ask …";
 
 pub(super) async fn run(request: String, client: String, flags: Flags) -> anyhow::Result<()> {
-    let (proxy, ca_file) = (flags.proxy.clone(), flags.ca_file.clone());
-    let mut connector = Connector::new(flags, Lifetime::WhileUsed)?;
+    let mut connector = Connector::new(flags.clone(), Lifetime::WhileUsed)?;
     connector.hello.name = client;
     connector.hello.is_named = true;
     let settings = Settings::peek(&connector.profile)?;
@@ -30,10 +29,7 @@ pub(super) async fn run(request: String, client: String, flags: Flags) -> anyhow
         None => super::vault::api_key(&connector.profile, &choice)?,
         key => key,
     };
-    let network = NetworkOptions {
-        proxy: proxy.or(settings.proxy.clone()),
-        ca_file: ca_file.or(settings.ca_file.as_ref().map(|file| connector.profile.dir().join(file))),
-    };
+    let network = flags.network(&settings, &connector.profile);
     let model = Server::new(&choice, key, &network)
         .and_then(|server| Model::new(server, &choice.name, &settings))
         .map_err(|problem| anyhow!(problem))?;

@@ -7,7 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use heck::ToKebabCase;
 use hermes_agent::gate::{CommonArgs, FileArg, ToolEntry, ToolGroup};
 use hermes_agent::policy::Mode;
-use hermes_agent::tools;
+use hermes_agent::tools::{self, ScreenshotFormat};
 use serde_json::{Map, Value, json};
 
 use super::{Caller, TypedCall};
@@ -154,7 +154,9 @@ impl Verb {
         let mut named_files = self.named_files(&arguments);
         let mut out = self.take_output_path(&mut arguments);
         // The name says what format the browser is to write, so the browser has to see it.
-        let picture = out.take_if(|path| self.entry.name == "browser_screenshot" && names_another_format(path));
+        let picture = out.take_if(|path| {
+            self.entry.name == "browser_screenshot" && ScreenshotFormat::of(path) != ScreenshotFormat::Png
+        });
         if let Some(path) = picture.and_then(|path| std::path::absolute(path).ok()) {
             named_files.extend(path.parent().map(PathBuf::from));
             arguments.shift_remove("maxChars");
@@ -290,11 +292,6 @@ fn flag(name: &str, schema: &Value) -> Arg {
 fn real_place(path: &str) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     dunce::canonicalize(&path).ok().or_else(|| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?)))
-}
-
-fn names_another_format(path: &std::path::Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    ["pdf", "jpg", "jpeg"].iter().any(|other| extension == *other)
 }
 
 fn one_or_list(mut values: Vec<String>) -> Value {

@@ -63,7 +63,7 @@ pub fn show(ui: &mut Ui, context: &mut FrameContext) {
             |ui| {
                 let is_dismissed = widgets::icon_button(ui, Icon::X, tr("Dismiss")).clicked();
                 let allowed = origin.filter(|origin| {
-                    !view.popup_sites.contains(origin)
+                    !user.popup_sites().contains(origin)
                         && widgets::primary_button(ui, tr("Allow popups from this site")).clicked()
                 });
                 if is_dismissed || allowed.map(|origin| user.allow_popups(origin, true)).is_some() {

@@ -2,6 +2,7 @@
 
 use eframe::egui::color_picker::{self, Alpha};
 use eframe::egui::{self, Color32, Event, Id, Key, Modifiers, Popup, PopupCloseBehavior, Rect, ScrollArea, Ui};
+use hermes_agent::base::geometry::DeviceRect;
 use hermes_agent::engine::{Answer, Choice, Prompt};
 use lucide_icons::Icon;
 
@@ -30,15 +31,20 @@ struct ListState {
 }
 
 pub fn is_picker(prompt: &Prompt) -> bool {
-    matches!(prompt, Prompt::Select { .. } | Prompt::Color { .. } | Prompt::Menu { .. })
+    anchor_of(prompt).is_some()
+}
+
+fn anchor_of(prompt: &Prompt) -> Option<DeviceRect> {
+    match prompt {
+        Prompt::Select { anchor, .. } | Prompt::Color { anchor, .. } | Prompt::Menu { anchor, .. } => Some(*anchor),
+        _ => None,
+    }
 }
 
 pub fn show(ui: &Ui, context: &mut FrameContext, placement: Placement) {
     let Some((prompt_id, prompt)) = &context.tab.prompt else { return };
-    let (Prompt::Select { anchor, .. } | Prompt::Color { anchor, .. } | Prompt::Menu { anchor, .. }) = prompt else {
-        return;
-    };
-    let (id, anchor): (_, Rect) = (Id::unique(("picker", prompt_id)), placement.rect_of(*anchor));
+    let Some(anchor) = anchor_of(prompt) else { return };
+    let (id, anchor): (_, Rect) = (Id::unique(("picker", prompt_id)), placement.rect_of(anchor));
     let extras = extra_rows(prompt);
     // The release of the press that opened it may come after it has opened, so only a new press closes it.
     let popup = Popup::new(id, ui.ctx().clone(), anchor, ui.layer_id())

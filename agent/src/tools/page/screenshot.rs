@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,6 +16,24 @@ use crate::tools::report::report;
 use crate::{Code, Result};
 
 const DEFAULT_MAX_SIDE: u32 = 2000;
+
+/// What a screenshot is saved as.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ScreenshotFormat {
+    Png,
+    Jpeg,
+    Pdf,
+}
+
+impl ScreenshotFormat {
+    pub fn of(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("pdf") => Self::Pdf,
+            Some("jpg" | "jpeg") => Self::Jpeg,
+            _ => Self::Png,
+        }
+    }
+}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -62,8 +82,8 @@ impl Tool for Screenshot {
             fail!(InvalidArgs, "A target cannot go with \"clip\" or \"full\". Give one of them.");
         }
 
-        let format = context.output_extension();
-        if format == "pdf" {
+        let format = ScreenshotFormat::of(context.output_path());
+        if format == ScreenshotFormat::Pdf {
             if locator.is_some() || clip.is_some() || self.annotate {
                 fail!(InvalidArgs, "A PDF is of the whole page. Leave out the target, \"clip\" and \"annotate\".");
             }
@@ -99,7 +119,7 @@ impl Tool for Screenshot {
         if self.annotate {
             output = output.with_content(page.annotate(&mut picture, metrics).await?);
         }
-        let encode = if matches!(&*format, "jpg" | "jpeg") { encode_jpeg } else { encode_png };
+        let encode = if format == ScreenshotFormat::Jpeg { encode_jpeg } else { encode_png };
         let png = tokio::task::spawn_blocking(move || encode(picture.image)).await;
         let png =
             png.map_err(|_| Code::TooLarge.because("The picture could not be encoded. Try a smaller maxSide."))??;

@@ -78,12 +78,13 @@ pub fn show(ui: &mut Ui, context: &mut FrameContext) {
 }
 
 fn popup_sites(ui: &mut Ui, context: &FrameContext) {
-    if context.view.popup_sites.is_empty() {
+    let sites = context.services.user.popup_sites();
+    if sites.is_empty() {
         return;
     }
     widgets::card(ui).show(ui, |ui| {
         widgets::title(ui, tr("Sites that may open popups"));
-        for site in &context.view.popup_sites {
+        for site in &sites {
             widgets::from_right(ui, |ui| {
                 if widgets::icon_button(ui, Icon::Trash2, &tr_with!("Remove {site}", site = site)).clicked() {
                     context.services.user.allow_popups(site.clone(), false);
