@@ -153,10 +153,17 @@ impl RenderingContext for Canvas {
         let gleam = &self.graphics.gleam;
         // Some drivers read nothing while a vertex array is bound.
         gleam.bind_vertex_array(0);
-        let pixels =
+        let mut pixels =
             gleam.read_pixels(area.min.x, area.min.y, area.width(), area.height(), gl::RGBA, gl::UNSIGNED_BYTE);
-        let top_row_first = pixels.rchunks_exact(area.width() as usize * 4).collect::<Vec<_>>().concat();
-        RgbaImage::from_raw(area.width() as u32, area.height() as u32, top_row_first)
+        // OpenGL gives the bottom row first.
+        let mut rows = pixels.chunks_exact_mut(area.width() as usize * 4);
+        let mut spare = vec![0; area.width() as usize * 4];
+        while let (Some(first), Some(last)) = (rows.next(), rows.next_back()) {
+            spare.copy_from_slice(first);
+            first.copy_from_slice(last);
+            last.copy_from_slice(&spare);
+        }
+        RgbaImage::from_raw(area.width() as u32, area.height() as u32, pixels)
     }
 
     fn size(&self) -> PhysicalSize<u32> {

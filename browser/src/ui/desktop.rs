@@ -106,6 +106,7 @@ impl<'o> Desktop<'o> {
         let (mut autosave, mut tasks, mut outcome) = (None, None, Err(anyhow!("there is no OpenGL to draw it with")));
         let create = |creation: &eframe::CreationContext| {
             let (ctx, exit) = (&creation.egui_ctx, services.exit.clone());
+            super::software_gl::detect(creation);
             user.window_opened();
             user.restore_state(state);
             user.restore_tabs(saved);

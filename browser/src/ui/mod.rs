@@ -32,6 +32,7 @@ mod refusal;
 mod screen_reader;
 mod screens;
 mod sidebar;
+mod software_gl;
 mod tab_strip;
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,6 @@
 //! The page itself: the engine's latest frame, and what the window draws over it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use eframe::egui::{
     self, Color32, ColorImage, CornerRadius, CursorIcon, FontId, Pos2, Rect, Role, Sense, Stroke, StrokeKind,
@@ -14,11 +14,12 @@ use super::page_input::PageInput;
 use super::placement::Placement;
 use super::theme::palette;
 use super::time_picker::TimePicker;
-use super::{agent_marks, page_hints, widgets};
+use super::{agent_marks, page_hints, software_gl, widgets};
 
 #[derive(Default)]
 pub struct PageView {
     picture: Picture,
+    last_frame: Weak<Bitmap>,
     input: PageInput,
     time_picker: TimePicker,
 }
@@ -30,18 +31,7 @@ impl PageView {
         response
             .widget_info(|| WidgetInfo::labeled(Role::WebView, true, tr_with!("Page: {label}", label = tab.label())));
         if let Some(frame) = &tab.surface.frame {
-            // At its own size, so that while the window is resized the last frame is cut, not stretched.
-            let size = vec2(frame.width as f32, frame.height as f32) * placement.per_device_pixel;
-            // Filtering is costly without a GPU, and changes nothing at the frame's own size.
-            let is_scaled = (placement.per_device_pixel * ui.pixels_per_point() - 1.0).abs() > 1e-3;
-            let filter = if is_scaled { TextureOptions::LINEAR } else { TextureOptions::NEAREST };
-            let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-            ui.painter().with_clip_rect(placement.area).image(
-                self.picture.texture(ui, frame, filter),
-                Rect::from_min_size(placement.area.min, size),
-                whole,
-                Color32::WHITE,
-            );
+            self.show_frame(ui, frame, placement);
         }
         if context.view.emulated.is_some() {
             ui.painter().rect_stroke(placement.area, 0, Stroke::new(1.0, palette(ui).line), StrokeKind::Outside);
@@ -62,6 +52,28 @@ impl PageView {
         agent_marks::show(ui, tab, placement);
         placement
     }
+
+    /// At its own size, so that while the window is resized the last frame is cut, not stretched.
+    fn show_frame(&mut self, ui: &Ui, frame: &Arc<Bitmap>, placement: Placement) {
+        if self.last_frame.as_ptr() != Arc::as_ptr(frame) {
+            tracing::debug!(target: "frames", "shown");
+            self.last_frame = Arc::downgrade(frame);
+        }
+        let painter = ui.painter().with_clip_rect(placement.area);
+        let is_scaled = (placement.per_device_pixel * ui.pixels_per_point() - 1.0).abs() > 1e-3;
+        if !is_scaled && software_gl::is_used(ui.ctx()) {
+            painter.add(software_gl::copy_of(frame.clone(), placement.area));
+            return;
+        }
+        let size = vec2(frame.width as f32, frame.height as f32) * placement.per_device_pixel;
+        let filter = if is_scaled { TextureOptions::LINEAR } else { TextureOptions::NEAREST };
+        painter.image(
+            self.picture.texture(ui, frame, filter),
+            Rect::from_min_size(placement.area.min, size),
+            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
+            Color32::WHITE,
+        );
+    }
 }
 
 /// The latest of the engine's frames, as a texture.
@@ -76,7 +88,6 @@ impl Picture {
         let (shown, texture) =
             self.shown.get_or_insert_with(|| (frame.clone(), ui.load_texture("page", image(), filter)));
         if !Arc::ptr_eq(shown, frame) {
-            tracing::debug!(target: "frames", "shown");
             texture.set(image(), filter);
             *shown = frame.clone();
         }

@@ -248,3 +248,18 @@ fn a_fields_text_is_on_the_baseline() {
         json!([0, 0, 0, 0])
     );
 }
+
+#[test]
+fn what_reaches_out_of_its_line_takes_the_pointer() {
+    let env = TestEnv::default();
+    let browser = show(
+        &env,
+        "<div style=margin-top:100px><b><i id=padded style=padding:60px>a</i></b></div>
+        <div style=margin-top:200px><b><span style=display:inline-block><div style=height:20px>
+        <div id=raised style=float:left;margin-top:-60px;width:50px;height:20px></div></div></span></b></div>
+        <div style=margin-top:100px;line-height:0;font-size:80px><b id=tall>a</b></div>",
+    );
+    let code = "[[20, 50], [20, 170], [20, place(raised)[1] + 10], [20, place(tall)[1] + 10]]
+        .map(([x, y]) => document.elementFromPoint(x, y).id)";
+    assert_eq!(browser.eval(code), json!(["padded", "padded", "raised", "tall"]));
+}

@@ -176,3 +176,31 @@ fn text_metrics_tell_the_font_from_its_letters() {
         [dot.fontBoundingBoxAscent === tall.fontBoundingBoxAscent, dot.actualBoundingBoxAscent < 30, tall.fontBoundingBoxDescent > 20]";
     assert_eq!(browser.eval(code), json!([true, true, true]));
 }
+
+#[test]
+fn layers_that_scroll_apart_are_put_together() {
+    let env = TestEnv::default();
+    let browser = show(
+        &env,
+        "<body style=background:red><div style=height:600px></div><div style=height:3000px;background:blue></div>
+        <div style='position:fixed;top:0;width:100px;height:300px;background:rgb(0 255 0/.2)'></div>
+        <div id=pane style='position:fixed;top:0;left:200px;width:200px;height:200px;overflow:auto;border-radius:50px'>
+        <div style=height:600px;background:black></div><div id=end style=height:600px;background:lime></div></div>",
+    );
+    assert_colors(&browser, &[((50, 150), [204, 51, 0]), ((300, 150), BLACK), ((203, 3), RED), ((1100, 650), BLUE)]);
+    browser.eval("scrollTo(0, 500); pane.scrollTop = 500");
+    assert_colors(
+        &browser,
+        &[
+            ((50, 150), [0, 51, 204]),
+            ((1100, 99), RED),
+            ((1100, 100), BLUE),
+            ((300, 99), BLACK),
+            ((300, 100), LIME),
+            ((203, 196), BLUE),
+            ((230, 170), LIME),
+        ],
+    );
+    browser.eval("end.innerHTML = '<div style=width:110px;height:20px;background:white></div>'");
+    assert_colors(&browser, &[((300, 110), WHITE), ((320, 110), LIME), ((300, 99), BLACK)]);
+}
