@@ -153,3 +153,19 @@ fn a_login_that_the_user_types_is_hidden_from_agents_and_offered_for_saving() {
     let post = browser.call("network", json!({"filter": "/in"})).ok()["requests"][0]["id"].clone();
     assert_eq!(browser.call("network", json!({"id": post})).text("requestBody"), "user=kim&p=••••");
 }
+
+#[test]
+fn the_wheel_scrolls_as_far_as_it_is_turned() {
+    let (env, desktop) = (TestEnv::default(), Desktop::start());
+    let page = env.site.page(
+        "<body style=margin:0><div style=height:1000px;background:red></div><div style=height:9000px;background:blue></div>
+        <script>let turned = 0;
+        onwheel = (event) => { turned += event.deltaY };
+        onscroll = () => { if (scrollY > 1000 && Math.abs(scrollY - turned) < 1) report('level') }</script>",
+    );
+    let _browser = desktop.open(&env, &[&page]);
+    desktop.shows(RED);
+    desktop.xdotool(&["mousemove", "600", "400", "click", "--repeat", "20", "--delay", "20", "5"]);
+    env.site.await_report("level");
+    desktop.shows(BLUE);
+}
