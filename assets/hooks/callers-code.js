@@ -22,3 +22,5 @@ export async function evaluate(code, element) {
   const result = await code(element);
   return typeof result === "function" && !/\[native code\]|^class\b/.test(`${result}`) ? result(element) : result;
 }
+
+export const identity = (/** @type {unknown} */ value) => value;

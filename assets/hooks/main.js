@@ -1,7 +1,8 @@
 // What has to run in the page's own realm: the shims, and hooks on the functions that a page calls. It runs once for
 // each window, and holds no key and no secret.
 
-import { cancelDrag, dragOutcome } from "../shims/drag-and-drop.js";
+import { restoreListeners } from "../page/core/dom.js";
+import { cancelDrag, draggedData, dragOutcome } from "../shims/drag-and-drop.js";
 import { shimDocument } from "../shims/index.js";
 import {
   beginAction,
@@ -17,19 +18,21 @@ import {
   wake,
   whenIdle,
 } from "./activity.js";
-import { evaluate, runCode } from "./callers-code.js";
+import { evaluate, identity, runCode } from "./callers-code.js";
 import { listenForDownloads } from "./downloads.js";
 import { hasPressListener } from "./listeners.js";
 import { eachTool, runTool } from "./model-context.js";
-import { setOverrides } from "./overrides.js";
+import { overrideNavigator, setOverrides } from "./overrides.js";
 import { reportTo } from "./signals.js";
 import { keepTimerNear } from "./timer-horizon.js";
 import { drop, paste } from "./transfers.js";
+import { saveBuiltIns, worldNamed } from "./worlds.js";
 
 export const hooks = {
   beginAction,
   cancelDrag,
   currentAction,
+  draggedData,
   dragOutcome,
   drop,
   eachTool,
@@ -37,6 +40,7 @@ export const hooks = {
   evaluate,
   forgetOpen,
   hasPressListener,
+  identity,
   isActionRunning,
   isScriptBusy,
   keepTimerNear,
@@ -44,13 +48,17 @@ export const hooks = {
   listenForDownloads,
   openCount,
   openUrls,
+  overrideNavigator,
   paste,
   recordInput,
+  restoreListeners,
   runCode,
   runTool,
+  saveBuiltIns,
   setOverrides,
   wake,
   whenIdle,
+  worldNamed,
   /** @param {import("./signals.js").Listener} listener */
   enterDocument(listener) {
     reportTo(listener);

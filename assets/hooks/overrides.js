@@ -26,3 +26,21 @@ export function setOverrides(offline, touch, css) {
   document.adoptedStyleSheets = sheet ? [...others, sheet] : others;
   if (changesLine) dispatch(window, new NativeEvent(offline ? "offline" : "online"));
 }
+
+/** @type {Record<string, unknown>} */
+let navigatorValues = {};
+/** @type {Set<string>} */
+const overridden = new Set();
+
+/** Has `navigator` give these values, and its own for a property that is left out. */
+export function overrideNavigator(/** @type {Record<string, unknown>} */ values) {
+  const wasOnline = navigator.onLine;
+  navigatorValues = values;
+  for (const name of Object.keys(values).filter((each) => !overridden.has(each))) {
+    const own = Object.getOwnPropertyDescriptor(Navigator.prototype, name)?.get;
+    const get = () => navigatorValues[name] ?? own?.call(navigator);
+    Object.defineProperty(Navigator.prototype, name, { configurable: true, enumerable: true, get });
+    overridden.add(name);
+  }
+  if (navigator.onLine !== wasOnline) dispatch(window, new NativeEvent(wasOnline ? "offline" : "online"));
+}

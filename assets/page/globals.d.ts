@@ -19,7 +19,29 @@ export interface Host {
   view(raw: unknown): PageValue;
   /** Tells the engine something that it would not notice. */
   signal(message: object): void;
+  isSignal(message: unknown): boolean;
+  /** Missing on the published Servo. */
+  engine?: InspectorEngine;
+  /** The nodes that each document of this process has named for the DevTools protocol, by its first id. */
+  nodeLenders: Map<number, WeakRef<{ origin: string; nodes: Map<number, WeakRef<Node>> }>>;
+  listenToEngine(document: Document, listener: (kind: string, values: PageValue[]) => boolean): void;
+  /** Runs a caller's classic script, whatever the page's content security policy says. */
+  runScript(source: string): { isThrown: boolean; value: PageValue };
+  worldMaker(): PageValue;
   installHooks(): { raw: Hooks; hooks: Hooks };
+}
+
+/** What the `inspector` patch adds to the private realm. It takes the page's own objects. */
+export interface InspectorEngine {
+  inspect(document: PageValue, options: object): void;
+  postToEmbedder(document: PageValue, message: string): void;
+  documentId(document: PageValue): string;
+  frameId(documentOrFrame: PageValue): string | null;
+  allowEval(isAllowed: boolean): void;
+  activateDocument(document: PageValue): void;
+  navigateDocument(document: PageValue, url: string, referrer: string): void;
+  selectFiles(input: PageValue, paths: string[]): void;
+  collectGarbage(): void;
 }
 
 declare global {

@@ -3,7 +3,9 @@
 import "./wait/settling.js";
 import "./document/release-document.js";
 import "./document/signals.js";
+import { restoreListeners } from "./core/dom.js";
 import { Failure } from "./core/failure.js";
+import { hooks } from "./core/hooks.js";
 import { clearCache } from "./core/memo.js";
 import { collectEvidence, takeEvidence } from "./core/secrets.js";
 import { operations, RAW_RESULTS } from "./rpc.js";
@@ -48,6 +50,12 @@ function encodeLater(promise) {
   return promiseFor(
     expose((/** @type {(json: string) => void} */ resolve) => void encoded.then((json) => resolve(json))),
   );
+}
+
+/** The engine starts a document's scripts again after `document.open()`. */
+export function restart() {
+  restoreListeners();
+  hooks.restoreListeners();
 }
 
 /** @type {(name: string, args: any, code: unknown) => unknown} */

@@ -16,7 +16,8 @@ import { learnSecrets } from "./core/secrets.js";
 import { onNextFrame } from "./core/timers.js";
 import { allRoots, elementAt, focusedElement, shadowRootOf } from "./core/tree.js";
 import { beginEvaluation, endEvaluation, evaluate, isFirstRun } from "./devtools/evaluation.js";
-import { devtools } from "./devtools/index.js";
+import { devtools, inspect } from "./devtools/index.js";
+import { configureInspector } from "./devtools/inspector.js";
 import { callPageTool, pageTools } from "./devtools/page-tools.js";
 import { activatedByClick, activatedByKey } from "./input/activation.js";
 import { focus, inspectField, inspectSlider, radioNamed, setOptions, setPicker } from "./input/fields.js";
@@ -213,6 +214,8 @@ export const operations = {
   evaluate: ({ id }, code) => evaluate(code, id ? elementOf(id) : undefined),
   callPageTool,
   devtools,
+  inspect: (given) => void inspect(given),
+  configureInspector,
   setOverrides: ({ offline, touch, css }) => hooks.setOverrides(offline, touch, css),
 
   findInPage,

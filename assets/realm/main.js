@@ -28,6 +28,33 @@ function runInPage(global, source) {
   throw new Error(`${outcome?.throw?.unsafeDereference().message}`);
 }
 
+/** @type {(global: DebuggerObject, source: string) => { isThrown: boolean, value: unknown }} */
+function runCallersScript(global, source) {
+  const outcome = global.executeInGlobal(source, { url: "<anonymous>" }) ?? {};
+  const isThrown = "throw" in outcome;
+  const value = isThrown ? outcome.throw : outcome.return;
+  return { isThrown, value: Object(value) === value ? value?.unsafeDereference() : value };
+}
+
+/**
+ * See `hooks/worlds.js`. It is text because a module may not use `with`. All scripts run in one call of the generator,
+ * so that each sees the declarations of those before it.
+ */
+const WORLD_SCOPE = [
+  "(function () { with (this[0]) with (this[1]) return function* (eval) { for (;;)",
+  "try { arguments[1].value = eval(yield); arguments[1].isThrown = false }",
+  "catch (error) { arguments[1].value = error; arguments[1].isThrown = true } } })",
+].join(" ");
+
+/** The patched engine gives this global what an inspector needs. */
+const engine = "postToEmbedder" in globalThis ? /** @type {any} */ (globalThis) : undefined;
+/** @type {WeakMap<object, (kind: string, values: unknown[]) => boolean>} */
+const engineListeners = new WeakMap();
+/** @type {Host["nodeLenders"]} */
+const nodeLenders = new Map();
+/** @type {(kind: string, document: object, ...values: unknown[]) => unknown} */
+const notifyInspector = (kind, document, ...values) => engineListeners.get(document)?.(kind, values);
+
 /** @param {DebuggerObject} global */
 function attachTo(global) {
   /** @type {import("./views.js").Natives} */
@@ -44,6 +71,8 @@ function attachTo(global) {
     );
   /** @type {any} */
   let rawHooks;
+  /** @type {any} */
+  let worldMaker;
   /** @type {Host} */
   const host = {
     ...bridge(natives, ["shadowRootsIn", "adoptShadowRoot"]),
@@ -54,6 +83,15 @@ function attachTo(global) {
     rawOf,
     view: (raw) => views.view(raw),
     signal: (message) => natives.debug(ENTRY_KEY + JSON.stringify(message)),
+    isSignal: (message) => typeof message === "string" && message.startsWith(ENTRY_KEY),
+    engine,
+    nodeLenders,
+    listenToEngine: (document, listener) => void engineListeners.set(rawOf(document), listener),
+    runScript: (source) => runCallersScript(global, source),
+    worldMaker() {
+      worldMaker ??= runInPage(global, WORLD_SCOPE);
+      return worldMaker;
+    },
     installHooks() {
       rawHooks ??= runInPage(global, HOOKS_SOURCE)(natives).hooks;
       return { raw: rawHooks, hooks: bridge(rawHooks, Object.keys(rawHooks)) };
@@ -83,9 +121,9 @@ function entryPointFor(global) {
     const { window, host } = attached;
     // A frame keeps its window when it goes from its blank document to one of the same origin.
     if (!running || running.document !== window.document) {
-      if ((name === "start" || name === "isFirstRun") && isPlaceholder(window)) return false;
+      if (["start", "isFirstRun", "configureInspector"].includes(name) && isPlaceholder(window)) return false;
       running = { document: window.document, script: startPageScript(window, host) };
-    }
+    } else if (name === "start") running.script.restart();
     return name === "start" || running.script.run(name, JSON.parse(args), code);
   };
   return Object.freeze(Object.setPrototypeOf(entry, null));
@@ -98,5 +136,5 @@ observer.onNewGlobalObject = (/** @type {DebuggerObject} */ global) => {
   if (global.class === "Window")
     global.defineProperty("__hermes", { value: global.makeDebuggeeValue(entryPointFor(global)) });
 };
-// It would be collected otherwise.
-Object.assign(globalThis, { observer });
+// The observer would be collected otherwise.
+Object.assign(globalThis, { observer, notifyInspector });

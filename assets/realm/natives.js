@@ -19,7 +19,7 @@ const INTERFACES = [
 ].join(" ");
 const WINDOW_MEMBERS = [
   "document location navigator performance top length name origin isSecureContext frameElement innerWidth",
-  "innerHeight scrollX scrollY scrollTo scrollBy stop getSelection getComputedStyle setTimeout clearTimeout",
+  "innerHeight devicePixelRatio scrollX scrollY scrollTo scrollBy stop getSelection getComputedStyle setTimeout clearTimeout",
   "requestAnimationFrame webdriverShadowRoot",
 ].join(" ");
 

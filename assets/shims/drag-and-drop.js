@@ -15,6 +15,12 @@ let outcome = "none";
 /** How the last press ended, as far as drag and drop goes. */
 export const dragOutcome = () => outcome;
 
+/** The drag that is under way, as JSON: the effects that it allows, and each format with its text. */
+export function draggedData() {
+  const data = drag?.data;
+  return data ? JSON.stringify([data.effectAllowed, data.types.map((type) => [type, data.getData(type)])]) : "";
+}
+
 /** Makes the coming release drop nothing. */
 export function cancelDrag() {
   if (drag) drag.accepted = false;

@@ -19,12 +19,15 @@ use crate::platform::{self, ControlListener};
 use crate::{control, http, terminal};
 
 pub(crate) const BRIDGE_FILE: &str = "bridge.json";
+/// As Chromium writes it: the port, and then the socket's path.
+const DEBUGGING_FILE: &str = "DevToolsActivePort";
 
 pub struct Listeners {
     lifetime: Lifetime,
     usage: Usage,
     control: (ControlListener, Arc<control::Server>),
     http: Option<(TcpListener, Arc<http::Bridge>)>,
+    debugging: Option<(TcpListener, Arc<http::Bridge>)>,
     signals: platform::Signals,
     published: Published,
 }
@@ -35,6 +38,7 @@ struct Published(Profile);
 impl Drop for Published {
     fn drop(&mut self) {
         let _ = std::fs::remove_file(self.0.file(BRIDGE_FILE));
+        let _ = std::fs::remove_file(self.0.file(DEBUGGING_FILE));
     }
 }
 
@@ -57,17 +61,22 @@ impl Listeners {
         let listener = ControlListener::bind(profile).context("Cannot open the profile's control socket")?;
         let control = (listener, Arc::new(control::Server::new(gate.clone(), usage.clone(), window, options)));
 
+        let served_on = |listener: TcpListener| {
+            let (port, token) = (listener.local_addr()?.port(), http::token(profile)?);
+            let bridge = http::Bridge { port, token, tools: options.tools, gate: gate.clone(), usage: usage.clone() };
+            anyhow::Ok((listener, Arc::new(bridge)))
+        };
+        let mut debugging = None;
+        if let Some(port) = options.debugging_port {
+            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.with_context(|| {
+                format!("Cannot listen on port {port}. Give --remote-debugging-port another, or 0 for any free one")
+            })?;
+            debugging = Some(served_on(listener)?);
+        }
         let mut http = None;
         for port in &options.ports {
             if let Ok(listener) = TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).await {
-                let bridge = http::Bridge {
-                    port: listener.local_addr()?.port(),
-                    token: http::token(profile)?,
-                    tools: options.tools,
-                    gate,
-                    usage: usage.clone(),
-                };
-                http = Some((listener, Arc::new(bridge)));
+                http = Some(served_on(listener)?);
                 break;
             }
         }
@@ -77,7 +86,12 @@ impl Listeners {
                  still work. Choose another with --port."
             ));
         }
-        Ok(Self { lifetime, usage, control, http, signals, published: Published(profile.clone()) })
+        Ok(Self { lifetime, usage, control, http, debugging, signals, published: Published(profile.clone()) })
+    }
+
+    /// The ports that no page may reach.
+    pub fn ports(&self) -> Vec<u16> {
+        self.http.iter().chain(&self.debugging).map(|(_, bridge)| bridge.port).collect()
     }
 
     /// The HTTP bridge's port and token, if it is on.
@@ -87,6 +101,15 @@ impl Listeners {
 
     /// Says that the browser is ready.
     pub fn publish(&self) -> anyhow::Result<()> {
+        if let Some((_, bridge)) = &self.debugging {
+            let (port, path) = (bridge.port, http::debugging::SOCKET_PATH);
+            stored::replace(
+                &self.published.0.file(DEBUGGING_FILE),
+                format!("{port}\n{path}").as_bytes(),
+                Durability::Cached,
+            )?;
+            eprintln!("DevTools listening on ws://127.0.0.1:{port}{path}");
+        }
         let Some((_, bridge)) = &self.http else { return Ok(()) };
         let file = json!({"port": bridge.port, "token": bridge.token, "pid": std::process::id()});
         stored::replace(&self.published.0.file(BRIDGE_FILE), file.to_string().as_bytes(), Durability::Cached)?;
@@ -103,9 +126,16 @@ impl Listeners {
                 None => std::future::pending().await,
             }
         };
+        let debugging = async {
+            match self.debugging {
+                Some((listener, bridge)) => http::debugging::serve(listener, bridge).await,
+                None => std::future::pending().await,
+            }
+        };
         tokio::select! {
             () = server.serve(listener) => {}
             () = http => {}
+            () = debugging => {}
             () = self.usage.ended(self.lifetime) => {}
             () = self.signals.next() => {}
         }

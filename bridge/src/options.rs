@@ -27,6 +27,9 @@ pub struct Flags {
     /// The HTTP bridge's port; 0 takes any free one
     #[arg(long, value_name = "N")]
     pub port: Option<u16>,
+    /// Serve Chrome's debugging protocol on this port, for Playwright and Puppeteer. 0 takes any free one.
+    #[arg(long, value_name = "N")]
+    pub remote_debugging_port: Option<u16>,
     /// What tools may do without asking [default: agent]
     #[arg(long, value_parser = PossibleValuesParser::new(Mode::NAMES).try_map(|name| name.parse::<Mode>()))]
     pub mode: Option<Mode>,
@@ -103,6 +106,7 @@ impl Flags {
     pub(crate) fn for_browser(&self) -> Vec<OsString> {
         let texts = [
             ("--port", self.port.map(|port| port.to_string())),
+            ("--remote-debugging-port", self.remote_debugging_port.map(|port| port.to_string())),
             ("--mode", self.mode.map(|mode| mode.to_string())),
             ("--proxy", self.proxy.clone()),
             ("--tools", self.tools.map(|tools| format!("{tools:?}").to_lowercase())),
@@ -138,6 +142,7 @@ pub struct Options {
     pub page_memory_mb: u64,
     /// The ports to try for the HTTP bridge, in order. Empty if it is off.
     pub ports: Vec<u16>,
+    pub debugging_port: Option<u16>,
 }
 
 impl Options {
@@ -166,6 +171,10 @@ impl Options {
                 }
             }
         }
+        let debugging_port = flags.remote_debugging_port.or(settings.remote_debugging_port);
+        if debugging_port.is_some() && !hermes_agent::SERVO_IS_PATCHED {
+            bail!("--remote-debugging-port needs the patched Servo. Install the package, or build with `make`.");
+        }
         Ok(Self {
             mode: flags.mode.or(settings.mode).unwrap_or_default(),
             origins: if flags.allow_origin.is_empty() { settings.allow_origin.clone() } else { flags.allow_origin }
@@ -177,6 +186,7 @@ impl Options {
             tools: flags.tools.or(settings.tools).unwrap_or_default(),
             page_memory_mb: settings.page_memory_mb.map_or(DEFAULT_PAGE_MEMORY_MB, Into::into),
             ports: ports(flags.port, settings.port)?,
+            debugging_port,
         })
     }
 }

@@ -109,6 +109,7 @@ impl Owner {
             Options::merge(flags.clone(), &settings, private_of.as_ref().unwrap_or(&profile), &mut notices)?;
         if launch.is_private {
             options.ports.clear();
+            options.debugging_port = None;
         }
         platform::raise_descriptor_limit();
         Ok(Self {

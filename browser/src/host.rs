@@ -97,7 +97,7 @@ fn host(mut launch: Launch, reporter: &mut Reporter) -> anyhow::Result<()> {
     let instances = InstanceConfig {
         proxy: proxy_config,
         page_script: page_script.clone(),
-        bridge_port: None,
+        own_ports: Vec::new(),
         page_memory_mb: options.page_memory_mb,
         storage: owner.profile().file("instances"),
     };
@@ -155,13 +155,9 @@ impl Running<'_> {
         let opening = owner.open_listeners(gate.clone(), show, |notice| browser.announce(notice));
         let listeners = runtime.block_on(opening)?;
         let bridge = listeners.http_bridge();
-        if let Some((port, _)) = &bridge {
-            proxy.block_local_port(*port);
-        }
-        gate.start_instances_with(instance::spawner(InstanceConfig {
-            bridge_port: bridge.as_ref().map(|(port, _)| *port),
-            ..instances
-        }));
+        let own_ports = listeners.ports();
+        own_ports.iter().for_each(|port| proxy.block_local_port(*port));
+        gate.start_instances_with(instance::spawner(InstanceConfig { own_ports, ..instances }));
         runtime.block_on(engine.started())?;
         let ended = CancellationToken::new();
         let start_serving = || {

@@ -27,7 +27,7 @@ pub const FLAG: &str = "--instance-process";
 pub struct InstanceConfig {
     pub proxy: ProxyConfig,
     pub page_script: PageScript,
-    pub bridge_port: Option<u16>,
+    pub own_ports: Vec<u16>,
     pub page_memory_mb: u64,
     /// The folder that its own goes in, and then that one.
     pub storage: PathBuf,
@@ -142,7 +142,7 @@ fn serve(report: Arc<dyn Fn(Report) + Send + Sync>) -> anyhow::Result<()> {
         }
     });
     let proxy = Proxy::start(config.proxy, events.clone(), mailbox.on_cookie())?;
-    if let Some(port) = config.bridge_port {
+    for port in config.own_ports {
         proxy.block_local_port(port);
     }
     let engine = engine::start(engine::Setup {

@@ -8,6 +8,7 @@ mod cdp;
 mod clicking;
 mod command_line;
 mod cookies;
+mod debugging;
 mod diagnostics;
 mod dialogs;
 mod downloads;

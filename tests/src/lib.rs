@@ -2,6 +2,7 @@
 //! in a scratch profile.
 
 mod browser;
+mod debugger;
 mod desktop;
 mod mcp_client;
 mod model;
@@ -14,6 +15,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use browser::{Browser, Reply, refs_in};
+pub use debugger::Debugger;
 pub use desktop::{ACCENT, Desktop};
 pub use mcp_client::McpClient;
 pub use model::{Format, ModelServer, Turn, last_message};

@@ -56,6 +56,11 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// Whether a page may send a frame there, which then shows a document.
+pub fn has_document_scheme(url: &Url) -> bool {
+    ["http", "https", "about", "data", "blob", "file"].contains(&url.scheme())
+}
+
 /// Whether it is worth keeping in the history or as a bookmark.
 pub fn is_page(url: &Url) -> bool {
     ["http", "https", "file"].contains(&url.scheme())

@@ -8,6 +8,7 @@ use url::Url;
 use super::FrameId;
 use super::global::{EngineInfo, GlobalCommand};
 use super::input::{Input, KeyInput};
+use super::inspection::{ContextId, InspectCommand};
 use super::network_entry::NetworkEntry;
 use super::prompt::{Answer, PromptId};
 use crate::base::cookie::Cookie;
@@ -79,6 +80,7 @@ pub enum Command {
         answer: Answer,
     },
     Configure(View),
+    Inspect(InspectCommand),
     Global(GlobalCommand),
 }
 
@@ -101,6 +103,8 @@ pub struct View {
     pub downloads_pdfs: bool,
     /// Its page may open tabs with no gesture.
     pub allows_popups: bool,
+    /// Whose cookies and storage it has, if not the profile's.
+    pub context: Option<ContextId>,
 }
 
 /// A size in device-independent pixels, and the device pixels that each of those takes.

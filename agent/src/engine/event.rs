@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::command::Bitmap;
+use super::inspection::InspectedEvent;
 use super::prompt::{Prompt, PromptId};
 use crate::base::cookie::Cookie;
 use crate::base::geometry::DeviceRect;
@@ -17,6 +18,8 @@ pub enum Event {
     /// A page opened this tab.
     Opened {
         opener: TabId,
+        /// It starts at [`InspectCommand::Resume`](super::InspectCommand::Resume), or after a short while.
+        is_paused: bool,
     },
     /// The page asked for a tab with no gesture, or for more than one gesture may open.
     PopupRefused,
@@ -101,6 +104,7 @@ pub enum Event {
     Notice(String),
     /// The whole jar, soon after it has changed.
     Cookies(Vec<Cookie>),
+    Inspected(InspectedEvent),
 }
 
 /// The text field that has the focus.

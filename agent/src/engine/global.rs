@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::event::RequestId;
+use super::inspection::{ContextCommand, ContextId};
 use crate::base::cookie::Cookie;
 use crate::base::local_storage::LocalStorage;
 use crate::base::origin::Origin;
@@ -36,6 +37,7 @@ pub enum GlobalCommand {
     },
     /// Answered with [`super::Reply::Info`].
     Describe,
+    Context(ContextId, ContextCommand),
 }
 
 /// What the running engine can do on this machine.
@@ -43,6 +45,7 @@ pub enum GlobalCommand {
 pub struct EngineInfo {
     /// The name of the OpenGL renderer that draws pages.
     pub renderer: String,
+    pub user_agent: String,
     pub is_multiprocess: bool,
     /// What confines content processes, or why nothing does.
     pub sandbox: Result<String, String>,

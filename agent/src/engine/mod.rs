@@ -8,7 +8,9 @@ mod event;
 mod features;
 mod global;
 mod input;
+mod inspection;
 mod network_entry;
+mod observed;
 mod page_script;
 mod prompt;
 
@@ -20,8 +22,16 @@ pub use event::{
 };
 pub(crate) use features::missing_feature;
 pub use global::{Bodies, EngineInfo, GlobalCommand, Headers, Policy, Rule, RuleAction};
-pub use input::{Button, Composition, Input, KeyInput};
+pub use input::{Button, Composition, Input, KeyDetails, KeyInput, KeySteps, TouchPhase};
+pub use inspection::{
+    ContextCommand, ContextId, DocumentEvent, DocumentId, DownloadBehavior, FrameKey, InspectCommand, InspectedEvent,
+    Inspection, ShownDocument,
+};
 pub use network_entry::{HttpMessage, NetworkEntry};
+pub use observed::{
+    Decision, LoadFailure, NetworkEvent, NetworkSettings, ObservedRequest, ObservedResponse, PauseId, PauseStage,
+    RequestChanges, RequestPattern, Transfer,
+};
 pub use page_script::PageScript;
 pub use prompt::{Answer, Choice, Dialog, DialogKind, Prompt, PromptId};
 use serde::{Deserialize, Serialize};

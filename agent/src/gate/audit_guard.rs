@@ -9,7 +9,6 @@ use tokio::time::Instant;
 use super::approvals::ApprovalState;
 use super::audit::{AuditEntry, Decision};
 use super::client::Client;
-use super::output::ToolOutput;
 use super::registry::ToolEntry;
 use crate::base::origin::Origin;
 use crate::base::text::shorten;
@@ -49,13 +48,13 @@ impl AuditGuard {
         }
     }
 
-    pub fn refuse(self, error: Error) -> Result<ToolOutput> {
+    pub fn refuse<T>(self, error: Error) -> Result<T> {
         self.approvals.lock().decision = Decision::Refused;
         self.end(Err(error))
     }
 
     /// Every error leaves the gate through here, so here it is redacted and cut to size.
-    pub fn end(mut self, outcome: Result<ToolOutput>) -> Result<ToolOutput> {
+    pub fn end<T>(mut self, outcome: Result<T>) -> Result<T> {
         self.outcome = Some(outcome.as_ref().map(drop).map_err(|error| error.code));
         outcome.map_err(|mut error| {
             let redactor = self.client.services().secrets.output_redactor();

@@ -11,7 +11,7 @@ use crate::tabs::{Browser, Tab, TabSet};
 /// How many earlier tabs a client can fall back to as it closes its current one.
 const MAX_TAB_TRAIL: usize = 32;
 /// For tools. The user may open more.
-const MAX_TABS: usize = 200;
+pub(crate) const MAX_TABS: usize = 200;
 
 /// The tabs that a client has made current, each in its instance, the latest last.
 #[derive(Default)]

@@ -6,6 +6,7 @@ mod arguments;
 mod audit;
 mod audit_guard;
 mod client;
+mod connection;
 mod context;
 mod current_tab;
 mod invocation;
@@ -25,7 +26,9 @@ use std::sync::Arc;
 
 pub use audit::{AuditEntry, AuditLog, Decision};
 pub use client::{Client, ClientOptions};
+pub(crate) use connection::ApprovedConnection;
 pub(crate) use context::ToolContext;
+pub(crate) use current_tab::MAX_TABS;
 pub(crate) use observer::{CallObserver, FinishedCall};
 pub(crate) use output::TabInfo;
 pub use output::ToolOutput;

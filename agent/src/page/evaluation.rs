@@ -20,14 +20,14 @@ impl Page<'_> {
         self.as_caller(&frame, self.run_any_form(&frame, element, code)).await
     }
 
-    /// Runs an operation that changes the page for a caller, and gives it the function `code`.
-    /// `None` means that the function does not compile.
-    pub async fn call_with_code<O: DocumentOp>(&self, op: &O, code: &str) -> Result<Option<O::Reply>> {
-        let source = op_source(&self.env.browser.config.page_script, op, None, Some(code));
-        match self.as_caller(&Frame::TOP, self.evaluate(&Frame::TOP, source, self.reply_timeout())).await? {
-            Err(EngineError::Syntax) => Ok(None),
-            outcome => Ok(Some(self.decode(outcome)?.value)),
-        }
+    /// Runs an operation with which a caller can run code in the page, or change it.
+    pub async fn call_as_caller<O: DocumentOp>(&self, op: O) -> Result<O::Reply> {
+        Ok(self.as_caller(&Frame::TOP, self.call_once(&Frame::TOP, op)).await?.value)
+    }
+
+    /// Fails if a field of the page holds a saved password, which a caller's code could read.
+    pub async fn check_takes_code(&self) -> Result<()> {
+        self.as_caller(&Frame::TOP, async { Ok(()) }).await
     }
 
     pub async fn check_compiles(&self, code: &str) -> Result<()> {

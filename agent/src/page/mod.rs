@@ -27,7 +27,8 @@ pub(crate) use error::{PageError, unless_dialog};
 pub(crate) use handle::Page;
 pub(crate) use locate::target::{Locator, Target};
 pub(crate) use read::markdown::{article_markdown, whole_markdown};
-pub(crate) use read::screenshot::{encode_jpeg, encode_png};
+pub(crate) use read::pdf_file::Paper;
+pub(crate) use read::screenshot::{JPEG_QUALITY, encode_jpeg, encode_png};
 pub(crate) use read::snapshot::ReadOptions;
 
 pub(crate) type Result<T, E = PageError> = std::result::Result<T, E>;

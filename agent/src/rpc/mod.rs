@@ -3,11 +3,13 @@
 //! Rust checks its side against [`ops`]. A test writes the same table to `assets/page/protocol.d.ts`,
 //! against which `tsc` checks the script's side.
 
+mod devtools;
 pub(crate) mod ops;
 mod types;
 #[cfg(test)]
 mod typescript;
 
+pub(crate) use devtools::{Binding, DocumentPlace, DocumentSettings, EarlyScript, EngineOptions, ProtocolCall};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

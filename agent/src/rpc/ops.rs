@@ -9,7 +9,7 @@ use super::types::{
     FoundElement, FrameViewport, Hit, LoginFields, LoginFill, Metrics, PageRows, PressVerdict, Query, Readiness,
     RowMode, ScrollPosition, Scrolled, SearchPage, Settled, SliderInfo, TextBlock, TypedLogin,
 };
-use super::{DocumentOp, ElementOp, Op};
+use super::{DocumentOp, DocumentPlace, DocumentSettings, ElementOp, Op, ProtocolCall};
 use crate::storage::{ElementFingerprint, SearchEngine};
 
 /// An operation marked with both kinds of target takes an element or does without.
@@ -149,7 +149,10 @@ operations! {
     "endEvaluation" on DocumentOp: EndEvaluation -> Option<String>;
     "evaluate" on DocumentOp | ElementOp: Evaluate -> Value;
     "callPageTool" on DocumentOp: CallPageTool { name: String, input: Map<String, Value> } -> Value;
-    "devtools" on DocumentOp: Devtools { method: String, params: Map<String, Value> } -> Value;
+    "devtools" on DocumentOp: Devtools { call: ProtocolCall } -> Value;
+    /// Answers with a message that carries `number`, in its turn among the document's events.
+    "inspect" on DocumentOp: Inspect { number: u64, call: ProtocolCall } -> ();
+    "configureInspector" on DocumentOp: ConfigureInspector { settings: DocumentSettings, place: Option<DocumentPlace> } -> ();
     "setOverrides" on DocumentOp: SetOverrides { offline: bool, touch: bool, css: String } -> ();
 
     // The window.

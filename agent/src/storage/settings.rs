@@ -27,6 +27,8 @@ pub struct Settings {
     #[serde(alias = "temp-profile")]
     pub temp_profile: bool,
     pub port: Option<u16>,
+    #[serde(alias = "remote-debugging-port")]
+    pub remote_debugging_port: Option<u16>,
     pub mode: Option<Mode>,
     #[serde(alias = "allow-origin")]
     pub allow_origin: Vec<Origin>,

@@ -5,16 +5,33 @@ use crate::Result;
 use crate::base::cookie::Cookie;
 use crate::base::error::fail;
 use crate::base::local_storage::LocalStorage;
-use crate::engine::{GlobalCommand, Reply};
+use crate::engine::{ContextCommand, ContextId, GlobalCommand, Reply};
 
 impl Browser {
     pub(crate) async fn cookies(&self) -> Result<Vec<Cookie>> {
-        self.cookie_command(GlobalCommand::Cookies).await
+        self.cookies_in(None).await
+    }
+
+    pub(crate) async fn cookies_in(&self, context: Option<ContextId>) -> Result<Vec<Cookie>> {
+        let of_context = |context| GlobalCommand::Context(context, ContextCommand::SetCookies(Vec::new()));
+        self.cookie_command(context.map_or(GlobalCommand::Cookies, of_context)).await
     }
 
     /// Gives those that the engine did not take.
-    pub(crate) async fn set_cookies(&self, mut cookies: Vec<Cookie>) -> Result<Vec<Cookie>> {
-        let jar = self.cookie_command(GlobalCommand::SetCookies(cookies.clone())).await?;
+    pub(crate) async fn set_cookies(&self, cookies: Vec<Cookie>) -> Result<Vec<Cookie>> {
+        self.set_cookies_in(None, cookies).await
+    }
+
+    pub(crate) async fn set_cookies_in(
+        &self,
+        context: Option<ContextId>,
+        mut cookies: Vec<Cookie>,
+    ) -> Result<Vec<Cookie>> {
+        let command = match context {
+            Some(context) => GlobalCommand::Context(context, ContextCommand::SetCookies(cookies.clone())),
+            None => GlobalCommand::SetCookies(cookies.clone()),
+        };
+        let jar = self.cookie_command(command).await?;
         let jar: std::collections::HashMap<_, _> = jar.into_iter().map(|cookie| (cookie.key(), cookie.value)).collect();
         cookies.retain(|cookie| match jar.get(&cookie.key()) {
             // Setting an expired cookie removes it.
@@ -26,14 +43,22 @@ impl Browser {
 
     /// Gives how many there were.
     pub(crate) async fn remove_cookies(&self, is_selected: impl Fn(&Cookie) -> bool) -> Result<usize> {
+        self.remove_cookies_in(None, is_selected).await
+    }
+
+    pub(crate) async fn remove_cookies_in(
+        &self,
+        context: Option<ContextId>,
+        is_selected: impl Fn(&Cookie) -> bool,
+    ) -> Result<usize> {
         let expired: Vec<_> = self
-            .cookies()
+            .cookies_in(context)
             .await?
             .into_iter()
             .filter(is_selected)
             .map(|cookie| Cookie { expires: Some(1), ..cookie })
             .collect();
-        Ok(expired.len() - self.set_cookies(expired).await?.len())
+        Ok(expired.len() - self.set_cookies_in(context, expired).await?.len())
     }
 
     pub(crate) async fn local_storage(&self, host: Option<String>) -> Result<LocalStorage> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use url::Url;
 
+use super::debugging::TabNotice;
 use super::navigation::DocumentChange;
 use super::presentation::PageRequest;
 use super::set::TabSet;
@@ -16,8 +17,13 @@ const MAX_DIALOG_CHARS: usize = 2000;
 
 impl TabSet {
     pub(super) fn apply(&mut self, id: TabId, event: Event) {
+        if matches!(event, Event::Crashed { .. } | Event::Title(_) | Event::Download(_) | Event::NavigationAnswered(_))
+        {
+            self.tell_followers(id, |_| Some(TabNotice::Engine(event.clone())));
+        }
         match event {
-            Event::Opened { opener } => self.add_popup(id, opener),
+            Event::Opened { opener, is_paused } => self.add_popup(id, opener, is_paused),
+            Event::Inspected(event) => self.apply_inspected(id, event),
             Event::Closed => self.close(id),
             Event::Prompt { id: prompt_id, prompt } => self.open_prompt(id, prompt_id, prompt),
             Event::Download(download) => self.track_download(id, download),
@@ -39,13 +45,13 @@ impl TabSet {
         }
     }
 
-    fn add_popup(&mut self, id: TabId, opener: TabId) {
+    fn add_popup(&mut self, id: TabId, opener: TabId, is_paused: bool) {
         let mut is_users = false;
         if let Ok(opener) = self.get_mut(opener) {
             opener.pending.tab_opened(id);
             is_users = !opener.ownership.has_active_call() && opener.ownership.user_acted_last();
         }
-        self.open_beside(opener, Some(id));
+        self.open_popup(opener, id, is_paused);
         if self.headed && is_users && self.is_in_front(opener) {
             self.activate(id);
             self.sync_views();
@@ -59,15 +65,29 @@ impl TabSet {
         self.answer(id, Answer::Dismiss);
         let origin = self.get(id).ok().and_then(|tab| tab.navigation.origin());
         let origin_text = origin.as_ref().map(ToString::to_string).or(Some("null".to_owned()));
-        let is_granted = matches!(&prompt, Prompt::Permission { feature } if self.overrides.grants(feature, origin));
+        let grants = match self.get(id).ok().and_then(|tab| tab.debugging.context) {
+            Some(context) => self.debuggers.grants.get(&context),
+            None => Some(&self.overrides.permissions),
+        };
+        let is_granted = matches!((&prompt, grants), (Prompt::Permission { feature }, Some(grants))
+            if [None, origin].into_iter().any(|origin| grants.contains(&(feature.clone(), origin))));
+        let whole_prompt = prompt.clone();
         let Ok(tab) = self.get_mut(id) else { return };
         if let Prompt::Dialog(dialog) = &mut prompt {
             dialog.message = shorten(&dialog.message, MAX_DIALOG_CHARS);
             dialog.origin.take_if(|asking| origin_text.as_ref() == Some(asking));
         }
-        let is_unattended = !headed || tab.ownership.has_active_call();
+        let is_unattended = !headed
+            || tab.ownership.has_active_call()
+            || (tab.debugging.opened_by.is_some() && !tab.ownership.user_acted_last());
         let is_clients = tab.ownership.owner().is_some() && !tab.ownership.user_acted_last();
+        let is_for_session = tab.debugging.settings().handles_dialogs;
         let answer = match &prompt {
+            // The protocol asks for a sign-in through `Fetch`, and a client that has not would wait for ever.
+            Prompt::Dialog(dialog) if dialog.kind == DialogKind::Auth && tab.debugging.opened_by.is_some() => {
+                Some(Answer::Dismiss)
+            }
+            Prompt::Dialog(_) | Prompt::Leave if is_for_session => None,
             Prompt::Dialog(dialog) if dialog.kind == DialogKind::Alert && (is_unattended || is_clients) => {
                 tab.pending.alert_closed(dialog.clone());
                 Some(Answer::Accept)
@@ -81,6 +101,9 @@ impl TabSet {
         };
         let needs_attention = prompt == Prompt::Leave && answer.is_none();
         tab.prompts.show(prompt_id, prompt);
+        if answer.is_none() {
+            self.tell_followers(id, |_| Some(TabNotice::Engine(Event::Prompt { id: prompt_id, prompt: whole_prompt })));
+        }
         if needs_attention {
             self.activate(id);
             self.sync_views();
@@ -124,6 +147,7 @@ impl Tab {
             }
             Event::Crashed { reason } => {
                 self.navigation.crashed(&reason);
+                self.debugging.frames.clear();
                 self.prompts.close();
             }
             Event::NavigationStarted { url } => self.begin_navigation(url),
@@ -172,6 +196,7 @@ impl Tab {
             | Event::Cookies(_)
             | Event::RequestHeld { .. }
             | Event::Notice(_)
+            | Event::Inspected(_)
             | Event::History { .. } => {}
         }
     }

@@ -85,6 +85,7 @@ impl TabSet {
         if let Ok(popup) = self.get_mut(popup) {
             popup.isolation = isolation;
         }
+        self.withhold_tabs_with_logins();
     }
 
     fn taint(&mut self, id: TabId) {
@@ -150,7 +151,8 @@ impl TabSet {
 
     /// To be called after a tab's history has changed, or the tab has gone.
     pub(super) fn sync_isolation(&mut self, id: TabId) {
-        if self.overrides.taints_pages() {
+        self.withhold_tabs_with_logins();
+        if self.overrides.taints_pages() || self.get(id).is_ok_and(|tab| tab.debugging.is_attached()) {
             self.taint(id);
         }
         let holds_login = self.all().iter().any(|tab| tab.isolation.holds_login());
@@ -174,7 +176,15 @@ impl TabSet {
                  Use an instance with no proxy of its own."
             );
         }
-        let isolation = self.get(id)?.isolation;
+        let tab = self.get(id)?;
+        if tab.debugging.is_attached() || tab.debugging.context.is_some() {
+            fail!(
+                Denied,
+                "A client of the debugging port can read this tab, so it gets no login. Disconnect that client, and \
+                 load the page again."
+            );
+        }
+        let isolation = tab.isolation;
         if isolation.by_caller.now || isolation.next_is_tainted {
             let advice = if isolation.is_in_group { "Open it in a new tab" } else { "Load it again" };
             fail!(

@@ -33,10 +33,6 @@ impl Overrides {
         !self.injections.is_empty() || !self.css.is_empty()
     }
 
-    pub fn grants(&self, feature: &str, origin: Option<Origin>) -> bool {
-        [None, origin].into_iter().any(|origin| self.permissions.contains(&(feature.to_owned(), origin)))
-    }
-
     /// A few words for each thing that is not as usual.
     pub fn summary(&self) -> Vec<&'static str> {
         let policy = &self.policy;

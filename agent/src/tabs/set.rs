@@ -6,6 +6,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::browser::Config;
+use super::debugging::{Debuggers, TabNotice};
 use super::isolation::UpstreamProxy;
 use super::navigation::Navigation;
 use super::overrides::Overrides;
@@ -14,7 +15,8 @@ use super::windows::Window;
 use crate::base::cookie::Cookie;
 use crate::base::ids::{ClientId, TabId, TabIds, WindowId};
 use crate::engine::{
-    Answer, Command, Download, DownloadState, Engine, EngineError, PageScript, Reply, View, Viewport, Visibility,
+    Answer, Command, ContextId, Download, DownloadState, Engine, EngineError, PageScript, Reply, View, Viewport,
+    Visibility,
 };
 use crate::policy::FileScope;
 use crate::storage::{SavedTab, SavedTabs, SiteChoices};
@@ -41,6 +43,7 @@ pub(crate) struct TabSet {
     /// Whether there is a window now.
     pub(super) headed: bool,
     pub(super) overrides: Overrides,
+    pub debuggers: Debuggers,
     pub(super) upstream: UpstreamProxy,
     /// The cookies as the engine last reported them, until they are written.
     pub(super) unsaved_cookies: Option<Vec<Cookie>>,
@@ -62,6 +65,7 @@ impl TabSet {
             tab_ids: config.tab_ids.clone(),
             headed: config.headed,
             overrides: Overrides::default(),
+            debuggers: Debuggers::default(),
             upstream: UpstreamProxy::Trusted,
             unsaved_cookies: None,
             engine,
@@ -100,21 +104,37 @@ impl TabSet {
 
     /// Adds an empty tab at the end. It costs the engine nothing until it is used.
     pub fn open(&mut self) -> TabId {
-        self.insert(self.tabs.len(), Tab::new(self.tab_ids.next(), None, self.focused_window()))
+        self.insert(self.tabs.len(), Tab::new(self.tab_ids.next(), None, self.focused_window()), false)
+    }
+
+    /// Opens a tab for a debugging client.
+    pub fn open_in(&mut self, context: Option<ContextId>, client: ClientId, name: &str) -> TabId {
+        let mut tab = Tab::new(self.tab_ids.next(), None, self.focused_window());
+        (tab.debugging.context, tab.debugging.opened_by) = (context, Some(client));
+        tab.ownership.claim(client, name);
+        self.insert(self.tabs.len(), tab, false)
     }
 
     /// Adds a tab after `opener` and the others that it has opened. The engine gives the id of one that it made.
-    pub fn open_beside(&mut self, opener: TabId, id: Option<TabId>) -> TabId {
-        let id = id.unwrap_or_else(|| self.tab_ids.next());
-        let last_sibling = self.tabs.iter().rposition(|tab| tab.id() == opener || tab.opener() == Some(opener));
-        let window = self.get(opener).map_or(self.focused_window(), |opener| opener.window);
-        self.insert(last_sibling.map_or(self.tabs.len(), |position| position + 1), Tab::new(id, Some(opener), window))
+    pub fn open_beside(&mut self, opener: TabId) -> TabId {
+        self.open_popup(opener, self.tab_ids.next(), false)
     }
 
-    fn insert(&mut self, position: usize, tab: Tab) -> TabId {
+    pub(super) fn open_popup(&mut self, opener: TabId, id: TabId, is_paused: bool) -> TabId {
+        let last_sibling = self.tabs.iter().rposition(|tab| tab.id() == opener || tab.opener() == Some(opener));
+        let window = self.get(opener).map_or(self.focused_window(), |opener| opener.window);
+        let mut tab = Tab::new(id, Some(opener), window);
+        if let Ok(Tab { debugging, .. }) = self.get(opener) {
+            (tab.debugging.context, tab.debugging.opened_by) = (debugging.context, debugging.opened_by);
+        }
+        self.insert(last_sibling.map_or(self.tabs.len(), |position| position + 1), tab, is_paused)
+    }
+
+    fn insert(&mut self, position: usize, tab: Tab, is_paused: bool) -> TabId {
         let id = tab.id();
         self.window_mut(tab.window).map(|window| window.front.get_or_insert(id));
         self.tabs.insert(position, tab);
+        self.tell_of_new_tab(id, is_paused);
         self.sort();
         self.sync_views();
         id
@@ -127,6 +147,7 @@ impl TabSet {
         tab.is_pinned = page.pinned;
         tab.navigation = Navigation::dormant(page);
         self.tabs.insert(position.min(self.tabs.len()), tab);
+        self.tell_of_new_tab(id, false);
         self.sort();
         id
     }
@@ -179,6 +200,7 @@ impl TabSet {
         self.leave_front(id);
         let tab = self.tabs.remove(position);
         self.engine.notify(id, Command::Close);
+        self.tell_followers(id, |_| Some(TabNotice::Closed));
         self.sync_isolation(id);
         if let Some(saved) = tab.saved() {
             self.closed.push_front((position, saved));
@@ -257,6 +279,7 @@ impl TabSet {
     /// Answers the tab's open prompt, if it has one.
     pub fn answer(&mut self, id: TabId, answer: Answer) {
         if let Some(prompt) = self.get_mut(id).ok().and_then(|tab| tab.prompts.close()) {
+            self.tell_followers(id, |_| Some(TabNotice::DialogAnswered(answer.clone())));
             self.engine.notify(id, Command::Answer { prompt, answer });
         }
     }
@@ -333,21 +356,23 @@ impl TabSet {
                 Visibility::Shown
             } else if is_active && self.is_previewed {
                 Visibility::Previewed
-            } else if !self.headed || tab.ownership.is_driven() {
+            } else if !self.headed || tab.ownership.is_driven() || tab.debugging.is_attached() {
                 Visibility::Offscreen
             } else {
                 Visibility::Asleep
             };
             let view = View {
-                viewport: self.emulated.unwrap_or(window.viewport),
+                viewport: tab.debugging.settings().viewport.or(self.emulated).unwrap_or(window.viewport),
                 zoom: tab.presentation.emulated_zoom.unwrap_or_else(|| {
                     tab.navigation.url().filter(|_| self.headed).map_or(1.0, |url| self.sites.zoom_of(url))
                 }),
-                dark,
+                dark: tab.debugging.settings().dark.unwrap_or(dark),
+                context: tab.debugging.context,
                 visibility,
                 downloads_pdfs: !self.headed || tab.ownership.is_driven(),
-                allows_popups: !self.sites.popups.is_empty()
-                    && tab.navigation.origin().is_some_and(|origin| self.sites.popups.contains(&origin)),
+                allows_popups: tab.debugging.opened_by.is_some()
+                    || !self.sites.popups.is_empty()
+                        && tab.navigation.origin().is_some_and(|origin| self.sites.popups.contains(&origin)),
             };
             if let Some(view) = tab.presentation.update_view(view) {
                 self.engine.notify(tab.id(), Command::Configure(view));

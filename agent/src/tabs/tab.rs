@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::console::ConsoleLog;
+use super::debugging::Debugging;
 use super::isolation::LoginIsolation;
 use super::memory::PageMemory;
 use super::navigation::Navigation;
@@ -30,6 +31,7 @@ pub(crate) struct Tab {
     pub isolation: LoginIsolation,
     pub console: ConsoleLog,
     pub memory: PageMemory,
+    pub debugging: Debugging,
 }
 
 impl Tab {
@@ -49,6 +51,7 @@ impl Tab {
             isolation: LoginIsolation::new(id),
             console: ConsoleLog::default(),
             memory: PageMemory::default(),
+            debugging: Debugging::default(),
         }
     }
 
@@ -66,7 +69,9 @@ impl Tab {
 
     /// What is kept of it in the history, or to open it again.
     pub fn saved(&self) -> Option<SavedTab> {
-        let url = self.navigation.url().filter(|url| crate::base::address::is_page(url))?.clone();
+        // A browser context leaves nothing in the profile.
+        let is_kept = |url: &&Url| crate::base::address::is_page(url) && self.debugging.context.is_none();
+        let url = self.navigation.url().filter(is_kept)?.clone();
         Some(SavedTab { url, title: self.navigation.title().to_owned(), pinned: self.is_pinned, window: self.window })
     }
 

@@ -1,6 +1,6 @@
 //! The one list of tools. MCP, HTTP, the command line and the reference are all made from it.
 
-mod cdp;
+pub mod cdp;
 mod credentials;
 mod navigation;
 mod network;

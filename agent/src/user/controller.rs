@@ -79,7 +79,7 @@ impl UserController {
 
     /// Opens a link behind the tab that it is in.
     pub fn open_behind(&self, opener: TabId, url: Url) {
-        let id = self.change(|tabs| tabs.open_beside(opener, None));
+        let id = self.change(|tabs| tabs.open_beside(opener));
         self.load(id, url);
     }
 

@@ -45,7 +45,7 @@ impl UserController {
         }
         let title = page.with_tab(|tab| tab.navigation.title().replace(['/', '\\'], "-"))?;
         let name = format!("{}.pdf", if title.trim().is_empty() { "page" } else { &title });
-        Ok(Command::SaveFile { name, bytes: page.print().await?.bytes })
+        Ok(Command::SaveFile { name, bytes: page.print(crate::page::Paper::A4).await?.bytes })
     }
 
     pub fn cancel_download(&self, id: RequestId) {

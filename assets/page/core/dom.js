@@ -43,8 +43,18 @@ export const lineBoxesOf = uncurry(Element.prototype.getClientRects);
 /** @type {(element: Element, options: ScrollIntoViewOptions) => void} */
 export const scrollIntoView = uncurry(Element.prototype.scrollIntoView);
 
+const addListener = uncurry(EventTarget.prototype.addEventListener);
+/** @type {[EventTarget, string, (event: any) => void, any][]} */
+const lasting = [];
 /** @type {(target: EventTarget, type: string, listener: (event: any) => void, options?: boolean | AddEventListenerOptions) => void} */
-export const listen = uncurry(EventTarget.prototype.addEventListener);
+export const listen = (target, type, handle, options) => {
+  if (target === window || target === document) lasting.push([target, type, handle, options]);
+  addListener(target, type, handle, options);
+};
+/** `document.open()` removes every listener of the window and the document. */
+export function restoreListeners() {
+  for (const listener of lasting) addListener(...listener);
+}
 /** @type {(type: string, handle: (event: any) => void) => void} */
 export const onTrusted = (type, handle) => listen(window, type, (event) => event.isTrusted && handle(event), true);
 /** @type {(target: EventTarget, event: Event) => boolean} */

@@ -1,95 +1,127 @@
-// The DevTools protocol's Runtime domain: values described, and objects kept under an id.
+// The DevTools protocol's Runtime domain.
 
-import { Failure, shorten } from "../core/failure.js";
-import { asNode, callInPage, copyToPage, isError, plain } from "./page-values.js";
+import { Failure } from "../core/failure.js";
+import { rawHooks } from "../core/hooks.js";
+import { callInPage, copyToPage, isError } from "./page-values.js";
+import { objectOf, release, releaseWhere, remote } from "./remote-objects.js";
+import { callFramesOf } from "./stacks.js";
 
-/** @typedef {{ returnByValue?: boolean, awaitPromise?: boolean, objectGroup?: string }} Wanted */
+/** @typedef {import("./remote-objects.js").Wanted & { awaitPromise?: boolean, userGesture?: boolean }} Wanted */
 
-const MAX_OBJECTS = 10000;
-/** @type {Map<string, { value: any, group?: string }>} */
-const objects = new Map();
-/** An id from an earlier document must name nothing in this one. */
-const prefix = Math.floor(Math.random() * 2 ** 32);
-let made = 0;
+let exceptions = 0;
+let evaluations = 0;
 
-/** @param {string} id */
-export function objectOf(id) {
-  const kept = objects.get(id);
-  if (!kept) throw new Failure("not_found", "No object has that objectId in this document. Evaluate it again.");
-  return kept.value;
+/** Lets a client's code call `eval` whatever the page's content security policy says. */
+export function allowEval(/** @type {boolean} */ isAllowed) {
+  evaluations += isAllowed ? 1 : -1;
+  HOST.engine?.allowEval(evaluations > 0);
 }
 
-/** @param {any} value */
-function subtypeOf(value) {
-  const tag = Object.prototype.toString.call(value).slice(8, -1).toLowerCase();
-  if (asNode(value)) return "node";
-  if (isError(value)) return "error";
-  if (["array", "nodelist", "htmlcollection"].includes(tag)) return "array";
-  return ["regexp", "date", "map", "set", "weakmap", "weakset", "promise"].includes(tag) ? tag : undefined;
-}
-
-/** @type {(value: any, wanted: Wanted) => object} */
-export function remote(value, { returnByValue, objectGroup }) {
-  const type = typeof value;
-  if (value === null) return { type, subtype: "null", value };
-  if (type === "bigint") return { type, unserializableValue: `${value}n`, description: `${value}n` };
-  if (type === "number") {
-    const description = Object.is(value, -0) ? "-0" : String(value);
-    return Number.isFinite(value) && description !== "-0"
-      ? { type, value, description }
-      : { type, unserializableValue: description, description };
+/** @type {<T>(work: () => T) => T} */
+function withEval(work) {
+  allowEval(true);
+  try {
+    return work();
+  } finally {
+    allowEval(false);
   }
-  if (["undefined", "string", "boolean"].includes(type)) return { type, value };
-  if (returnByValue) return { type, value: plain(value) };
+}
 
-  const [subtype, objectId] = [subtypeOf(value), `${prefix}.${++made}`];
-  objects.set(objectId, { value, group: objectGroup });
-  if (objects.size > MAX_OBJECTS) objects.delete(objects.keys().next().value ?? "");
-  const className = type === "symbol" ? undefined : String(value.constructor?.name ?? "Object");
-  let description =
-    type !== "object" || ["error", "regexp", "date"].includes(subtype ?? "") ? String(value) : className;
-  if (subtype === "array") description = `${className}(${value.length})`;
-  if (subtype === "node") description = (value.localName ?? value.nodeName) + (value.id ? `#${value.id}` : "");
-  return { type, subtype, className, description: shorten(description ?? "", 2000), objectId };
+/** @param {string} name */
+export const worldNamed = (name) => rawHooks.worldNamed(name, HOST.worldMaker(), HOST.natives.expose(allowEval));
+
+/** @type {(source: string, world?: string) => { isThrown: boolean, value: any }} */
+export const runScript = (source, world) =>
+  withEval(() => (world ? worldNamed(world).run(source) : HOST.runScript(source)));
+
+/** @type {(value: any, owner: import("./remote-objects.js").Owner, text?: string) => any} */
+export function exceptionDetailsOf(value, { world, session, objectGroup }, text = "Uncaught") {
+  const callFrames = isError(value) ? callFramesOf(value.stack) : [];
+  const { lineNumber = 0, columnNumber = 0 } = callFrames[0] ?? {};
+  return {
+    exceptionId: ++exceptions,
+    text,
+    lineNumber,
+    columnNumber,
+    stackTrace: callFrames.length > 0 ? { callFrames } : undefined,
+    exception: remote(value, { world, session, objectGroup }),
+  };
+}
+
+/** @type {(isThrown: boolean, value: unknown, wanted: Wanted) => object} */
+function replyFor(isThrown, value, wanted) {
+  if (!isThrown) return { result: remote(value, wanted) };
+  const exceptionDetails = exceptionDetailsOf(value, wanted);
+  return { result: exceptionDetails.exception, exceptionDetails };
 }
 
 /** @type {(call: Parameters<typeof callInPage>[0], wanted: Wanted) => Promise<object>} */
 const outcomeOf = (call, wanted) =>
-  callInPage({ ...call, awaits: Boolean(wanted.awaitPromise) }, (isThrown, value) => {
-    if (!isThrown) return { result: remote(value, wanted) };
-    const exception = remote(value, { objectGroup: wanted.objectGroup });
-    const exceptionDetails = { exceptionId: ++made, text: "Uncaught", lineNumber: 0, columnNumber: 0, exception };
-    return { result: exception, exceptionDetails };
-  });
+  withEval(() =>
+    callInPage({ ...call, awaits: Boolean(wanted.awaitPromise) }, (isThrown, value) =>
+      replyFor(isThrown, value, wanted),
+    ),
+  );
+
+/** @type {(value: unknown, wanted: Wanted) => Promise<object>} */
+const settled = (value, wanted) => outcomeOf({ code: rawHooks.identity, args: [value] }, wanted);
 
 /** @param {{ value?: unknown, objectId?: string, unserializableValue?: string }} given */
 function argumentOf({ value, objectId, unserializableValue: text }) {
   if (text) return text.endsWith("n") ? BigInt(text.slice(0, -1)) : Number(text);
-  return objectId ? objectOf(objectId) : copyToPage(value);
+  return objectId ? objectOf(objectId).value : copyToPage(value);
 }
 
-/** @type {Record<string, (params: any, code: () => any) => unknown>} */
+/** @type {(params: any, name: string) => string} */
+export function textOf(params, name) {
+  if (typeof params[name] === "string") return params[name];
+  throw new Failure("invalid_args", `"params.${name}" must be a string.`);
+}
+
+/** @param {Wanted} wanted */
+function activateIfAsked({ userGesture }) {
+  if (userGesture) HOST.engine?.activateDocument(HOST.rawOf(document));
+}
+
+/** @type {Record<string, (params: any) => unknown>} */
 export const runtime = {
-  "Runtime.evaluate": (params, code) => outcomeOf({ code }, params),
-  "Runtime.callFunctionOn"(params, code) {
-    const receiver = params.objectId ? objectOf(params.objectId) : HOST.natives.windowProxy;
-    const given = (params.arguments ?? []).map(argumentOf);
-    return outcomeOf({ code: code(), receiver, args: given }, params);
+  "Runtime.evaluate"(params) {
+    activateIfAsked(params);
+    const { isThrown, value } = runScript(textOf(params, "expression"), params.world);
+    return isThrown || !params.awaitPromise ? replyFor(isThrown, value, params) : settled(value, params);
   },
-  "Runtime.getProperties"({ objectId }) {
-    const described = Object.entries(Object.getOwnPropertyDescriptors(objectOf(objectId)));
-    const result = described.map(([name, { value, get, set, ...flags }]) => ({
-      name,
-      ...(get || set ? { get: remote(get, {}), set: remote(set, {}) } : { value: remote(value, {}) }),
-      ...flags,
-      isOwn: true,
-    }));
+  "Runtime.callFunctionOn"(params) {
+    const target = params.objectId ? objectOf(params.objectId) : undefined;
+    const world = target ? target.world : params.world;
+    const wanted = { objectGroup: target?.objectGroup, ...params, world };
+    const args = (params.arguments ?? []).map(argumentOf);
+    const { isThrown, value: code } = runScript(`(${textOf(params, "functionDeclaration")}\n)`, world);
+    if (isThrown) return replyFor(true, code, wanted);
+    if (typeof code !== "function")
+      throw new Failure("invalid_args", "Given expression does not evaluate to a function");
+    activateIfAsked(params);
+    const receiver = target ? target.value : world ? worldNamed(world).global : HOST.natives.windowProxy;
+    return outcomeOf({ code, receiver, args }, wanted);
+  },
+  "Runtime.awaitPromise"(params) {
+    const { value, world } = objectOf(params.promiseObjectId);
+    return settled(value, { ...params, world, awaitPromise: true });
+  },
+  "Runtime.getProperties"({ objectId, session, generatePreview, accessorPropertiesOnly }) {
+    const { value: object, world, objectGroup } = objectOf(objectId);
+    const describe = (/** @type {unknown} */ value) => remote(value, { world, session, objectGroup, generatePreview });
+    const members = Object.entries(Object.getOwnPropertyDescriptors(object));
+    const result = members
+      .filter(([, { get, set }]) => get || set || !accessorPropertiesOnly)
+      .map(([name, { value, get, set, ...flags }]) => ({
+        name,
+        ...(get || set ? { get: describe(get), set: describe(set) } : { value: describe(value) }),
+        ...flags,
+        isOwn: true,
+      }));
     return { result };
   },
-  "Runtime.releaseObject"({ objectId }) {
-    objects.delete(objectId);
-  },
-  "Runtime.releaseObjectGroup"({ objectGroup }) {
-    for (const [id, { group }] of objects) if (group === objectGroup) objects.delete(id);
-  },
+  "Runtime.releaseObject": ({ objectId }) => release(objectId),
+  "Runtime.releaseObjectGroup": ({ objectGroup, session }) =>
+    releaseWhere((owner) => owner.objectGroup === objectGroup && (owner.session ?? session) === session),
 };

@@ -37,6 +37,7 @@ pub(super) fn hand_over(flags: &Flags, urls: &[Url]) -> anyhow::Result<bool> {
             || !flags.files.is_empty()
             || flags.proxy.is_some()
             || flags.ca_file.is_some()
+            || flags.remote_debugging_port.is_some()
         {
             bail!(
                 "A browser is already running on this profile, and these flags hold only from a browser's start. End \

@@ -45,6 +45,7 @@ impl Connector {
             origins: flags.allow_origin.iter().cloned().collect(),
             proxy: flags.proxy.clone(),
             ca_file: flags.ca_file.clone(),
+            debugging_port: flags.remote_debugging_port,
             ..Hello::default()
         };
         // No other client could find a temporary profile's browser.

@@ -73,6 +73,7 @@ pub(crate) struct Hello {
     origins: AllowedOrigins,
     proxy: Option<String>,
     ca_file: Option<PathBuf>,
+    debugging_port: Option<u16>,
 }
 
 #[derive(Deserialize, Serialize)]

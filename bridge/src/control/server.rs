@@ -37,6 +37,7 @@ pub(crate) struct Server {
     origins: AllowedOrigins,
     proxy: Option<String>,
     ca_file: Option<PathBuf>,
+    debugging_port: Option<u16>,
 }
 
 impl Server {
@@ -48,6 +49,7 @@ impl Server {
             origins: options.origins.clone(),
             proxy: options.proxy.clone(),
             ca_file: options.ca_file.clone(),
+            debugging_port: options.debugging_port,
         }
     }
 
@@ -150,6 +152,11 @@ impl Server {
             Some("--proxy holds for a whole browser, and the running one was not started with that one".to_owned())
         } else if hello.ca_file.is_some() && hello.ca_file != self.ca_file {
             Some("--ca-file holds for a whole browser, and the running one was not started with that one".to_owned())
+        } else if hello.debugging_port.is_some() && hello.debugging_port != self.debugging_port {
+            Some(
+                "--remote-debugging-port holds for a whole browser, and the running one was not started with that one"
+                    .to_owned(),
+            )
         } else {
             None
         };

@@ -1,5 +1,6 @@
 //! The HTTP bridge, on 127.0.0.1 only.
 
+pub(crate) mod debugging;
 mod guard;
 mod openapi;
 mod rest;
@@ -60,6 +61,10 @@ pub(crate) async fn serve(listener: TcpListener, bridge: Arc<Bridge>) {
         })
         .layer(middleware::from_fn_with_state(bridge.clone(), guard::refuse_browsers))
         .with_state(bridge);
+    run(listener, routes).await;
+}
+
+async fn run(listener: TcpListener, routes: Router) {
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     if let Err(error) = axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).await {
         tracing::error!("The HTTP bridge ended: {error}");

@@ -85,13 +85,18 @@ fn read(servo: &SiteDataManager, place: &Url) -> impl Iterator<Item = Cookie> {
         Some(subdomain) if !found.is_empty() => servo.cookies_for_url(subdomain, CookieSource::HTTP),
         _ => Vec::new(),
     };
-    found.into_iter().map(move |cookie| Cookie {
+    found.into_iter().map(move |cookie| {
+        let key = (cookie.name(), cookie.domain(), cookie.path());
+        from_servo(&cookie, !for_subdomains.iter().any(|other| (other.name(), other.domain(), other.path()) == key))
+    })
+}
+
+pub(super) fn from_servo(cookie: &cookie::Cookie<'_>, host_only: bool) -> Cookie {
+    Cookie {
         name: cookie.name().to_owned(),
         value: cookie.value().into(),
         domain: cookie.domain().unwrap_or_default().to_lowercase(),
-        host_only: !for_subdomains.iter().any(|other| {
-            (other.name(), other.domain(), other.path()) == (cookie.name(), cookie.domain(), cookie.path())
-        }),
+        host_only,
         path: cookie.path().unwrap_or("/").to_owned(),
         secure: cookie.secure().unwrap_or_default(),
         http_only: cookie.http_only().unwrap_or_default(),
@@ -101,10 +106,10 @@ fn read(servo: &SiteDataManager, place: &Url) -> impl Iterator<Item = Cookie> {
             cookie::SameSite::None => SameSite::None,
         }),
         expires: cookie.expires_datetime().map(OffsetDateTime::unix_timestamp),
-    })
+    }
 }
 
-fn for_servo(given: &Cookie) -> cookie::Cookie<'static> {
+pub(super) fn for_servo(given: &Cookie) -> cookie::Cookie<'static> {
     let mut cookie = cookie::Cookie::build((given.name.clone(), given.value.expose().to_owned()))
         .path(given.path.clone())
         .secure(given.secure)

@@ -35,6 +35,10 @@ pub enum Notice {
     Pdf(Url, Vec<u8>, GenericCallback<String>),
     Tree(accesskit::TreeUpdate),
     Crashed(String),
+    #[cfg(servo_patched)]
+    Document(servo::inspector::DocumentEvent),
+    #[cfg(servo_patched)]
+    LoadProgress(String, servo::WebResourceProgress),
 }
 
 #[derive(Default)]
@@ -53,6 +57,11 @@ impl Notices {
 impl ServoDelegate for Notices {
     fn load_web_resource(&self, load: WebResourceLoad) {
         self.0.borrow_mut().push_back((None, Notice::Resource(Box::new(load))));
+    }
+
+    #[cfg(servo_patched)]
+    fn notify_web_resource_progress(&self, tag: String, progress: servo::WebResourceProgress) {
+        self.0.borrow_mut().push_back((None, Notice::LoadProgress(tag, progress)));
     }
 }
 
@@ -190,6 +199,11 @@ impl WebViewDelegate for Notices {
     #[cfg(servo_patched)]
     fn present_pdf(&self, view: WebView, url: Url, pdf: Vec<u8>, html: GenericCallback<String>) {
         self.push(&view, Notice::Pdf(url, pdf, html));
+    }
+
+    #[cfg(servo_patched)]
+    fn notify_document_event(&self, view: WebView, event: servo::inspector::DocumentEvent) {
+        self.push(&view, Notice::Document(event));
     }
 
     fn notify_crashed(&self, view: WebView, reason: String, _backtrace: Option<String>) {

@@ -83,6 +83,9 @@ impl Worker {
                 return;
             }
             GlobalCommand::Describe => return responder.answer(Ok(Reply::Info(self.describe()))),
+            GlobalCommand::Context(id, command) => {
+                return responder.answer(self.context.contexts.carry_out(&servo, id, command));
+            }
             GlobalCommand::CancelDownload(id) => proxy.cancel_download(id),
             GlobalCommand::DecideRequest { id, sends } => proxy.held.decide(id, sends),
         }
@@ -93,6 +96,7 @@ impl Worker {
         let preferences = servo::prefs::get();
         EngineInfo {
             renderer: self.context.graphics.renderer(),
+            user_agent: preferences.user_agent.clone(),
             is_multiprocess: servo::opts::get().multiprocess,
             sandbox: crate::sandbox::describe(),
             has_service_workers: preferences.dom_serviceworker_enabled,

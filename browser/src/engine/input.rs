@@ -3,11 +3,13 @@
 use std::time::{Duration, Instant};
 
 use hermes_agent::base::geometry::ViewportPoint;
-use hermes_agent::engine::{Button, Composition, EngineError, Input, KeyInput, Reply, Responder};
+use hermes_agent::engine::{
+    Button, Composition, EngineError, Input, KeyDetails, KeyInput, KeySteps, Reply, Responder, TouchPhase,
+};
 use servo::{
     CompositionEvent, CompositionState, ImeEvent, InputEvent, InputEventId, InputEventResult, KeyState, KeyboardEvent,
-    Location, MouseButton, MouseButtonAction, MouseButtonEvent, MouseLeftViewportEvent, MouseMoveEvent, WebViewPoint,
-    WheelDelta, WheelEvent, WheelMode,
+    Location, MouseButton, MouseButtonAction, MouseButtonEvent, MouseLeftViewportEvent, MouseMoveEvent, TouchEvent,
+    TouchEventType, TouchId, TouchPointerType, WebViewPoint, WheelDelta, WheelEvent, WheelMode,
 };
 
 use super::tab::ActiveView;
@@ -57,10 +59,10 @@ impl ActiveView {
 
     pub fn send_input(&mut self, inputs: Vec<Input>, responder: Responder) {
         self.painting.record_use();
-        if inputs.is_empty() || inputs.iter().any(|input| matches!(input, Input::MouseDown(..) | Input::KeyDown(_))) {
+        if inputs.is_empty() || inputs.iter().any(|input| input.is_press()) {
             self.popups.renew();
         }
-        let events: Vec<_> = inputs.into_iter().map(to_servo).collect();
+        let events: Vec<_> = inputs.into_iter().filter_map(to_servo).collect();
         let pointer_events =
             Some(events.iter().filter(|event| event.point().is_some()).count()).filter(|count| *count > 0);
         let unhandled: std::collections::HashSet<_> =
@@ -93,7 +95,7 @@ impl Gestures {
     }
 }
 
-fn to_servo(input: Input) -> InputEvent {
+fn to_servo(input: Input) -> Option<InputEvent> {
     let place = |point: ViewportPoint| WebViewPoint::Page(point.cast_unit());
     let press = |action, button, at| {
         let button = match button {
@@ -101,12 +103,30 @@ fn to_servo(input: Input) -> InputEvent {
             Button::Middle => MouseButton::Auxiliary,
             Button::Right => MouseButton::Secondary,
         };
-        InputEvent::MouseButton(MouseButtonEvent::new(action, button, place(at)))
+        MouseButtonEvent::new(action, button, place(at))
     };
-    match input {
+    Some(match input {
         Input::MouseMove(at) => InputEvent::MouseMove(MouseMoveEvent::new(place(at))),
-        Input::MouseDown(button, at) => press(MouseButtonAction::Down, button, at),
-        Input::MouseUp(button, at) => press(MouseButtonAction::Up, button, at),
+        Input::MouseDown(button, at) => InputEvent::MouseButton(press(MouseButtonAction::Down, button, at)),
+        Input::MouseUp(button, at) => InputEvent::MouseButton(press(MouseButtonAction::Up, button, at)),
+        Input::CountedButton { is_down, button, at, count } => {
+            let action = if is_down { MouseButtonAction::Down } else { MouseButtonAction::Up };
+            InputEvent::MouseButton(with_count(press(action, button, at), count))
+        }
+        Input::DetailedKey(key, details) => {
+            let mut event = key_event(if details.is_down { KeyState::Down } else { KeyState::Up }, key);
+            event.event.location = details.location;
+            InputEvent::Keyboard(with_details(event, details)?)
+        }
+        Input::Touch { phase, id, at } => {
+            let phase = match phase {
+                TouchPhase::Start => TouchEventType::Down,
+                TouchPhase::Move => TouchEventType::Move,
+                TouchPhase::End => TouchEventType::Up,
+                TouchPhase::Cancel => TouchEventType::Cancel,
+            };
+            InputEvent::Touch(TouchEvent::new(phase, TouchId(id), place(at), TouchPointerType::Touch))
+        }
         Input::MouseLeave => InputEvent::MouseLeftViewport(MouseLeftViewportEvent::default()),
         Input::Wheel { at, dx, dy } => InputEvent::Wheel(WheelEvent::new(
             WheelDelta { x: (-dx).into(), y: (-dy).into(), z: 0.0, mode: WheelMode::DeltaPixel },
@@ -122,17 +142,41 @@ fn to_servo(input: Input) -> InputEvent {
             };
             InputEvent::Ime(ImeEvent::Composition(CompositionEvent { state, data }))
         }
-    }
+    })
 }
 
-fn keyboard(state: KeyState, KeyInput { key, code, modifiers, repeat }: KeyInput) -> InputEvent {
-    InputEvent::Keyboard(KeyboardEvent::new_without_event(
-        state,
-        key,
-        code,
-        Location::Standard,
-        modifiers,
-        repeat,
-        false,
-    ))
+fn keyboard(state: KeyState, key: KeyInput) -> InputEvent {
+    InputEvent::Keyboard(key_event(state, key))
+}
+
+fn key_event(state: KeyState, KeyInput { key, code, modifiers, repeat }: KeyInput) -> KeyboardEvent {
+    KeyboardEvent::new_without_event(state, key, code, Location::Standard, modifiers, repeat, false)
+}
+
+#[cfg(servo_patched)]
+fn with_count(event: MouseButtonEvent, count: usize) -> MouseButtonEvent {
+    MouseButtonEvent { click_count: Some(count), ..event }
+}
+
+#[cfg(servo_patched)]
+fn with_details(event: KeyboardEvent, details: KeyDetails) -> Option<KeyboardEvent> {
+    let steps = match details.steps {
+        KeySteps::All => servo::KeySteps::All,
+        KeySteps::WithoutText => servo::KeySteps::WithoutText,
+        KeySteps::OnlyText => servo::KeySteps::OnlyText,
+    };
+    Some(KeyboardEvent { steps, legacy_key_code: details.legacy_code, ..event })
+}
+
+#[cfg(not(servo_patched))]
+fn with_count(event: MouseButtonEvent, _: usize) -> MouseButtonEvent {
+    event
+}
+
+/// The published Servo types on every press, so a press whose text comes apart is left out.
+#[cfg(not(servo_patched))]
+fn with_details(event: KeyboardEvent, details: KeyDetails) -> Option<KeyboardEvent> {
+    let (key, modifiers) = (&event.event.key, event.event.modifiers);
+    let types = matches!(key, servo::Key::Character(_) | servo::Key::Named(servo::NamedKey::Enter));
+    (details.steps != KeySteps::WithoutText || !types || modifiers.ctrl() || modifiers.meta()).then_some(event)
 }

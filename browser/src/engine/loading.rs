@@ -2,16 +2,17 @@
 
 use std::time::{Duration, Instant};
 
+use hermes_agent::base::address::has_document_scheme;
 use hermes_agent::engine::{EngineError, Event, Failure, FailureKind, Request, Responder, Response};
 use http::StatusCode;
-use servo::{NavigationRequest, WebResourceLoad, WebResourceResponse, WebViewBuilder};
+use servo::{NavigationRequest, UrlRequest, WebResourceLoad, WebResourceResponse, WebViewBuilder};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::scripts::{self, Liveness};
 use super::tab::Tab;
 use super::worker::EngineContext;
-use crate::proxy::{Purpose, has_barred_port, refuse_early};
+use crate::proxy::{Purpose, RequestInfo, has_barred_port, refuse_early};
 
 /// Servo drops a load while another is pending, and does not say when that one has ended.
 const RETRY: Duration = Duration::from_millis(100);
@@ -23,6 +24,7 @@ const MAX_WAITING: usize = 64;
 pub struct PendingLoad {
     url: Url,
     is_reload: bool,
+    referrer: Option<Url>,
     /// `None` while the old page is being asked whether it still runs.
     retry_at: Option<Instant>,
 }
@@ -30,6 +32,7 @@ pub struct PendingLoad {
 impl Tab {
     pub fn load(&mut self, context: &EngineContext, url: Url, is_reload: bool) {
         self.supersede_navigation();
+        let referrer = self.inspector.referrer.take();
         context.events.emit(self.id, Event::NavigationStarted { url: url.clone() });
         if has_barred_port(&url) {
             self.navigation.cancel();
@@ -39,7 +42,7 @@ impl Tab {
         }
         if self.active.as_ref().is_some_and(|active| active.has_document) {
             // A hung page would take the new one, of the same site, into its process with it.
-            self.pending_load = Some(PendingLoad { url, is_reload, retry_at: None });
+            self.pending_load = Some(PendingLoad { url, is_reload, referrer, retry_at: None });
             scripts::ping(context, self);
         } else {
             self.load_in_new_view(context, url);
@@ -96,7 +99,9 @@ impl Tab {
             if load.is_reload {
                 active.view.reload()
             } else {
-                active.view.load(load.url.clone())
+                let referrer = load.referrer.iter().filter_map(|url| url.as_str().parse().ok());
+                let headers = referrer.map(|referrer| (http::header::REFERER, referrer)).collect();
+                active.view.load_request(UrlRequest::new(load.url.clone()).headers(headers))
             }
             // A blank page is fetched from nowhere, so nothing would show that it has begun.
             if load.url.scheme() == "about" {
@@ -139,18 +144,14 @@ impl Tab {
         }
         self.waiting.push(request);
         // The proxy cancels the token of a navigation that ends with no document.
-        if self.active.is_none() || self.navigation.is_cancelled() {
+        if self.inspector.pause_deadline().is_none() && (self.active.is_none() || self.navigation.is_cancelled()) {
             self.load(context, Url::parse("about:blank").expect("a constant"), false);
         }
     }
 
     /// Gives the requests that waited for a document.
-    pub fn record_history(&mut self, context: &EngineContext, mut entries: Vec<Url>, current: usize) -> Vec<Request> {
-        // Servo keeps the answer to an HTTP sign-in in the page's URL.
-        for url in entries.iter_mut().filter(|url| url.password().is_some() || !url.username().is_empty()) {
-            url.set_password(None).and(url.set_username("")).ok();
-        }
-        let (entries, current) = self.history.record(entries, current);
+    pub fn record_history(&mut self, context: &EngineContext, entries: Vec<Url>, current: usize) -> Vec<Request> {
+        let (entries, current) = self.history.record(entries.into_iter().map(without_sign_in).collect(), current);
         self.close_distant_pdfs();
         self.pending_load.take_if(|load| {
             load.retry_at.is_some() && load.url.scheme() == "about" && self.history.current() == Some(&load.url)
@@ -167,8 +168,7 @@ impl Tab {
 
     /// A page wants one of its frames to go somewhere.
     pub fn permit_navigation(&mut self, context: &EngineContext, request: NavigationRequest) {
-        if !["http", "https", "about", "data", "blob", "file", "javascript"].contains(&request.url.scheme())
-            || has_barred_port(&request.url)
+        if !(has_document_scheme(&request.url) || request.url.scheme() == "javascript") || has_barred_port(&request.url)
         {
             context.events.emit(self.id, Event::Blocked { url: request.url.clone() });
             return request.deny();
@@ -179,6 +179,15 @@ impl Tab {
             context.events.emit(self.id, Event::NavigationStarted { url: request.url.clone() });
         }
         request.allow();
+    }
+
+    /// Lets a load go on, and has it reported if a debugging client watches the tab.
+    #[cfg_attr(not(servo_patched), expect(unused_variables))]
+    fn pass(&self, context: &EngineContext, load: WebResourceLoad, info: RequestInfo) {
+        #[cfg(servo_patched)]
+        if self.inspector.settings.is_some() {
+            super::observed_loads::observe(context, load, info);
+        }
     }
 
     pub fn crash(&mut self, context: &EngineContext, reason: &str) {
@@ -199,13 +208,15 @@ impl Tab {
     }
 }
 
+/// Servo keeps the answer to an HTTP sign-in in the page's URL.
+pub fn without_sign_in(mut url: Url) -> Url {
+    url.set_password(None).and(url.set_username("")).ok();
+    url
+}
+
 /// Lets a request go on, and tells the proxy whose it is; or refuses one that the proxy would never see.
 pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResourceLoad) {
     let request = load.request();
-    // The proxy follows redirects itself. Only a process that has been taken over can claim one to a file.
-    if request.is_redirect && request.url.scheme() != "file" {
-        return;
-    }
     let url = request.url.clone();
     if let Some(tab) = tab.as_mut().filter(|_| crate::pdf::is_picture(&url)) {
         return tab.draw_pdf_picture(context, load);
@@ -216,11 +227,15 @@ pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResour
         (_, "script" | "style") => Purpose::Subresource,
         _ => Purpose::Other,
     };
+    // The proxy follows redirects itself. Only a process that has been taken over can claim one to a file.
+    if request.is_redirect && request.url.scheme() != "file" {
+        return tab.map_or((), |tab| tab.pass(context, load, tab.request_info(purpose)));
+    }
     if purpose == Purpose::Document
         && let Some(tab) = &mut tab
     {
         tab.pending_load.take_if(|load| load.retry_at.is_some());
-        tab.navigation = CancellationToken::new();
+        std::mem::take(&mut tab.navigation).cancel();
         // A click in one page gives the next no leave to open a popup.
         tab.active.iter_mut().for_each(|active| active.popups = Default::default());
         context.events.emit(tab.id, Event::NavigationStarted { url: url.clone() });
@@ -245,6 +260,9 @@ pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResour
                 info.download_as = link.map(|(_, name, _)| name);
                 info.is_only_saved =
                     tab.saved_url.take_if(|saved| *saved == url && purpose == Purpose::Document).is_some();
+                if tab.inspector.settings.is_some() {
+                    return tab.pass(context, load, info);
+                }
                 if !purpose.is_navigation() && refuse_early(&context.proxy, &request.method, &url, &info) {
                     return load.intercept(WebResourceResponse::new(url)).cancel();
                 }
@@ -254,7 +272,10 @@ pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResour
         }
         _ => None,
     };
-    let Some(cause) = refusal else { return };
+    let Some(cause) = refusal else {
+        let reported = tab.filter(|_| matches!(url.scheme(), "file" | "blob" | "data"));
+        return reported.map_or((), |tab| tab.pass(context, load, tab.request_info(purpose)));
+    };
 
     if let Some(tab) = tab {
         context.events.emit(tab.id, Event::Blocked { url: url.clone() });

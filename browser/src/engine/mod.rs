@@ -3,15 +3,20 @@
 
 mod accessibility;
 mod clipboard;
+mod contexts;
 mod cookies;
 mod damaged_storage;
 mod delegate;
+mod document_events;
 mod global_commands;
 mod graphics;
 mod history;
 mod input;
+mod inspection;
 mod loading;
 mod local_storage;
+#[cfg(servo_patched)]
+mod observed_loads;
 mod page_commands;
 mod painting;
 mod pdfs;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use hermes_agent::engine::{Bitmap, EngineError, Event, Reply, Responder, Visibility};
+use hermes_agent::engine::{Bitmap, EngineError, Event, InspectedEvent, Reply, Responder, Visibility};
 use servo::{PixelFormat, RgbaImage};
 
 use super::tab::{ActiveView, Tab};
@@ -79,6 +79,14 @@ impl Tab {
                 since
             } else if self.config.visibility == Visibility::Shown {
                 painting.painted + FRAME_WHILE_SHOWN
+            } else if self.inspector.records() {
+                painting.painted + FRAME_WHILE_DRIVEN
+            } else if self.inspector.settings.is_some()
+                && active.view.animating()
+                && painting.used.elapsed() < DRIVEN_FOR
+            {
+                // A debugging client waits for animation frames before each action.
+                painting.painted + FRAME_WHILE_SHOWN
             } else if active.view.animating() {
                 painting.painted
                     + if painting.used.elapsed() < DRIVEN_FOR { FRAME_WHILE_DRIVEN } else { FRAME_WHILE_UNWATCHED }
@@ -106,6 +114,11 @@ impl Tab {
         {
             let preview = image::DynamicImage::from(image).thumbnail(PREVIEW_SIDE, PREVIEW_SIDE);
             context.events.emit(self.id, Event::Frame(bitmap(preview.into_rgba8())));
+        }
+        if self.inspector.records()
+            && let Some(image) = active.canvas.read()
+        {
+            context.events.emit(self.id, Event::Inspected(InspectedEvent::Painted(bitmap(image))));
         }
         active.painting.dirty_since = None;
         active.painting.painted = now;

@@ -16,6 +16,7 @@ use super::accessibility::Tree;
 use super::graphics::Canvas;
 use super::history::History;
 use super::input::{Gestures, PopupAllowance};
+use super::inspection::Inspector;
 use super::loading::PendingLoad;
 use super::painting::Painting;
 use super::pdfs::OpenPdf;
@@ -45,6 +46,7 @@ pub struct Tab {
     pub waiting: Vec<Request>,
     /// The tab whose client judges its requests: itself, or for a new popup its opener.
     pub judged_by: Option<TabId>,
+    pub inspector: Inspector,
     pub active: Option<ActiveView>,
 }
 
@@ -82,6 +84,7 @@ impl Tab {
                 visibility: Visibility::Offscreen,
                 downloads_pdfs: false,
                 allows_popups: false,
+                context: None,
             },
             files: FileScope::NOWHERE,
             history: History::default(),
@@ -94,6 +97,7 @@ impl Tab {
             linked_download: None,
             waiting: Vec::new(),
             judged_by: None,
+            inspector: Inspector::default(),
             active: None,
         }
     }
@@ -101,6 +105,7 @@ impl Tab {
     pub fn request_info(&self, purpose: Purpose) -> RequestInfo {
         let mut info = RequestInfo::new(self.id, purpose, &self.navigation, &self.closed);
         info.judged_by = self.judged_by;
+        info.downloads = self.inspector.settings.as_ref().and_then(|settings| settings.downloads.clone());
         info
     }
 
@@ -116,12 +121,14 @@ impl Tab {
         for source in [context.watchdog.register(serial), context.page_script.start_source()] {
             scripts.add_script(Rc::new(UserScript::new(source, Some("hermes-browser".into()))));
         }
-        for script in &context.injected {
+        for script in context.injected.iter().chain(&self.inspector.script) {
             scripts.add_script(script.clone());
         }
         scripts.add_stylesheet(Rc::new(super::preferences::style_sheet()));
         let canvas = Canvas::new(context.graphics.clone(), device_size(self.config.viewport));
-        let view = begin(canvas.clone())
+        let view = context
+            .contexts
+            .place(begin(canvas.clone()), self.config.context)
             .delegate(context.notices.clone())
             .user_content_manager(scripts.clone())
             .hidpi_scale_factor(Scale::new(self.config.viewport.scale))
@@ -129,6 +136,9 @@ impl Tab {
             .build();
         view.set_focused(true);
         configure(&view, &canvas, self.config);
+        if self.inspector.records() {
+            canvas.enable_rendering(&view);
+        }
         self.active.insert(ActiveView {
             serial,
             view,

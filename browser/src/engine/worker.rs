@@ -13,6 +13,7 @@ use hermes_agent::engine::{Command, EngineError, Event, EventSink, PageScript, R
 use servo::{CreateNewWebViewRequest, Servo, ServoBuilder, UserScript, WebResourceLoad, WebViewId};
 
 use super::clipboard::Clipboard;
+use super::contexts::Contexts;
 use super::cookies::Jar;
 use super::damaged_storage::DamagedStorage;
 use super::delegate::{Notice, Notices};
@@ -52,6 +53,7 @@ pub struct EngineContext {
     pub events: EventSink,
     pub page_script: PageScript,
     pub injected: Vec<Rc<UserScript>>,
+    pub contexts: Contexts,
     serials: Cell<u64>,
 }
 
@@ -97,6 +99,7 @@ impl Worker {
             events,
             page_script,
             injected: Vec::new(),
+            contexts: Contexts::new(&storage),
             serials: Cell::new(0),
         };
         Ok((
@@ -163,6 +166,9 @@ impl Worker {
             }
             for tab in self.tabs.values_mut() {
                 tab.retry_load();
+                if tab.inspector.pause_deadline().is_some_and(|deadline| deadline <= Instant::now()) {
+                    tab.resume_popup(&self.context);
+                }
                 tab.paint_if_due(&self.context, self.last_request);
             }
             if self.jar.deadline().is_some_and(|deadline| deadline <= Instant::now()) {
@@ -174,7 +180,9 @@ impl Worker {
     fn next_deadline(&self) -> Option<Instant> {
         self.tabs
             .values()
-            .flat_map(|tab| [tab.paint_deadline(self.last_request), tab.load_deadline()])
+            .flat_map(|tab| {
+                [tab.paint_deadline(self.last_request), tab.load_deadline(), tab.inspector.pause_deadline()]
+            })
             .chain([self.jar.deadline()])
             .flatten()
             .min()
@@ -203,6 +211,7 @@ impl Worker {
             }
             Command::Close => {
                 context.proxy.log.close_tab(request.tab);
+                context.proxy.observer.close_tab(request.tab);
                 if let Some(mut tab) = self.tabs.remove(&request.tab) {
                     tab.close(context);
                 }
@@ -222,6 +231,7 @@ impl Worker {
                 | Command::Stop
                 | Command::Answer { .. }
                 | Command::HoldRequests(_)
+                | Command::Inspect(_)
         );
         if needs_document && !tab.active.as_ref().is_some_and(|active| active.has_document) {
             return tab.await_document(context, request);
@@ -239,6 +249,7 @@ impl Worker {
                 None => return responder.answer(Err(EngineError::Unable("The tab has no page to reload.".to_owned()))),
             },
             (Command::Stop, _) => tab.stop(context),
+            (Command::Inspect(command), _) => tab.inspect(context, command),
             (Command::SaveUrl(url), _) => tab.save_url(url),
             (Command::SavePdf, _) => tab.save_pdf(context),
             (Command::SaveFile { name, bytes }, _) => {
@@ -283,6 +294,8 @@ impl Worker {
                     None => loading::admit(context, tab, *load),
                 };
             }
+            #[cfg(servo_patched)]
+            (_, Notice::LoadProgress(tag, progress)) => return super::observed_loads::report(context, &tag, progress),
             (Some(tab), notice) => (tab, notice),
             (None, _) => return,
         };
@@ -336,6 +349,13 @@ impl Worker {
             Notice::Pdf(url, bytes, html) => tab.present_pdf(context, url, bytes, html),
             Notice::Tree(update) => accessibility::deliver(active, &update),
             Notice::Crashed(reason) => tab.crash(context, &reason),
+            #[cfg(servo_patched)]
+            Notice::Document(event) => {
+                let event = super::document_events::translate(context, tab.id, active.view.id(), event);
+                context.events.emit(tab.id, Event::Inspected(event));
+            }
+            #[cfg(servo_patched)]
+            Notice::LoadProgress(..) => {}
             Notice::Resource(_) => {}
         }
     }
@@ -345,9 +365,13 @@ impl Worker {
         let id = self.tab_ids.next();
         let mut tab =
             Tab { config: parent.config, files: parent.files.clone(), judged_by: parent.judged_by, ..Tab::new(id) };
-        tab.create_view(&self.context, |canvas| request.builder(canvas)).is_fresh_popup = true;
+        let is_paused = parent.inspector.settings.as_ref().is_some_and(|settings| settings.pauses_popups);
+        tab.inspector.pause_popup(request);
+        if !is_paused {
+            tab.resume_popup(&self.context);
+        }
         self.tabs.insert(id, tab);
         self.context.proxy.log.open_tab(id);
-        self.context.events.emit(id, Event::Opened { opener });
+        self.context.events.emit(id, Event::Opened { opener, is_paused });
     }
 }

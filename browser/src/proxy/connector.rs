@@ -4,7 +4,6 @@ use std::error::Error as StdError;
 use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU16, Ordering};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -19,6 +18,7 @@ use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
+use parking_lot::Mutex;
 use rustls::CertificateError;
 use tokio::net::TcpStream;
 use tower_service::Service;
@@ -44,7 +44,7 @@ struct Routes {
     proxies: Matcher,
     /// A proxy from the environment or the system is for the outside world; one that was asked for is for everything.
     proxies_loopback: bool,
-    forbidden_port: AtomicU16,
+    forbidden_ports: Mutex<Vec<u16>>,
 }
 
 impl Connector {
@@ -56,11 +56,11 @@ impl Connector {
         if upstream.is_some() && !matches!(scheme.as_deref(), Some("http" | "socks5" | "socks5h")) {
             bail!("--proxy is not an HTTP or SOCKS5 proxy. Write it like http://host:3128 or socks5://host:1080.");
         }
-        Ok(Self(Arc::new(Routes { proxies, proxies_loopback: upstream.is_some(), forbidden_port: AtomicU16::new(0) })))
+        Ok(Self(Arc::new(Routes { proxies, proxies_loopback: upstream.is_some(), forbidden_ports: Mutex::default() })))
     }
 
     pub fn forbid_local_port(&self, port: u16) {
-        self.0.forbidden_port.store(port, Ordering::Relaxed);
+        self.0.forbidden_ports.lock().push(port);
     }
 
     /// By its spelling. A name that only resolves to this machine is caught on connecting.
@@ -69,7 +69,7 @@ impl Connector {
     }
 
     pub fn has_forbidden_port(&self, url: &Url) -> bool {
-        url.port_or_known_default() == Some(self.0.forbidden_port.load(Ordering::Relaxed))
+        url.port_or_known_default().is_some_and(|port| self.0.forbidden_ports.lock().contains(&port))
     }
 
     pub fn is_proxied(&self, url: &Url) -> bool {
@@ -123,7 +123,7 @@ impl Routes {
         };
         let stream = tcp().call(address).await?.into_inner();
         let peer = stream.peer_addr()?;
-        if peer.ip().to_canonical().is_loopback() && peer.port() == self.forbidden_port.load(Ordering::Relaxed) {
+        if peer.ip().to_canonical().is_loopback() && self.forbidden_ports.lock().contains(&peer.port()) {
             return Err(Refusal::Bridge.into());
         }
         Ok(stream)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use hermes_agent::engine::{Download, DownloadState, Event};
+use hermes_agent::engine::{Download, DownloadBehavior, DownloadState, Event, InspectedEvent};
 use http::{HeaderMap, Response, header};
 use percent_encoding::percent_decode_str;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
@@ -50,16 +50,30 @@ pub fn receive(
     total: Option<u64>,
     reader: impl AsyncRead + Send + Unpin + 'static,
 ) -> JoinHandle<()> {
-    let folder = exchange.proxy.policy().downloads.clone().unwrap_or_else(|| exchange.proxy.downloads.clone());
+    let behavior = exchange.info.as_ref().and_then(|info| info.downloads.clone());
+    let began = InspectedEvent::DownloadBegan { id: exchange.id, url: exchange.url.clone(), name: safe_name(name) };
+    exchange.emit(Event::Inspected(began));
+    let (folder, name) = match &behavior {
+        Some(DownloadBehavior::Save { folder, prefix }) => {
+            (folder.clone(), prefix.as_ref().map_or(safe_name(name), |prefix| format!("{prefix}{}", exchange.id.0)))
+        }
+        _ => (
+            exchange.proxy.policy().downloads.clone().unwrap_or_else(|| exchange.proxy.downloads.clone()),
+            safe_name(name),
+        ),
+    };
     let mut download = Download {
         id: exchange.id,
         url: exchange.url.clone(),
-        path: folder.join(safe_name(name)),
+        path: folder.join(name),
         bytes: 0,
         total,
         state: DownloadState::Running,
     };
     let cancel = CancellationToken::new();
+    if behavior == Some(DownloadBehavior::Deny) {
+        cancel.cancel();
+    }
     exchange.proxy.running_downloads.lock().insert(exchange.id, cancel.clone());
     exchange.emit(Event::Download(download.clone()));
     tokio::spawn(async move {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use hermes_agent::base::ids::TabId;
-use hermes_agent::engine::{Event, Failure, FailureKind, RequestId, Response as Outcome};
+use hermes_agent::engine::{Event, Failure, FailureKind, LoadFailure, RequestId, Response as Outcome};
 use http::uri::Scheme;
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
 use http_body_util::BodyExt;
@@ -15,8 +15,12 @@ use url::{Position, Url};
 
 use super::body::{self, Body};
 use super::log::{LogHandle, Side};
+use super::observer::{Observation, load_failure};
 use super::{Proxy, Purpose, RequestInfo, connector, download, mock};
 
+pub(super) const REDIRECTS: [u16; 5] = [301, 302, 303, 307, 308];
+/// The `observed-loads` patch names a load in it.
+const OBSERVED_LOAD_HEADER: &str = "x-servo-observed";
 const HOP_BY_HOP: [&str; 7] =
     ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "transfer-encoding", "upgrade"];
 
@@ -25,7 +29,9 @@ pub struct Exchange {
     pub proxy: Arc<Proxy>,
     pub id: RequestId,
     pub url: Url,
-    info: Option<RequestInfo>,
+    pub info: Option<RequestInfo>,
+    /// The name of its load, if a debugging client watches that.
+    tag: Option<String>,
     entry: LogHandle,
 }
 
@@ -36,6 +42,9 @@ impl Drop for Exchange {
             (self.purpose(), status, bytes, self.is_only_saved())
         {
             self.emit(Event::EmptyError { status });
+        }
+        if let Some(cause) = self.entry.update(|logged, _| logged.failure.clone()) {
+            self.fail_observed(load_failure(&cause));
         }
         self.proxy.log.end(&self.entry);
         self.emit(Event::RequestEnded { id: self.id });
@@ -48,12 +57,21 @@ pub async fn forward(proxy: Arc<Proxy>, scheme: Scheme, mut request: Request<Inc
     let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
     let url = Url::parse(&format!("{scheme}://{}{path}", host.to_str().map_err(io::Error::other)?))
         .map_err(io::Error::other)?;
-    let info = proxy.request_matcher.claim(&url, is_navigation(request.headers()));
+    let is_preflight = request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD);
+    let tag = request.headers_mut().remove(OBSERVED_LOAD_HEADER);
+    let claim = |tag: HeaderValue| proxy.observer.claim(tag.to_str().ok()?, is_preflight);
+    // A load that is no longer known has been cancelled.
+    let observation = tag.map(|tag| claim(tag).ok_or(io::ErrorKind::Interrupted)).transpose()?;
+    let info = match &observation {
+        Some(observation) => Some(observation.info.clone()),
+        None => proxy.request_matcher.claim(&url, is_navigation(request.headers())),
+    };
     // A preflight comes first, and the request itself must still be known as its tab's.
-    if let Some(info) = info.clone().filter(|_| request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD)) {
+    if let Some(info) = info.clone().filter(|_| is_preflight && observation.is_none()) {
         proxy.expect(&url, info);
     }
-    let exchange = Exchange::begin(proxy, request.method(), url, info);
+    let mut exchange = Exchange::begin(proxy, request.method(), url, info);
+    exchange.tag = observation.as_ref().map(|observation| observation.tag.clone());
     let Some(request) = exchange.await_approval(request.map(body::streamed)).await? else {
         const CAUSE: &str = "it was not approved";
         exchange.entry.update(|logged, _| logged.failure = Some(CAUSE.to_owned()));
@@ -63,9 +81,14 @@ pub async fn forward(proxy: Arc<Proxy>, scheme: Scheme, mut request: Request<Inc
         };
     };
 
-    let answer = match exchange.info.as_ref().filter(|info| info.purpose == Purpose::Document) {
-        Some(info) => info.navigation.run_until_cancelled(exchange.fetch(request)).await,
-        None => Some(exchange.fetch(request).await),
+    let navigation = exchange.info.as_ref().filter(|info| info.purpose == Purpose::Document);
+    let superseded = navigation.map(|info| info.navigation.clone()).unwrap_or_default();
+    let given_up = observation.as_ref().map(|observation| observation.cancelled.clone()).unwrap_or_default();
+    let answer = tokio::select! {
+        biased;
+        () = superseded.cancelled() => None,
+        answer = exchange.fetch(observation, request) => Some(answer),
+        () = given_up.cancelled() => None,
     };
     if !matches!(answer, Some(Ok(_))) {
         let cause =
@@ -78,7 +101,11 @@ pub async fn forward(proxy: Arc<Proxy>, scheme: Scheme, mut request: Request<Inc
             Ok(exchange.end_navigation(Outcome::Failed(failure)))
         }
         Some(Err(failure)) => Err(io::Error::other(failure.cause)),
-        None => Ok(body::empty(StatusCode::NO_CONTENT)),
+        None if !superseded.is_cancelled() => Ok(exchange.end_navigation(Outcome::Stopped)),
+        None => {
+            exchange.fail_observed(LoadFailure::aborted());
+            Ok(body::empty(StatusCode::NO_CONTENT))
+        }
     }
 }
 
@@ -102,7 +129,7 @@ impl Exchange {
     pub fn begin(proxy: Arc<Proxy>, method: &http::Method, url: Url, info: Option<RequestInfo>) -> Self {
         let id = RequestId(proxy.requests.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1);
         let entry = proxy.log.begin(info.as_ref().map(|info| info.tab), id, method, &url);
-        let exchange = Self { proxy, id, url, info, entry };
+        let exchange = Self { proxy, id, url, info, tag: None, entry };
         exchange.emit(Event::RequestStarted {
             id,
             url: exchange.url.clone(),
@@ -122,6 +149,10 @@ impl Exchange {
         self.info.as_ref().map(|info| info.closed.clone()).unwrap_or_default().cancelled_owned()
     }
 
+    fn fail_observed(&self, failure: LoadFailure) {
+        self.tag.iter().for_each(|tag| self.proxy.observer.fail(tag, failure.clone()));
+    }
+
     fn is_only_saved(&self) -> bool {
         self.info.as_ref().is_some_and(|info| info.is_only_saved)
     }
@@ -139,43 +170,66 @@ impl Exchange {
         }
     }
 
-    async fn fetch(&self, request: Request<Body>) -> Result<Response<Body>, Failure> {
-        let failure = |(kind, cause)| {
-            if kind == FailureKind::Blocked {
-                self.emit(Event::Blocked { url: self.url.clone() });
-            }
-            Failure { url: self.url.clone(), kind, cause }
-        };
+    pub(super) fn check_allowed(&self, url: &Url) -> Result<(), Failure> {
+        self.proxy
+            .refuses(url, &self.proxy.policy())
+            .map_or(Ok(()), |cause| Err(self.failure(FailureKind::Blocked, cause)))
+    }
+
+    fn failure(&self, kind: FailureKind, cause: String) -> Failure {
+        if kind == FailureKind::Blocked {
+            self.emit(Event::Blocked { url: self.url.clone() });
+        }
+        Failure { url: self.url.clone(), kind, cause }
+    }
+
+    /// Gets the answer of a rule, or else of the server.
+    pub(super) async fn send(
+        &self,
+        url: &Url,
+        request: Request<Body>,
+        is_unverified: bool,
+    ) -> Result<Response<Body>, Failure> {
         let (proxy, policy) = (&self.proxy, self.proxy.policy());
         let (mut head, body) = request.into_parts();
-        strip_hop_by_hop(&mut head.headers);
-        proxy.sign_ins.correct(&mut head.headers);
-        mock::set_headers(&mut head.headers, policy.headers_for(&self.url));
-        let body = self.entry.record(Side::Request, &head.headers, body);
-        if let Some(cause) = proxy.refuses(&self.url, &policy) {
-            return Err(failure((FailureKind::Blocked, cause)));
-        }
-
-        let response = if let Some(mocked) =
-            policy.answer_for(&self.url).and_then(|action| mock::answer(action, &head.method, &head.headers))
+        if let Some(mocked) =
+            policy.answer_for(url).and_then(|action| mock::answer(action, &head.method, &head.headers))
         {
             let tab = self.info.as_ref().map_or(TabId::NONE, |info| info.tab);
             proxy.events.emit(tab, Event::Mocked { is_document: self.purpose() == Purpose::Document });
             self.entry.update(|logged, _| logged.is_mocked = true);
             // Read, so that the log has it.
             body.into_data_stream().for_each(|_| async {}).await;
-            mocked
-        } else if policy.offline {
-            return Err(failure((FailureKind::Network, "browser_policy has set the browser offline".to_owned())));
-        } else {
-            head.uri = self.url[..Position::AfterQuery]
-                .parse()
-                .map_err(|error| failure((FailureKind::Network, format!("its address is malformed ({error})"))))?;
-            let mut request = Request::from_parts(head, body);
-            proxy.connector.add_proxy_credentials(&mut request);
-            let is_unverified = !policy.checks_certificate_of(&self.url);
-            let response = proxy.clients.request(request, is_unverified).await;
-            response.map_err(|error| failure(connector::diagnose(&*error)))?.map(body::streamed)
+            return Ok(mocked);
+        }
+        if policy.offline {
+            return Err(self.failure(FailureKind::Network, "browser_policy has set the browser offline".to_owned()));
+        }
+        head.uri = url[..Position::AfterQuery]
+            .parse()
+            .map_err(|error| self.failure(FailureKind::Network, format!("its address is malformed ({error})")))?;
+        let mut request = Request::from_parts(head, body);
+        proxy.connector.add_proxy_credentials(&mut request);
+        let response = proxy.clients.request(request, is_unverified || !policy.checks_certificate_of(url)).await;
+        response.map(|response| response.map(body::streamed)).map_err(|error| {
+            let (kind, cause) = connector::diagnose(&*error);
+            self.failure(kind, cause)
+        })
+    }
+
+    async fn fetch(&self, observation: Option<Observation>, request: Request<Body>) -> Result<Response<Body>, Failure> {
+        let (mut head, body) = request.into_parts();
+        strip_hop_by_hop(&mut head.headers);
+        self.proxy.sign_ins.correct(&mut head.headers);
+        mock::set_headers(&mut head.headers, self.proxy.policy().headers_for(&self.url));
+        let body = self.entry.record(Side::Request, &head.headers, body);
+        let request = Request::from_parts(head, body);
+        let response = match observation {
+            Some(mut observation) => self.send_observed(&mut observation, request).await?,
+            None => {
+                self.check_allowed(&self.url)?;
+                self.send(&self.url, request, false).await?
+            }
         };
 
         let (head, body) = response.into_parts();
@@ -268,6 +322,7 @@ impl Exchange {
             (Some(info), _) if info.purpose == Purpose::Document && info.redirects == MAX_REDIRECTS => {
                 "it redirects too many times"
             }
+            (Some(_), Some(_)) if self.tag.is_some() => return body::passed_through(self, response),
             (Some(info), Some(next)) => {
                 self.proxy
                     .request_matcher
@@ -288,6 +343,11 @@ impl Exchange {
 
     /// The answer that makes Servo give up a navigation and keep the page that it has.
     fn end_navigation(&self, mut outcome: Outcome) -> Response<Body> {
+        self.tag.iter().for_each(|tag| self.proxy.observer.pass_response_on(tag));
+        self.fail_observed(match &outcome {
+            Outcome::Failed(failure) => load_failure(&failure.cause),
+            other => LoadFailure { is_download: matches!(other, Outcome::Download { .. }), ..LoadFailure::aborted() },
+        });
         if let Outcome::Failed(Failure { url, cause, .. }) = &outcome
             && self.is_only_saved()
         {
@@ -303,14 +363,14 @@ impl Exchange {
 }
 
 fn redirect(response: &Response<Body>) -> Option<String> {
-    if ![301, 302, 303, 307, 308].contains(&response.status().as_u16()) {
+    if !REDIRECTS.contains(&response.status().as_u16()) {
         return None;
     }
     let location = response.headers().get(header::LOCATION)?;
     Some(String::from_utf8_lossy(location.as_bytes()).into_owned())
 }
 
-fn strip_hop_by_hop(headers: &mut HeaderMap) {
+pub(super) fn strip_hop_by_hop(headers: &mut HeaderMap) {
     for name in HOP_BY_HOP {
         headers.remove(name);
     }

@@ -141,11 +141,7 @@ impl LogHandle {
 
     /// Notes the headers now, and the body as it passes.
     pub fn record(&self, side: Side, headers: &HeaderMap, body: Body) -> Body {
-        let listed: Headers = headers
-            .iter()
-            .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()))
-            .collect();
-        self.update(|logged, _| side.of(logged).headers = listed);
+        self.update(|logged, _| side.of(logged).headers = listed_headers(headers));
         let media_type = body::media_type(headers);
         let is_medium = ["image/", "font/", "audio/", "video/"].iter().any(|kind| media_type.starts_with(kind))
             && !media_type.ends_with("+xml");
@@ -166,4 +162,11 @@ impl LogHandle {
         })
         .boxed_unsync()
     }
+}
+
+pub fn listed_headers(headers: &HeaderMap) -> Headers {
+    headers
+        .iter()
+        .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()))
+        .collect()
 }

@@ -10,8 +10,10 @@ mod connector;
 mod download;
 mod exchange;
 mod hold;
+mod interception;
 mod log;
 mod mock;
+mod observer;
 mod page_files;
 mod request_matcher;
 mod sign_in;
@@ -40,6 +42,8 @@ pub use request_matcher::{Purpose, RequestInfo};
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use url::Url;
+#[cfg(servo_patched)]
+pub use {log::listed_headers, observer::load_failure};
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct ProxyConfig {
@@ -60,6 +64,7 @@ pub struct Proxy {
     policy: Mutex<Arc<Policy>>,
     pub log: log::Log,
     pub held: hold::HeldRequests,
+    pub observer: observer::Observer,
     page_files: page_files::PageFiles,
     /// The address of the last PDF that was passed on, and its `Content-Disposition`.
     last_pdf: Mutex<Option<(Url, String)>>,
@@ -115,6 +120,7 @@ impl Proxy {
             policy: Mutex::default(),
             log: log::Log::default(),
             held: hold::HeldRequests::default(),
+            observer: observer::Observer::new(events.clone()),
             page_files: page_files::PageFiles::default(),
             running_downloads: Mutex::default(),
             last_pdf: Mutex::default(),

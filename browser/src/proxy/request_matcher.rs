@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use hermes_agent::base::ids::TabId;
+use hermes_agent::engine::DownloadBehavior;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use url::{Position, Url};
@@ -28,6 +29,8 @@ pub struct RequestInfo {
     pub is_only_saved: bool,
     /// The tab whose client must allow it, if it could change something.
     pub judged_by: Option<TabId>,
+    /// What a debugging client wants done with a download.
+    pub downloads: Option<DownloadBehavior>,
     pub(super) redirects: u8,
 }
 
@@ -41,6 +44,7 @@ impl RequestInfo {
             download_as: None,
             is_only_saved: false,
             judged_by: None,
+            downloads: None,
             redirects: 0,
         }
     }

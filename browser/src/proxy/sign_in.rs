@@ -35,6 +35,6 @@ impl SignIns {
     }
 }
 
-fn basic(username: &str, password: &str) -> Option<HeaderValue> {
+pub(super) fn basic(username: &str, password: &str) -> Option<HeaderValue> {
     format!("Basic {}", BASE64_STANDARD.encode(format!("{username}:{password}"))).parse().ok()
 }

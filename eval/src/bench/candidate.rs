@@ -92,15 +92,27 @@ impl Candidate {
             }
         };
         if self.is_on_chromium() {
-            let real = ["chromium", "chromium-browser"].into_iter().find_map(find_on_path);
-            command
-                .env("BENCH_CHROMIUM", real.context("The peers need chromium on PATH. Install it, or pass --alone.")?);
-            std::fs::write(&chromium, CHROMIUM)?;
-            runnable(&chromium)?;
+            command.env("BENCH_CHROMIUM", write_chromium(&chromium)?);
         }
         command.env("no_proxy", "127.0.0.1").env("NO_PROXY", "127.0.0.1").current_dir(scratch);
         Ok(command)
     }
+}
+
+/// Writes the script that starts Chromium, and gives the program that it is to find in `BENCH_CHROMIUM`.
+fn write_chromium(script: &Path) -> anyhow::Result<PathBuf> {
+    std::fs::write(script, CHROMIUM)?;
+    runnable(script)?;
+    let real = ["chromium", "chromium-browser"].into_iter().find_map(find_on_path);
+    real.context("The peers need chromium on PATH. Install it, or pass --alone.")
+}
+
+/// The same Chromium as the peers get.
+pub fn chromium_command(scratch: &Path) -> anyhow::Result<Command> {
+    let script = scratch.join("chromium");
+    let mut command = Command::new(&script);
+    command.env("BENCH_CHROMIUM", write_chromium(&script)?);
+    Ok(command)
 }
 
 /// Packages are installed without their scripts, which would have made their programs executable.

@@ -6,6 +6,7 @@ mod coverage;
 mod load;
 mod nesting;
 mod pages;
+mod playwright;
 mod session;
 
 use std::path::PathBuf;
@@ -36,6 +37,7 @@ pub struct Options {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
     Comparison,
+    Playwright,
     Nesting,
     Scaling,
     Clients,
@@ -50,6 +52,9 @@ pub fn run(program: &Program, options: &Options) -> anyhow::Result<()> {
     let peers = if needs_peers { Candidate::install_peers()? } else { Vec::new() };
     if wants(Part::Comparison) {
         comparison::run(program, &peers, &workload, options.rounds)?;
+    }
+    if wants(Part::Playwright) && !options.alone {
+        println!("{}", playwright::run(program, &workload, options.rounds)?);
     }
     if wants(Part::Nesting) {
         println!("{}", nesting::run(program, &peers, &workload)?);

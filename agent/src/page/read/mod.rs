@@ -4,7 +4,7 @@ mod annotate;
 mod diff;
 pub mod markdown;
 mod masking;
-mod pdf_file;
+pub(super) mod pdf_file;
 mod print;
 pub mod screenshot;
 pub mod snapshot;

@@ -10,12 +10,7 @@ use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str, TextStr};
 use super::screenshot::Picture;
 use crate::base::geometry::PageRect;
 
-/// In points.
-const A4: (f32, f32) = (595.0, 842.0);
-/// The part of it inside the margins, in CSS pixels.
-pub(super) const SHEET: (f32, f32) = (700.0, 1028.0);
 const POINTS_PER_PIXEL: f32 = 0.75;
-const MARGIN: f32 = (A4.0 - SHEET.0 * POINTS_PER_PIXEL) / 2.0;
 /// The text is in fonts whose glyphs are empty, and all this wide in thousandths of their size.
 const GLYPH_WIDTH: f32 = 500.0;
 const CODES_IN_A_FONT: usize = 256;
@@ -25,6 +20,7 @@ const PAGE_TREE: Ref = Ref::new(2);
 const FONTS: Ref = Ref::new(3);
 
 pub(super) struct PdfFile {
+    paper: Paper,
     pdf: Pdf,
     next: Ref,
     sheets: Vec<Ref>,
@@ -32,18 +28,46 @@ pub(super) struct PdfFile {
     characters: HashMap<char, usize>,
 }
 
+/// Its lengths are in points.
+#[derive(Clone, Copy)]
+pub(crate) struct Paper {
+    pub width: f32,
+    pub height: f32,
+    /// Top, right, bottom and left.
+    pub margins: [f32; 4],
+    /// How much larger than usual the page is drawn.
+    pub scale: f32,
+}
+
+impl Paper {
+    pub const A4: Self = Self { width: 595.0, height: 842.0, margins: [35.0, 35.0, 36.0, 35.0], scale: 1.0 };
+
+    fn printed_size(self) -> (f32, f32) {
+        let [top, right, bottom, left] = self.margins;
+        (self.width - left - right, self.height - top - bottom)
+    }
+
+    /// The size inside the margins, in the page's pixels.
+    pub fn sheet(self) -> (f32, f32) {
+        let ((width, height), points) = (self.printed_size(), POINTS_PER_PIXEL * self.scale);
+        ((width / points).round(), (height / points).round())
+    }
+}
+
 impl PdfFile {
-    pub fn new(title: &str) -> Self {
-        let mut file = Self { pdf: Pdf::new(), next: FONTS.next(), sheets: Vec::new(), characters: HashMap::new() };
+    pub fn new(title: &str, paper: Paper) -> Self {
+        let mut file =
+            Self { paper, pdf: Pdf::new(), next: FONTS.next(), sheets: Vec::new(), characters: HashMap::new() };
         file.pdf.document_info(file.next.bump()).title(TextStr(title)).producer(TextStr("Hermes Browser"));
         file
     }
 
     pub fn add_sheet<'t>(&mut self, picture: Picture, texts: impl Iterator<Item = &'t (String, PageRect)>) {
         let [sheet, image, contents] = [(); 3].map(|()| self.next.bump());
-        let (area, scale) = (picture.area, POINTS_PER_PIXEL * SHEET.0 / picture.area.width());
+        let (area, scale) = (picture.area, self.paper.printed_size().0 / picture.area.width());
         // A PDF counts from the bottom.
-        let place = |x: f32, y: f32| (MARGIN + (x - area.min_x()) * scale, A4.1 - MARGIN - (y - area.min_y()) * scale);
+        let Paper { width, height, margins: [top, _, _, left], .. } = self.paper;
+        let place = |x: f32, y: f32| (left + (x - area.min_x()) * scale, height - top - (y - area.min_y()) * scale);
 
         let mut content = Content::new();
         let (left, bottom) = place(area.min_x(), area.max_y());
@@ -67,7 +91,7 @@ impl PdfFile {
         object.finish();
 
         let mut page = self.pdf.page(sheet);
-        page.parent(PAGE_TREE).media_box(Rect::new(0.0, 0.0, A4.0, A4.1)).contents(contents);
+        page.parent(PAGE_TREE).media_box(Rect::new(0.0, 0.0, width, height)).contents(contents);
         let mut resources = page.resources();
         resources.pair(Name(b"Font"), FONTS);
         resources.x_objects().pair(Name(b"Picture"), image);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::pdf_file::{PdfFile, SHEET};
+use super::pdf_file::{Paper, PdfFile};
 use crate::base::error::fail;
 use crate::base::geometry::{PageRect, overlap};
 use crate::engine::{Command, Reply, Viewport};
@@ -12,7 +12,7 @@ use crate::rpc::{Metrics, ops};
 use crate::tabs::Frame;
 
 /// The part of a sheet inside its margins, at twice the resolution of a screen.
-const PAPER: Viewport = Viewport { width: SHEET.0 as u32, height: SHEET.1 as u32, scale: 2.0 };
+const PIXEL_RATIO: f32 = 2.0;
 const MAX_SHEETS: usize = 200;
 /// A page that is wider than the paper is shrunk by at most this much.
 const MAX_SHRINK: f32 = 2.0;
@@ -35,19 +35,20 @@ impl Drop for OnPaper<'_, '_> {
 }
 
 impl Page<'_> {
-    pub async fn print(&self) -> Result<Printed> {
+    pub async fn print(&self, paper: Paper) -> Result<Printed> {
         let before = self.metrics().await?.viewport();
-        let printed = self.print_sheets().await;
+        let printed = self.print_sheets(paper).await;
         // Scrolled only now, since the screen's layout has another height.
         self.metrics_at_width(before.width()).await?;
         self.notify(&Frame::TOP, ops::ScrollPageTo { x: before.min_x(), y: before.min_y(), shows_fixed: true });
         printed
     }
 
-    async fn print_sheets(&self) -> Result<Printed> {
-        self.set_paper(Some(PAPER));
+    async fn print_sheets(&self, paper: Paper) -> Result<Printed> {
+        let sheet = paper.sheet();
+        self.set_paper(Some(Viewport { width: sheet.0 as u32, height: sheet.1 as u32, scale: PIXEL_RATIO }));
         let _on_paper = OnPaper { page: self };
-        self.metrics_at_width(SHEET.0).await?;
+        self.metrics_at_width(sheet.0).await?;
         let _unfolded = self.unfold_pane().await?;
         let metrics = self.call(&Frame::TOP, ops::ScrollPageTo { x: 0.0, y: 0.0, shows_fixed: true }).await?.value;
         let mut texts = match self.command(Command::TextBoxes, self.reply_timeout()).await? {
@@ -61,14 +62,14 @@ impl Page<'_> {
             !redactor.finds(text) && secrets.iter().all(|secret| overlap(*area, metrics.to_page(*secret)).is_none())
         });
 
-        let width = metrics.page().width().clamp(SHEET.0, SHEET.0 * MAX_SHRINK);
-        let areas = paginate(width, metrics.page().height(), &texts);
+        let width = metrics.page().width().clamp(sheet.0, sheet.0 * MAX_SHRINK);
+        let areas = paginate(width, (width * sheet.1 / sheet.0).floor(), metrics.page().height(), &texts);
         if areas.len() > MAX_SHEETS {
             fail!(TooLarge, "The page would take more than {MAX_SHEETS} sheets, which is the most that are printed.");
         }
-        let mut file = PdfFile::new(&self.with_tab(|tab| tab.navigation.title().to_owned())?);
+        let mut file = PdfFile::new(&self.with_tab(|tab| tab.navigation.title().to_owned())?, paper);
         for area in &areas {
-            let picture = self.capture(metrics, *area, (SHEET.1 * PAPER.scale) as u32).await?;
+            let picture = self.capture(metrics, *area, (sheet.0.max(sheet.1) * PIXEL_RATIO) as u32).await?;
             let on_sheet = texts.iter().filter(|(_, text)| area.contains(text.center()));
             file.add_sheet(picture, on_sheet);
         }
@@ -97,8 +98,7 @@ impl Page<'_> {
 }
 
 /// Cuts the page into sheets, between its lines where it can.
-fn paginate(width: f32, height: f32, texts: &[(String, PageRect)]) -> Vec<PageRect> {
-    let sheet_height = (width * SHEET.1 / SHEET.0).floor();
+fn paginate(width: f32, sheet_height: f32, height: f32, texts: &[(String, PageRect)]) -> Vec<PageRect> {
     let (mut sheets, mut top) = (Vec::new(), 0.0);
     while top < height - 1.0 && sheets.len() <= MAX_SHEETS {
         let mut bottom = top + sheet_height;

@@ -22,6 +22,7 @@ use crate::tabs::{Element, Frame};
 const PAINT_TIMEOUT_LOADED: Duration = Duration::from_secs(3);
 const PAINT_TIMEOUT_LOADING: Duration = Duration::from_millis(300);
 const MAX_TILES: f32 = 60.0;
+pub(crate) const JPEG_QUALITY: u8 = 85;
 
 /// A picture, and the area of the page that it shows.
 pub(crate) struct Picture {
@@ -118,6 +119,16 @@ impl Page<'_> {
         Ok(image)
     }
 
+    /// Covers the secrets in a picture of the viewport that the engine has just painted.
+    pub async fn cover_secrets(&self, image: &mut RgbaImage) -> Result<()> {
+        let pixel_ratio = self.with_tab(|tab| tab.presentation.pixel_ratio())?;
+        self.secret_areas()
+            .await?
+            .into_iter()
+            .for_each(|area| masking::cover(image, area * pixel_ratio, pixel_ratio.get()));
+        Ok(())
+    }
+
     async fn paint_unmasked(&self) -> Result<RgbaImage> {
         let timeout = if self.with_tab(|tab| tab.navigation.is_loading())? {
             PAINT_TIMEOUT_LOADING
@@ -190,9 +201,9 @@ pub(crate) fn encode_png(image: RgbaImage) -> Result<Vec<u8>> {
     Ok(png)
 }
 
-pub(crate) fn encode_jpeg(image: RgbaImage) -> Result<Vec<u8>> {
+pub(crate) fn encode_jpeg(image: RgbaImage, quality: u8) -> Result<Vec<u8>> {
     let mut jpeg = Vec::new();
-    JpegEncoder::new_with_quality(&mut jpeg, 85)
+    JpegEncoder::new_with_quality(&mut jpeg, quality)
         .encode_image(&DynamicImage::from(image).into_rgb8())
         .map_err(|error| Code::TooLarge.because(format!("The picture could not be encoded: {error}.")))?;
     Ok(jpeg)

@@ -1,109 +1,139 @@
-//! The Chrome DevTools Protocol, which Servo lacks, translated into tools and the page script.
+//! The Chrome DevTools Protocol, which Servo lacks. `browser_cdp` and the debugging port send the same methods here.
+//!
+//! The files named after a domain carry out its methods. A [`Connection`] adds what only the port has: sessions, and
+//! the events that follow from what the engine reports.
 
+mod browser;
+mod call;
+mod capture;
+mod connection;
+mod cookies;
 mod document;
+mod fetch;
 mod input;
-mod network;
+mod names;
+mod navigation;
+mod network_events;
+mod outbox;
 mod page;
+mod page_events;
+mod session;
+mod settings;
 mod target;
-pub mod tool;
+mod targets;
+pub(crate) mod tool;
 
-use std::time::Duration;
-
-use serde::de::DeserializeOwned;
+pub use connection::{Approved, Connection, MAX_MESSAGE_BYTES, describe_browser, list_targets};
+use futures_util::future::BoxFuture;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use self::call::Call;
+use crate::Result;
 use crate::base::error::fail;
-use crate::base::ids::TabId;
 use crate::base::text::{nearest, quote};
-use crate::gate::{Tool, ToolContext, ToolOutput};
-use crate::page::Page;
-use crate::{Code, Result};
 
-const TIMEOUT: Duration = Duration::from_secs(30);
-/// Clients send these first, to start events. There are none to start.
-const NO_OP_METHODS: &[&str] = &[
-    "Page.enable",
-    "Page.disable",
-    "Runtime.enable",
-    "Runtime.disable",
-    "DOM.enable",
-    "DOM.disable",
-    "Network.enable",
-    "Network.disable",
-    "Accessibility.enable",
-    "Accessibility.disable",
-];
+/// JSON that is passed on unread, since a page's values can be nested deeper than a parser goes.
+type Reply = Box<RawValue>;
 
+/// Methods that one file carries out.
+struct Group {
+    methods: &'static [&'static str],
+    /// These need a session, or lead to events, and so are not for `browser_cdp`.
+    port_methods: &'static [&'static str],
+    answer: for<'c> fn(&'c Call<'c>) -> BoxFuture<'c, Result<Reply>>,
+}
+
+macro_rules! groups {
+    ($($file:ident),+) => {
+        [$(Group {
+            methods: $file::METHODS,
+            port_methods: $file::PORT_METHODS,
+            answer: |call| Box::pin(async { $file::answer(call).await.map(IntoReply::into_reply) }),
+        }),+]
+    };
+}
+
+static GROUPS: [Group; 11] =
+    groups![browser, capture, cookies, document, fetch, input, navigation, page, settings, switches, target];
+
+trait IntoReply {
+    fn into_reply(self) -> Reply;
+}
+
+impl IntoReply for Reply {
+    fn into_reply(self) -> Reply {
+        self
+    }
+}
+
+impl IntoReply for Value {
+    fn into_reply(self) -> Reply {
+        serde_json::value::to_raw_value(&self).unwrap_or_default()
+    }
+}
+
+/// Switches that have nothing to do here. `docs/cdp.md` says why for each.
+mod switches {
+    use super::{Call, Result, Value, json};
+
+    pub const METHODS: &[&str] = &["DOM.enable", "DOM.disable", "Accessibility.enable", "Accessibility.disable"];
+    pub const PORT_METHODS: &[&str] = &[
+        "Audits.enable",
+        "DOMSnapshot.enable",
+        "Emulation.setFocusEmulationEnabled",
+        "Inspector.enable",
+        "Network.setBypassServiceWorker",
+        "Performance.enable",
+        "Security.enable",
+    ];
+
+    pub async fn answer(_: &Call<'_>) -> Result<Value> {
+        Ok(json!({}))
+    }
+}
+
+/// The methods of `browser_cdp`.
 pub(crate) fn cdp_methods() -> impl Iterator<Item = &'static str> {
-    [page::METHODS, document::METHODS, input::METHODS, network::METHODS, target::METHODS, NO_OP_METHODS]
-        .into_iter()
-        .flatten()
-        .copied()
+    GROUPS.iter().flat_map(|group| group.methods).copied()
 }
 
-async fn send(context: &ToolContext, tab: TabId, method: &str, params: Value) -> Result<Value> {
-    let command = CdpCommand { context, tab, method, params };
-    match method {
-        _ if page::METHODS.contains(&method) => page::answer(&command).await,
-        _ if document::METHODS.contains(&method) => document::answer(&command).await,
-        _ if input::METHODS.contains(&method) => input::answer(&command).await,
-        _ if network::METHODS.contains(&method) => network::answer(&command).await,
-        _ if target::METHODS.contains(&method) => target::answer(&command).await,
-        _ if NO_OP_METHODS.contains(&method) => {
-            command
-                .observe()
-                .warn("No CDP event is ever sent. browser_console and browser_network have what they would carry.");
-            Ok(json!({}))
+fn is_method(method: &str) -> bool {
+    GROUPS.iter().any(|group| group.methods.contains(&method) || group.port_methods.contains(&method))
+}
+
+async fn send(call: &Call<'_>) -> Result<Reply> {
+    let method = call.method;
+    for group in &GROUPS {
+        if group.port_methods.contains(&method) {
+            call.connection()?;
+        } else if !group.methods.contains(&method) {
+            continue;
         }
-        _ => fail!(
-            Unsupported,
-            "{} is not among the CDP methods that are translated. The nearest is {}; browser_status lists them all.",
-            quote(method),
-            nearest(method, cdp_methods()).unwrap_or_default()
-        ),
+        return (group.answer)(call).await;
     }
+    fail!(
+        Unsupported,
+        "{} is not among the CDP methods that this browser has. The nearest is {}; browser_status lists them.",
+        quote(method),
+        nearest(method, cdp_methods()).unwrap_or_default()
+    )
 }
 
-struct CdpCommand<'m> {
-    context: &'m ToolContext,
-    tab: TabId,
-    method: &'m str,
-    params: Value,
-}
-
-impl<'m> CdpCommand<'m> {
-    fn optional<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        serde_json::from_value(self.params[name].clone())
-            .map_err(|error| self.invalid(name, &format!("does not fit: {error}")))
-    }
-
-    fn required<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        self.optional(name)?.ok_or_else(|| self.invalid(name, "is missing"))
-    }
-
-    fn invalid(&self, name: &str, problem: &str) -> crate::Error {
-        Code::InvalidArgs.because(format!("\"params.{name}\" of {} {problem}.", self.method))
-    }
-
-    /// For what Chrome would do and this browser cannot. Leaving it out silently would be a false success.
-    fn refuse<T>(&self, what: &str) -> Result<T> {
-        fail!(Unsupported, "{} cannot {what} here, so nothing was done. Leave that out of \"params\".", self.method)
-    }
-
-    async fn tool<T: Tool>(&self, arguments: Value) -> Result<ToolOutput> {
-        self.context.run_preapproved::<T>(arguments).await
-    }
-
-    /// For a method whose reply is empty.
-    async fn done_by<T: Tool>(&self, arguments: Value) -> Result<Value> {
-        self.tool::<T>(arguments).await.map(|_| json!({}))
-    }
-
-    async fn page(&self) -> Result<Page<'m>> {
-        Ok(Page::lock_ready(self.context.env(), self.tab, TIMEOUT).await?)
-    }
-
-    fn observe(&self) -> Page<'m> {
-        self.context.observe(self.tab, TIMEOUT)
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_every_method() {
+        let manual = include_str!("../../../../docs/cdp.md");
+        for method in super::GROUPS.iter().flat_map(|group| group.methods.iter().chain(group.port_methods)) {
+            let (domain, name) = method.split_once('.').unwrap();
+            let in_row = |line: &str| line.starts_with(&format!("| {domain} |")) && line.contains(&format!("`{name}`"));
+            assert!(
+                manual.lines().any(in_row)
+                    || manual.contains(&format!("| `{method}`"))
+                    || manual.contains(&format!(", `{method}`")),
+                "{method}"
+            );
+        }
     }
 }

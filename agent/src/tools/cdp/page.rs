@@ -1,178 +1,162 @@
-//! The Page and Emulation domains.
+//! The Page domain's frames, dialogs and worlds, and the switches that start each domain's events.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::CdpCommand;
-use crate::engine::Command;
-use crate::rpc::ops;
-use crate::tabs::{Frame, Navigation};
-use crate::tools::navigation::history::History;
-use crate::tools::navigation::navigate::Navigate;
-use crate::tools::navigation::tabs::Tabs;
-use crate::tools::network::policy::SetPolicy;
+use super::call::Call;
+use super::document;
+use super::page_events::describe_frame;
+use super::session::Session;
+use crate::Result;
+use crate::base::error::fail;
+use crate::engine::{Answer, Command, DialogKind, Prompt, Reply};
+use crate::tabs::{FrameTree, TreeFrame};
 use crate::tools::page::dialog::AnswerDialog;
-use crate::tools::page::eval::Eval;
-use crate::tools::page::inject::Inject;
-use crate::tools::page::screenshot::Screenshot;
-use crate::tools::page::viewport::SetViewport;
-use crate::{Code, Result};
 
 pub(super) const METHODS: &[&str] = &[
-    "Page.navigate",
-    "Page.reload",
-    "Page.stopLoading",
-    "Page.getNavigationHistory",
-    "Page.navigateToHistoryEntry",
+    "Page.enable",
+    "Page.disable",
+    "Runtime.enable",
+    "Runtime.disable",
+    "Network.enable",
+    "Network.disable",
     "Page.getFrameTree",
     "Page.getLayoutMetrics",
-    "Page.captureScreenshot",
-    "Page.addScriptToEvaluateOnNewDocument",
-    "Page.removeScriptToEvaluateOnNewDocument",
     "Page.handleJavaScriptDialog",
     "Page.bringToFront",
     "Page.close",
-    "Emulation.setDeviceMetricsOverride",
-    "Emulation.clearDeviceMetricsOverride",
-    "Emulation.setEmulatedMedia",
 ];
+pub(super) const PORT_METHODS: &[&str] =
+    &["Log.enable", "Log.disable", "Page.createIsolatedWorld", "Page.setLifecycleEventsEnabled"];
 
-pub(super) async fn answer(command: &CdpCommand<'_>) -> Result<Value> {
-    let (params, page) = (&command.params, command.observe());
-    match command.method {
-        "Page.navigate" => {
-            let outcome = command.tool::<Navigate>(json!({"url": command.required::<String>("url")?})).await;
-            let (loader, is_download) =
-                page.with_tab(|tab| (tab.navigation.loads().to_string(), tab.network.last_download().is_some()))?;
-            let mut reply = json!({"frameId": command.tab.to_string(), "loaderId": loader, "isDownload": is_download});
-            match outcome {
-                Err(error) if error.code == Code::NavigationFailed => {
-                    reply["errorText"] = format!("net::ERR_FAILED ({})", error.message).into()
+pub(super) async fn answer(call: &Call<'_>) -> Result<Value> {
+    let tab = call.tab()?;
+    match call.method {
+        "Page.getFrameTree" => return frame_tree(call).await,
+        "Page.getLayoutMetrics" => return layout_metrics(call).await,
+        "Page.createIsolatedWorld" => {
+            let frame = document::frame_named(call, Some(call.required("frameId")?)).await?;
+            let unnamed = || format!("world-{}", super::session::unique_number());
+            let name = call.optional::<String>("worldName")?.filter(|name| !name.is_empty()).unwrap_or_else(unnamed);
+            let enter = |session: &mut Session, _: &FrameTree| {
+                session.add_world(&name, false).map(|place| session.enter_world(&frame, place))
+            };
+            return Ok(json!({"executionContextId": call.with_session(enter)??}));
+        }
+        "Page.setLifecycleEventsEnabled" => match call.required("enabled")? {
+            true => call.with_session(Session::enable_lifecycle)?,
+            false => call.with_session(|session, _| session.enabled.lifecycle = false)?,
+        },
+        "Page.handleJavaScriptDialog" => answer_dialog(call).await?,
+        "Page.bringToFront" => super::target::activate(call, tab).await?,
+        "Page.close" => {
+            let may_ask = call.port.is_some() && call.with_frames(|frames| frames.top().is_some())?;
+            let (browser, tab) = (call.context.env().browser.clone(), call.tab()?);
+            if !may_ask {
+                return super::target::close(call, tab).await.map(|()| json!({}));
+            }
+            // The client is answered first, since it may have to answer the page's `beforeunload`.
+            tokio::spawn(async move {
+                if !matches!(
+                    browser.engine.call(tab, Command::PromptToUnload).await,
+                    Ok(Reply::Value(Value::Bool(false)))
+                ) {
+                    browser.tabs.update(|tabs| tabs.close(tab));
                 }
-                outcome => {
-                    outcome?;
-                }
-            }
-            Ok(reply)
+            });
         }
-        "Page.reload" => {
-            if command.optional("ignoreCache")? == Some(true) {
-                command.tool::<SetPolicy>(json!({"action": "net.cache.clear"})).await?;
-            }
-            command.done_by::<History>(json!({"action": "reload"})).await
+        _ if call.port.is_none() => {
+            call.observe()?
+                .warn("browser_cdp gets no events. browser_console and browser_network have what they would carry.");
         }
-        "Page.stopLoading" => {
-            command.context.browser().engine.call(command.tab, Command::Stop).await.ok();
-            page.call(&Frame::TOP, ops::StopLoading {}).await?;
-            Ok(json!({}))
-        }
-        "Page.getNavigationHistory" => Ok(page.with_tab(|tab| navigation_history(&tab.navigation))?),
-        "Page.navigateToHistoryEntry" => {
-            let (id, (current, count)) = (
-                command.required::<usize>("entryId")?,
-                page.with_tab(|tab| (tab.navigation.current() + 1, tab.navigation.history().len()))?,
-            );
-            if !(1..=count).contains(&id) {
-                return Err(command.invalid("entryId", "is no entry of Page.getNavigationHistory"));
-            }
-            for _ in 0..id.abs_diff(current) {
-                command.tool::<History>(json!({"action": if id < current { "back" } else { "forward" }})).await?;
-            }
-            Ok(json!({}))
-        }
-        "Page.getFrameTree" => frame_tree(command).await,
-        "Page.getLayoutMetrics" => layout_metrics(command).await,
-        "Page.captureScreenshot" => screenshot(command).await,
-        "Page.addScriptToEvaluateOnNewDocument" => {
-            let code = command.required::<String>("source")?;
-            let added = command.tool::<Inject>(json!({"action": "add", "code": code})).await?;
-            if command.optional("runImmediately")? == Some(true) {
-                command.tool::<Eval>(json!({"code": format!("{code}\n;undefined")})).await?;
-            }
-            Ok(json!({"identifier": added.get("identifier")}))
-        }
-        "Page.removeScriptToEvaluateOnNewDocument" => {
-            let identifier = command.required::<String>("identifier")?;
-            command.done_by::<Inject>(json!({"action": "remove", "identifier": identifier})).await
-        }
-        "Page.handleJavaScriptDialog" => {
-            let accept = command.required::<bool>("accept")?;
-            command.done_by::<AnswerDialog>(json!({"accept": accept, "promptText": params["promptText"]})).await
-        }
-        "Page.bringToFront" => command.done_by::<Tabs>(json!({"action": "activate", "tabId": command.tab})).await,
-        "Page.close" => command.done_by::<Tabs>(json!({"action": "close", "tabId": command.tab})).await,
-        "Emulation.setDeviceMetricsOverride" => {
-            // 0 leaves a value as it is.
-            let [width, height, scale] = ["width", "height", "deviceScaleFactor"]
-                .map(|name| Some(&params[name]).filter(|given| given.as_f64() != Some(0.0)));
-            command.done_by::<SetViewport>(json!({"width": width, "height": height, "scale": scale})).await
-        }
-        "Emulation.clearDeviceMetricsOverride" => {
-            command.context.browser().tabs.update(|tabs| tabs.emulate(None));
-            command.done_by::<SetViewport>(json!({})).await
-        }
-        _ => {
-            let features = command.optional::<Vec<Value>>("features")?.unwrap_or_default();
-            let (schemes, others): (Vec<_>, Vec<_>) = features
-                .iter()
-                .filter(|feature| feature["value"] != "")
-                .partition(|feature| feature["name"] == "prefers-color-scheme");
-            if !others.is_empty() || params["media"] == "print" {
-                return command.refuse("emulate anything but prefers-color-scheme");
-            }
-            let scheme = schemes.last().map_or(json!("auto"), |scheme| scheme["value"].clone());
-            command.done_by::<SetViewport>(json!({"colorScheme": scheme})).await
-        }
+        method => switch(call, method).await?,
     }
+    Ok(json!({}))
 }
 
-fn navigation_history(navigation: &Navigation) -> Value {
-    let entries = navigation.history().iter().enumerate().map(|(at, url)| {
-        let title = if at == navigation.current() { navigation.title() } else { "" };
-        json!({"id": at + 1, "url": url, "userTypedURL": url, "title": title, "transitionType": "typed"})
+async fn switch(call: &Call<'_>, method: &str) -> Result<()> {
+    let is_on = method.ends_with(".enable");
+    let was_on = call.with_session(|session, _| {
+        if method == "Runtime.enable" {
+            session.enable_runtime();
+        }
+        let enabled = &mut session.enabled;
+        let switch = match method.split('.').next() {
+            Some("Page") => &mut enabled.page,
+            Some("Runtime") => &mut enabled.runtime,
+            Some("Network") => &mut enabled.network,
+            _ => &mut enabled.log,
+        };
+        std::mem::replace(switch, is_on)
+    })?;
+    if !method.starts_with("Page.") {
+        return Ok(());
+    }
+    if was_on != is_on {
+        call.change_settings(|settings| settings.handles_dialogs = is_on)?;
+    } else if let Some(top) = call.with_frames(|frames| frames.top().cloned())? {
+        // Clients send it again to learn that they have had every event of the page so far.
+        let _ = document::ask(call, &top, "ping", &json!({})).await;
+    }
+    Ok(())
+}
+
+async fn answer_dialog(call: &Call<'_>) -> Result<()> {
+    let (accepts, text) = (call.required::<bool>("accept")?, call.optional::<String>("promptText")?);
+    if call.port.is_none() {
+        return call.tool::<AnswerDialog>(json!({"accept": accepts, "promptText": text})).await.map(drop);
+    }
+    let tab = call.tab()?;
+    call.context.browser().tabs.update(|tabs| {
+        let answer = match tabs.get(tab)?.prompts.open() {
+            Some((_, Prompt::Dialog(_) | Prompt::Leave)) if !accepts => Answer::Dismiss,
+            Some((_, Prompt::Dialog(dialog))) if dialog.kind == DialogKind::Prompt => {
+                Answer::Text(text.unwrap_or_default())
+            }
+            Some((_, Prompt::Dialog(_) | Prompt::Leave)) => Answer::Accept,
+            _ => fail!(InvalidArgs, "No dialog is showing"),
+        };
+        tabs.answer(tab, answer);
+        Ok(())
+    })
+}
+
+async fn frame_tree(call: &Call<'_>) -> Result<Value> {
+    fn subtree(frames: &FrameTree, frame: &TreeFrame) -> Value {
+        let children: Vec<_> = frames.children(&frame.key).map(|child| subtree(frames, child)).collect();
+        let mut tree = json!({"frame": describe_frame(frame)});
+        if !children.is_empty() {
+            tree["childFrames"] = children.into();
+        }
+        tree
+    }
+    let page = call.page().await?;
+    let tree = call.with_frames(|frames| frames.top().map(|top| subtree(frames, top)))?;
+    // `:` is Chromium's address for a frame that has yet to have a document.
+    let address = page.with_tab(|tab| {
+        tab.navigation.url().filter(|_| call.port.is_none()).map_or(":", url::Url::as_str).to_owned()
+    })?;
+    let without_document = json!({
+        "id": page.tab.to_string(),
+        "loaderId": "",
+        "url": address,
+        "domainAndRegistry": "",
+        "securityOrigin": "://",
+        "mimeType": "text/html",
+        "secureContextType": "InsecureScheme",
+        "crossOriginIsolatedContextType": "NotIsolated",
+        "gatedAPIFeatures": [],
     });
-    json!({"currentIndex": navigation.current(), "entries": entries.collect::<Vec<_>>()})
+    Ok(json!({"frameTree": tree.unwrap_or(json!({"frame": without_document}))}))
 }
 
-async fn frame_tree(command: &CdpCommand<'_>) -> Result<Value> {
-    let page = command.page().await?;
-    let loader = page.with_tab(|tab| tab.navigation.loads().to_string())?;
-    // The frames come in document order, so each one's parent is still open above it.
-    let mut open: Vec<Value> = Vec::new();
-    let close_below = |open: &mut Vec<Value>, depth: usize| {
-        while open.len() > depth.max(1) {
-            let child = open.pop();
-            if let Some(Value::Object(parent)) = open.last_mut()
-                && let Value::Array(children) = parent.entry("childFrames").or_insert(json!([]))
-            {
-                children.extend(child);
-            }
+async fn layout_metrics(call: &Call<'_>) -> Result<Value> {
+    let page = call.page().await?;
+    let metrics = match call.port {
+        Some(_) => {
+            document::ask_for(call, &document::frame_named(call, None).await?, "pageMetrics", &json!({})).await?
         }
+        None => page.metrics().await?,
     };
-    for (frame, reply) in
-        page.call_in_every_frame(ops::Devtools { method: command.method.to_owned(), params: Map::new() }).await?
-    {
-        close_below(&mut open, frame.depth());
-        let mut facts = reply.value;
-        facts["id"] = frame.owner().map_or(command.tab.to_string(), |_| reply.document.to_string()).into();
-        facts["loaderId"] = loader.as_str().into();
-        facts["domainAndRegistry"] = facts["domainAndRegistry"]
-            .as_str()
-            .filter(|host| host.parse::<std::net::IpAddr>().is_err())
-            .and_then(psl::domain_str)
-            .unwrap_or_default()
-            .into();
-        if let Some(parent) = open.last() {
-            facts["parentId"] = parent["frame"]["id"].clone();
-        }
-        open.push(json!({"frame": facts}));
-    }
-    close_below(&mut open, 1);
-    Ok(json!({"frameTree": open.pop()}))
-}
-
-async fn layout_metrics(command: &CdpCommand<'_>) -> Result<Value> {
-    let page = command.page().await?;
-    let metrics = page.metrics().await?;
     let (zoom, pixel_ratio) = page.with_tab(|tab| (tab.presentation.zoom(), tab.presentation.pixel_ratio().get()))?;
     let (view, whole) = (metrics.viewport(), metrics.page().size);
     let in_pixels = |ratio: f32| {
@@ -195,31 +179,4 @@ async fn layout_metrics(command: &CdpCommand<'_>) -> Result<Value> {
     let names =
         ["layoutViewport", "visualViewport", "contentSize", "cssLayoutViewport", "cssVisualViewport", "cssContentSize"];
     Ok(names.into_iter().zip([pixel_ratio, 1.0].into_iter().flat_map(in_pixels)).collect())
-}
-
-async fn screenshot(command: &CdpCommand<'_>) -> Result<Value> {
-    use base64::prelude::{BASE64_STANDARD, Engine};
-
-    let (format, clip) = (command.optional::<String>("format")?, &command.params["clip"]);
-    if !matches!(format.as_deref(), None | Some("png" | "jpeg"))
-        || clip["scale"].as_f64().is_some_and(|scale| scale != 1.0)
-    {
-        return command.refuse("make a WebP picture or scale a clip");
-    }
-    let area = clip.is_object().then(|| format!("{},{},{},{}", clip["x"], clip["y"], clip["width"], clip["height"]));
-    let full = area.is_some() || command.optional("captureBeyondViewport")? == Some(true);
-    let picture = command.tool::<Screenshot>(json!({"full": full, "clip": area, "maxSide": 16384})).await?;
-    let png = picture.image().unwrap_or_default();
-    if format.as_deref() != Some("jpeg") {
-        return Ok(json!({"data": png}));
-    }
-    let mut jpeg = Vec::new();
-    let encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(
-        &mut jpeg,
-        command.optional::<u8>("quality")?.unwrap_or(80).clamp(1, 100),
-    );
-    let encoded = image::load_from_memory(&BASE64_STANDARD.decode(png).unwrap_or_default())
-        .and_then(|image| image.write_with_encoder(encoder));
-    encoded.map_err(|error| Code::TooLarge.because(format!("The picture could not be encoded: {error}.")))?;
-    Ok(json!({"data": BASE64_STANDARD.encode(jpeg)}))
 }

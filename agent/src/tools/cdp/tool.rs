@@ -2,12 +2,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::send;
-use crate::Result;
+use super::call::Call;
+use super::{IntoReply, send};
 use crate::gate::{CommonArgs, Spec, Tool, ToolContext, ToolGroup, ToolOutput};
 use crate::page::LOAD_TIMEOUT;
 use crate::policy::Effect;
 use crate::tools::report::report;
+use crate::{Code, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Cdp {
@@ -37,8 +38,11 @@ impl Tool for Cdp {
         let tab = context.tabs().resolve()?;
         context.env().check_approved_document(tab)?;
         context.browser().tabs.lock().check_holds_no_login(tab)?;
-        let output = ToolOutput::default()
-            .with_value(send(context, tab, &self.method, self.params.unwrap_or_default().into()).await?);
+        let params = Value::from(self.params.unwrap_or_default()).into_reply();
+        let reply = send(&Call::new(context, &self.method, &params, Some(tab), None)?).await?;
+        let value =
+            serde_json::from_str(reply.get()).map_err(|_| Code::TooLarge.because("The reply is nested too deeply."))?;
+        let output = ToolOutput::default().with_value(value);
         // The method may have closed the tab.
         Ok(report(context, &context.observe(tab, LOAD_TIMEOUT), output.clone()).unwrap_or(output))
     }

@@ -17,7 +17,7 @@ use crate::{Code, Result};
 
 const MAX_RULES: usize = 1000;
 /// What the engine asks about.
-const PERMISSIONS: [&str; 13] = [
+pub(crate) const PERMISSIONS: [&str; 13] = [
     "notifications",
     "persistent-storage",
     "geolocation",

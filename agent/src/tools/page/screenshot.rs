@@ -88,7 +88,7 @@ impl Tool for Screenshot {
                 fail!(InvalidArgs, "A PDF is of the whole page. Leave out the target, \"clip\" and \"annotate\".");
             }
             let page = context.page(LOAD_TIMEOUT).await?;
-            let printed = page.print().await?;
+            let printed = page.print(crate::page::Paper::A4).await?;
             let output = ToolOutput::default().with_meta("pages", printed.sheets);
             return report(context, &page, output.with_image(Some(BASE64_STANDARD.encode(printed.bytes))));
         }
@@ -119,7 +119,11 @@ impl Tool for Screenshot {
         if self.annotate {
             output = output.with_content(page.annotate(&mut picture, metrics).await?);
         }
-        let encode = if format == ScreenshotFormat::Jpeg { encode_jpeg } else { encode_png };
+        let encode = if format == ScreenshotFormat::Jpeg {
+            |image| encode_jpeg(image, crate::page::JPEG_QUALITY)
+        } else {
+            encode_png
+        };
         let png = tokio::task::spawn_blocking(move || encode(picture.image)).await;
         let png =
             png.map_err(|_| Code::TooLarge.because("The picture could not be encoded. Try a smaller maxSide."))??;

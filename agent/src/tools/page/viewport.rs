@@ -17,7 +17,7 @@ use crate::tools::ACTION_TIMEOUT;
 use crate::tools::report::{finish, report};
 
 /// What the renderer can draw, in device pixels.
-const MAX_SIDE: f32 = 8192.0;
+pub(crate) const MAX_SIDE: f32 = 8192.0;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -100,7 +100,7 @@ impl Probe {
                     .map(|()| "a floating view in the window".to_owned()),
             ),
             ("WebMCP", by_engine("a shim")),
-            ("CDP", by_engine("translated, for the methods listed; no events")),
+            ("CDP", by_engine("the methods listed; with events on --remote-debugging-port")),
             (
                 "approvals",
                 context.approvals().approver_name().map(str::to_owned).ok_or("there is nobody to ask".to_owned()),
