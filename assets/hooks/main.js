@@ -20,10 +20,12 @@ import {
 } from "./activity.js";
 import { evaluate, identity, runCode } from "./callers-code.js";
 import { listenForDownloads } from "./downloads.js";
+import { overridePosition } from "./geolocation.js";
 import { hasPressListener } from "./listeners.js";
 import { eachTool, runTool } from "./model-context.js";
 import { overrideNavigator, setOverrides } from "./overrides.js";
 import { reportTo } from "./signals.js";
+import { textBoxes } from "./text-boxes.js";
 import { keepTimerNear } from "./timer-horizon.js";
 import { drop, paste } from "./transfers.js";
 import { saveBuiltIns, worldNamed } from "./worlds.js";
@@ -49,6 +51,7 @@ export const hooks = {
   openCount,
   openUrls,
   overrideNavigator,
+  overridePosition,
   paste,
   recordInput,
   restoreListeners,
@@ -56,6 +59,7 @@ export const hooks = {
   runTool,
   saveBuiltIns,
   setOverrides,
+  textBoxes,
   wake,
   whenIdle,
   worldNamed,

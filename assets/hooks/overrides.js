@@ -42,5 +42,7 @@ export function overrideNavigator(/** @type {Record<string, unknown>} */ values)
     Object.defineProperty(Navigator.prototype, name, { configurable: true, enumerable: true, get });
     overridden.add(name);
   }
+  // Pages take this for the sign of a touch screen.
+  if (values.maxTouchPoints && !("ontouchstart" in window)) Object.assign(window, { ontouchstart: null });
   if (navigator.onLine !== wasOnline) dispatch(window, new NativeEvent(wasOnline ? "offline" : "online"));
 }

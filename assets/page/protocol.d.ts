@@ -39,6 +39,13 @@ export type Readiness = { blank: boolean; loaded: boolean; readable: boolean; le
 export type LoginFields = { username?: number | null; password?: number | null; code: Array<number>; named: string; opaque: boolean };
 export type LoginFill = { id: number; value: string; secret: boolean };
 export type TypedLogin = { username: string; password: string; isShown: boolean };
+export type ProtocolCall = { method: string; params: string; world: string; session?: number | null; place: DocumentPlace };
+export type DocumentPlace = { firstNodeId: number; frameId: string; topFrameId: string };
+export type DocumentSettings = { sessions: Array<number>; scripts?: Array<EarlyScript> | null; bindings: Array<Binding>; navigator: object; position?: Position | null; engine: EngineOptions; interceptsFileChoosers: boolean };
+export type EarlyScript = { source: string; world: string };
+export type Binding = { name: string; world: string };
+export type Position = { latitude: number; longitude: number; accuracy: number };
+export type EngineOptions = { bypassesPolicy: boolean; disablesScripts: boolean; isPrinting: boolean; reducesMotion: boolean; addsContrast: boolean; forcesColors: boolean; locale: string; timeZone: string };
 export type FindInPageResult = { current: number; total: number };
 export type FailureCode = "document_replaced" | "stale_element" | "invalid_args" | "not_found" | "ambiguous" | "not_actionable" | "value_rejected" | "script_error" | "too_large" | "denied" | "threw";
 
@@ -108,7 +115,9 @@ export interface Operations {
   endEvaluation: Operation<object, string | null>;
   evaluate: Operation<object & Partial<Handle>, unknown>;
   callPageTool: Operation<{ name: string; input: object }, unknown>;
-  devtools: Operation<{ method: string; params: object }, unknown>;
+  devtools: Operation<{ call: ProtocolCall }, unknown>;
+  inspect: Operation<{ number: number; call: ProtocolCall }, void>;
+  configureInspector: Operation<{ settings: DocumentSettings; place?: DocumentPlace | null }, void>;
   setOverrides: Operation<{ offline: boolean; touch: boolean; css: string }, void>;
   findInPage: Operation<{ text: string; step: number }, FindInPageResult>;
   leaveFullscreen: Operation<object, void>;

@@ -36,6 +36,15 @@ function runCallersScript(global, source) {
   return { isThrown, value: Object(value) === value ? value?.unsafeDereference() : value };
 }
 
+/** The patched engine compiles only the functions that are called, which the debugger's way does not allow. */
+function runLazily(/** @type {object} */ document, /** @type {string} */ source) {
+  try {
+    return { isThrown: false, value: engine.runScript(document, source, "<anonymous>", false) };
+  } catch (value) {
+    return { isThrown: true, value };
+  }
+}
+
 /**
  * See `hooks/worlds.js`. It is text because a module may not use `with`. All scripts run in one call of the generator,
  * so that each sees the declarations of those before it.
@@ -87,13 +96,17 @@ function attachTo(global) {
     engine,
     nodeLenders,
     listenToEngine: (document, listener) => void engineListeners.set(rawOf(document), listener),
-    runScript: (source) => runCallersScript(global, source),
+    runScript: (source) =>
+      engine ? runLazily(rawOf(views.window.document), source) : runCallersScript(global, source),
     worldMaker() {
       worldMaker ??= runInPage(global, WORLD_SCOPE);
       return worldMaker;
     },
     installHooks() {
-      rawHooks ??= runInPage(global, HOOKS_SOURCE)(natives).hooks;
+      const compile = () =>
+        engine?.runScript(rawOf(views.window.document), HOOKS_SOURCE, "hermes-browser", true) ??
+        runInPage(global, HOOKS_SOURCE);
+      rawHooks ??= compile()(natives).hooks;
       return { raw: rawHooks, hooks: bridge(rawHooks, Object.keys(rawHooks)) };
     },
   };

@@ -46,6 +46,10 @@ interfaces.CSSStyleDeclaration = {
 export const windowProxy = global;
 export const escapeCss = CSS.escape;
 export const parseJson = JSON.parse;
+const stackOf = /** @type {Function} */ (getOwnPropertyDescriptor(Error.prototype, "stack")?.get);
+const NativeError = Error;
+/** An error that is made in the private realm lists none of the page's frames. */
+export const currentStack = () => apply(stackOf, new NativeError(), []);
 export const debug = console.debug.bind(console);
 
 /**

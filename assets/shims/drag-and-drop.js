@@ -7,7 +7,7 @@ import { closestWhere, elementAt } from "../page/core/tree.js";
 /** How far the pointer moves before a press becomes a drag. */
 const THRESHOLD = 4;
 
-/** @type {{ source: Element, press: MouseEvent, data: DataTransfer | null, over: Element | null, accepted: boolean } | null} */
+/** @type {{ source: Element, press: MouseEvent, data: DataTransfer | null, over: Element | null, accepted: boolean, isCancelled?: boolean } | null} */
 let drag = null;
 /** @type {"none" | "dropped" | "refused"} */
 let outcome = "none";
@@ -23,7 +23,7 @@ export function draggedData() {
 
 /** Makes the coming release drop nothing. */
 export function cancelDrag() {
-  if (drag) drag.accepted = false;
+  if (drag) drag.isCancelled = true;
 }
 
 class DragEvent extends MouseEvent {
@@ -104,8 +104,7 @@ function move(event) {
       drag = null;
       return;
     }
-  }
-  event.stopImmediatePropagation();
+  } else event.stopImmediatePropagation();
   fire("drag", drag.source, event);
   const over = elementAt(event.clientX, event.clientY);
   if (over !== drag.over) {
@@ -121,12 +120,20 @@ function move(event) {
 function release(event) {
   if (drag?.data) {
     event.stopImmediatePropagation();
+    drag.accepted &&= !drag.isCancelled;
     if (!drag.accepted) drag.data.dropEffect = "none";
     if (drag.over) fire(drag.accepted ? "drop" : "dragleave", drag.over, event);
     fire("dragend", drag.source, event);
     outcome = drag.accepted ? "dropped" : "refused";
   }
   drag = null;
+}
+
+/** The release that ends a drag is no click. One made by a key has no count. */
+function dropClick(/** @type {MouseEvent} */ event) {
+  if (outcome === "none" || event.detail === 0) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
 }
 
 if (!("DragEvent" in window)) {
@@ -139,7 +146,9 @@ if (!("DragEvent" in window)) {
       this.setAttribute("draggable", String(Boolean(value)));
     },
   });
+  onTrusted("keydown", (event) => event.key === "Escape" && cancelDrag());
   onTrusted("mousedown", press);
   onTrusted("mousemove", move);
   onTrusted("mouseup", release);
+  onTrusted("click", dropClick);
 }

@@ -44,7 +44,9 @@ for (const domain of ["Page", "Runtime", "Network"]) await send(`${domain}.enabl
 await load(site.page(""));
 
 const script = site.route("/script.js", 200, {}, "console.log(1); throw 2");
-await step("a page with a script", () => load(site.page(`<script>document.write("<script src=${script}></" + "script>")</script>`)));
+await step("a page with a script", () =>
+  load(site.page(`<script>document.write("<script src=${script}></" + "script>")</script>`)),
+);
 await step("a redirect", () => load(site.route("/moved", 302, { location: site.page("") })));
 await step("history.pushState", () =>
   Promise.all([next("Page.navigatedWithinDocument"), evaluate("history.pushState(0, '', '?a')")]),

@@ -21,7 +21,7 @@ after(async () => {
 function inPage(name, check, options = {}) {
   test(name, async () => {
     const context = await browser.newContext(options);
-    context.setDefaultTimeout(Number(process.env.STEP_TIMEOUT ?? 20_000));
+    context.setDefaultTimeout(20_000);
     try {
       await check(await context.newPage(), context);
     } finally {
@@ -43,6 +43,7 @@ inPage("navigations give their responses, and failures their names", async (page
   await page.goForward();
   equal((await page.reload()).status(), 200);
   equal(await page.title(), "Two");
+  await Promise.all([page.waitForEvent("framenavigated"), page.evaluate("history.replaceState(0, '', location)")]);
   await rejects(page.goto(site.route("/empty", 204)), /ERR_ABORTED/);
   await rejects(page.goto("http://127.0.0.1:47/"), /ERR_CONNECTION_REFUSED/);
 });
@@ -74,9 +75,49 @@ inPage("input is trusted, and says which click and which key it is", async (page
   ]);
 });
 
+inPage("a click is a pointer event, on what holds the press and the release", async (page) => {
+  await page.setContent(`<div id=both><p id=a>A</p><p id=b>B</p></div>
+    <script>onclick = (e) => seen = [e.target.id, e.pointerType, e.button, e.isTrusted]</script>`);
+  await page.hover("#a");
+  await page.mouse.down();
+  await page.hover("#b");
+  await page.mouse.up();
+  deepEqual(await page.evaluate("seen"), ["both", "mouse", 0, true]);
+});
+
+inPage("a text node and a shape can be clicked", async (page) => {
+  await page.setContent(`<button>Go</button><svg><circle cx=50 cy=50 r=20 /></svg>
+    <script>seen = []; onclick = (e) => seen.push(e.target.localName)</script>`);
+  await (await page.evaluateHandle("document.querySelector('button').firstChild")).click();
+  await page.click("circle");
+  deepEqual(await page.evaluate("seen"), ["button", "circle"]);
+});
+
+inPage("a key that is held in one page is not held in another", async (page, context) => {
+  const other = await context.newPage();
+  await page.keyboard.down("Shift");
+  for (const each of [other, page]) {
+    await each.setContent("<button onclick='this.textContent = event.shiftKey'>Go</button>");
+    await each.click("button");
+    equal(await each.textContent("button"), String(each === page));
+  }
+});
+
+inPage("typing goes to the editable element that was focused last", async (page) => {
+  await page.setContent("<p contenteditable id=a></p><p contenteditable id=b></p>");
+  for (const id of ["a", "b"]) await page.locator(`#${id}`).pressSequentially(id);
+  deepEqual(await page.locator("p").allTextContents(), ["a", "b"]);
+});
+
 inPage("a drag carries its data", async (page) => {
   await page.setContent(`<p draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'cargo')">From</p>
     <div ondragover="event.preventDefault()" ondrop="this.textContent = event.dataTransfer.getData('text/plain')">To</div>`);
+  await page.hover("p");
+  await page.mouse.down();
+  await page.hover("div");
+  await page.keyboard.press("Escape");
+  await page.mouse.up();
+  equal(await page.textContent("div"), "To");
   await page.dragAndDrop("p", "div");
   equal(await page.textContent("div"), "cargo");
 });
@@ -124,6 +165,8 @@ inPage("code runs under a content security policy, and its errors come back", as
     "\ud800",
   ]);
   await rejects(page.evaluate("null.x"), /TypeError/);
+  await rejects(page.evaluate("1 +"), /SyntaxError/);
+  await rejects(page.addScriptTag({ content: "window.added = 1" }), /Content Security Policy/);
   await rejects(page.evaluate("new Promise(() => location.reload())"), /navigation/);
 });
 
@@ -149,14 +192,15 @@ inPage("the console, errors and dialogs are reported", async (page) => {
 });
 
 inPage("requests are seen, changed, answered and failed", async (page) => {
-  site.route("/api", 200, { "content-type": "application/json", "x-kind": "real" }, "[1]");
+  site.route("/api", 200, { "content-type": "application/json", "x-kind": ["real", "too"] }, "[1]");
   await page.goto(site.page(""));
   const post = () =>
     page.evaluate(() => fetch("/api", { method: "POST", body: "sent" }).then((got) => got.text(), String));
   const [response] = await Promise.all([page.waitForResponse("**/api"), post()]);
   const request = response.request();
   deepEqual([request.resourceType(), request.postData(), await response.json()], ["fetch", "sent", [1]]);
-  equal(await response.headerValue("x-kind"), "real");
+  equal(response.headers()["x-kind"], "real, too");
+  equal((await response.serverAddr()).ipAddress, "127.0.0.1");
   const steps = [
     (route) => route.continue({ postData: "changed" }),
     (route) => route.fulfill({ body: "mocked" }),
@@ -256,13 +300,31 @@ inPage(
 inPage(
   "a tap is a touch",
   async (page) => {
-    await page.setContent(
-      "<button>Go</button><script>addEventListener('touchstart', (e) => touched = e.isTrusted)</script>",
-    );
+    await page.setContent(`<button>Go</button><script>seen = [];
+      for (const type of ["touchstart", "click"]) addEventListener(type, (e) => seen.push(e.isTrusted && type))</script>`);
     await page.tap("button");
-    equal(await page.evaluate("touched"), true);
+    deepEqual(await page.evaluate("[seen, 'ontouchstart' in window]"), [["touchstart", "click"], true]);
   },
   { hasTouch: true },
+);
+
+inPage(
+  "a page gets the position that was set, once it is permitted",
+  async (page, context) => {
+    const locate = () =>
+      new Promise((done) =>
+        navigator.geolocation.getCurrentPosition(
+          ({ coords }) => done([coords.latitude, coords.longitude]),
+          ({ code }) => done(code),
+        ),
+      );
+    await page.goto(site.page(""));
+    equal(await page.evaluate(locate), 1);
+    await context.grantPermissions(["geolocation"]);
+    await page.reload();
+    deepEqual(await page.evaluate(locate), [37.5, 127]);
+  },
+  { geolocation: { latitude: 37.5, longitude: 127 } },
 );
 
 inPage("files go up through a chooser, and come down", async (page) => {

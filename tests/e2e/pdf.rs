@@ -61,6 +61,19 @@ fn a_pdf_is_read_by_page() {
 }
 
 #[test]
+fn a_pdfs_policy_says_who_may_frame_it_and_does_not_stop_the_viewer() {
+    let env = TestEnv::default();
+    let policy = "default-src 'none'; frame-ancestors 'none'";
+    let pdf = env.site.route("/report.pdf", served().header("content-security-policy", policy));
+    let browser = env.serve(&[]);
+    browser.open(&pdf).ok();
+    assert_shows_sample(&browser);
+    browser.open(&env.other.page(&format!("<iframe src={pdf} onload=report('loaded')></iframe>"))).ok();
+    env.other.await_report("loaded");
+    assert_lacks(&browser.read("text"), &["First page"]);
+}
+
+#[test]
 fn a_pdf_comes_from_a_post_a_blob_or_a_file() {
     let env = TestEnv::default();
     env.site.handle("/made", |request| if request.body == "n=1" { served() } else { Answer::new(405, "") });

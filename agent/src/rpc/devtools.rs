@@ -29,12 +29,22 @@ pub(crate) struct DocumentPlace {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct DocumentSettings {
     pub sessions: Vec<u64>,
-    pub scripts: Vec<EarlyScript>,
+    /// Only for a document that has just begun.
+    pub scripts: Option<Vec<EarlyScript>>,
     pub bindings: Vec<Binding>,
     /// What `navigator` gives in place of its own values.
     pub navigator: serde_json::Map<String, serde_json::Value>,
+    pub position: Option<Position>,
     pub engine: EngineOptions,
     pub intercepts_file_choosers: bool,
+}
+
+/// A place on Earth, in degrees, and how many metres it may be off.
+#[derive(Clone, Copy, JsonSchema, Serialize)]
+pub(crate) struct Position {
+    pub latitude: f64,
+    pub longitude: f64,
+    pub accuracy: f64,
 }
 
 #[derive(Clone, JsonSchema, Serialize)]

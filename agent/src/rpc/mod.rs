@@ -9,7 +9,9 @@ mod types;
 #[cfg(test)]
 mod typescript;
 
-pub(crate) use devtools::{Binding, DocumentPlace, DocumentSettings, EarlyScript, EngineOptions, ProtocolCall};
+pub(crate) use devtools::{
+    Binding, DocumentPlace, DocumentSettings, EarlyScript, EngineOptions, Position, ProtocolCall,
+};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -73,6 +73,10 @@ impl Debugging {
     fn for_documents(&self) -> DocumentSettings {
         self.settings.for_documents(self.sessions.keys().copied().collect(), self.opened_by.is_some())
     }
+
+    fn for_new_documents(&self) -> DocumentSettings {
+        DocumentSettings { scripts: Some(self.settings.scripts.values().cloned().collect()), ..self.for_documents() }
+    }
 }
 
 impl Tab {
@@ -172,11 +176,7 @@ impl TabSet {
         debugging.settings = debugging.sessions.values().fold(SessionSettings::default(), SessionSettings::merge);
         let settings = &debugging.settings;
         let inspection = debugging.is_attached().then(|| {
-            let scripts = settings.scripts.values().cloned().collect();
-            let at_start = ops::ConfigureInspector {
-                settings: DocumentSettings { scripts, ..debugging.for_documents() },
-                place: None,
-            };
+            let at_start = ops::ConfigureInspector { settings: debugging.for_new_documents(), place: None };
             Box::new(Inspection {
                 script: op_source(&script, &at_start, None, None),
                 network: settings.for_network(),
@@ -187,13 +187,13 @@ impl TabSet {
         });
         let frames = debugging.frames.clone();
         self.engine.notify(id, Command::Inspect(InspectCommand::Configure(inspection)));
-        frames.all().iter().for_each(|frame| self.configure_document(id, frame));
+        frames.all().iter().for_each(|frame| self.configure_document(id, frame, Debugging::for_documents));
         self.sync_views();
     }
 
-    fn configure_document(&self, id: TabId, frame: &TreeFrame) {
+    fn configure_document(&self, id: TabId, frame: &TreeFrame, settings: fn(&Debugging) -> DocumentSettings) {
         let Ok(tab) = self.get(id) else { return };
-        let op = ops::ConfigureInspector { settings: tab.debugging.for_documents(), place: Some(frame.place(id)) };
+        let op = ops::ConfigureInspector { settings: settings(&tab.debugging), place: Some(frame.place(id)) };
         let source = op_source(&self.page_script, &op, None, None);
         self.engine.notify(id, Command::Inspect(InspectCommand::Run { document: frame.id.clone(), source }));
     }
@@ -227,7 +227,10 @@ impl TabSet {
                 && let Some(frame) = attached.and_then(|tab| tab.debugging.frames.showing(document))
                 && frame.progress != Progress::Initial
             {
-                self.configure_document(id, frame);
+                // This may come before the user script, and a document without a head runs none.
+                let is_restored = matches!(event, DocumentEvent::Shown(shown) if shown.is_restored);
+                let settings = if is_restored { Debugging::for_documents } else { Debugging::for_new_documents };
+                self.configure_document(id, frame, settings);
             }
         }
         self.tell_followers(id, |_| Some(TabNotice::Engine(Event::Inspected(event))));

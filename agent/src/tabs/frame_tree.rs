@@ -115,7 +115,7 @@ impl FrameTree {
                 frame.progress = Progress::Committed;
                 [stayed].into_iter().chain(frame.reach(reached)).collect()
             }
-            DocumentEvent::UrlChanged(url) if frame.url() != url => {
+            DocumentEvent::UrlChanged(url) => {
                 frame.document.url = url.clone();
                 vec![FrameChange::MovedWithin(frame.clone())]
             }

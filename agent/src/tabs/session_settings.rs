@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, json};
 
 use crate::engine::{DownloadBehavior, NetworkSettings, Viewport};
-use crate::rpc::{Binding, DocumentSettings, EarlyScript, EngineOptions};
+use crate::rpc::{Binding, DocumentSettings, EarlyScript, EngineOptions, Position};
 
 #[derive(Clone, Default)]
 pub(crate) struct SessionSettings {
@@ -18,6 +18,7 @@ pub(crate) struct SessionSettings {
     pub user_agent: Option<String>,
     pub languages: Option<String>,
     pub touch_points: Option<u32>,
+    pub position: Option<Position>,
     pub network: NetworkSettings,
     pub downloads: Option<DownloadBehavior>,
     pub handles_dialogs: bool,
@@ -52,6 +53,7 @@ impl SessionSettings {
         self.user_agent = user_agent.or(self.user_agent);
         self.languages = languages.or(self.languages);
         self.touch_points = touch_points.or(self.touch_points);
+        self.position = later.position.or(self.position);
         self.downloads = downloads.or(self.downloads);
         self.network.headers.extend(network.headers);
         self.network.blocked.extend(network.blocked);
@@ -90,9 +92,10 @@ impl SessionSettings {
         let given = navigator.into_iter().filter(|(_, value)| !value.is_null());
         DocumentSettings {
             sessions,
-            scripts: Vec::new(),
+            scripts: None,
             bindings: self.bindings.clone(),
             navigator: given.map(|(name, value)| (name.to_owned(), value)).collect::<Map<_, _>>(),
+            position: self.position,
             engine: self.engine.clone(),
             intercepts_file_choosers: self.intercepts_file_choosers,
         }

@@ -3,6 +3,8 @@
 
 import { boxOf, childNodesOf, computedStyle, isElement, lineBoxesOf } from "../core/dom.js";
 import { Failure } from "../core/failure.js";
+import { hooks } from "../core/hooks.js";
+import { partBoxOf } from "../core/svg/shapes.js";
 import { allRoots, elementAt, parentOf } from "../core/tree.js";
 import { frameIdOf, idOf, nodeOf } from "./node-ids.js";
 
@@ -25,14 +27,13 @@ function sidesOf(element, property) {
 /** @type {(node: Node) => Box[]} */
 export function boxesOf(node) {
   if (isElement(node)) {
-    const boxes = Array.from(lineBoxesOf(node));
+    const inDrawing = partBoxOf(node);
+    const boxes = inDrawing ? [inDrawing] : Array.from(lineBoxesOf(node));
     const hasNoBox = boxes.length === 0 && computedStyle(node).getPropertyValue("display") === "contents";
     return hasNoBox ? childNodesOf(node).flatMap(boxesOf) : boxes;
   }
   if (node instanceof Document) return node.documentElement ? boxesOf(node.documentElement) : [];
-  const range = /** @type {Document} */ (node.ownerDocument).createRange();
-  range.selectNodeContents(node);
-  return Array.from(range.getClientRects());
+  return JSON.parse(hooks.textBoxes(node));
 }
 
 /** @type {(boxes: Box[]) => Box} */

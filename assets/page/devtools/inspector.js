@@ -1,5 +1,6 @@
 // Applies what a tab's debugging sessions have asked for to this document, and reports its events to them.
 
+import { onTrusted } from "../core/dom.js";
 import { Failure } from "../core/failure.js";
 import { hooks, rawHooks } from "../core/hooks.js";
 import { idOf, place, setPlace } from "./node-ids.js";
@@ -49,7 +50,7 @@ function reportConsole(type, values) {
     type: type === "timeLog" ? "log" : type,
     args: (isText ? values.slice(0, 1) : values).map((value) => keepForConsole(remote(value, CONSOLE))),
     timestamp: Date.now(),
-    stackTrace: { callFrames: callFramesOf(new Error().stack) },
+    stackTrace: { callFrames: callFramesOf(HOST.natives.currentStack()) },
   });
 }
 
@@ -71,6 +72,13 @@ function notify(/** @type {string} */ kind, /** @type {any[]} */ values) {
   return false;
 }
 
+/** @param {SecurityPolicyViolationEvent} event */
+function reportViolation({ blockedURI, effectiveDirective, disposition }) {
+  if (disposition !== "enforce" || !settings?.sessions.length) return;
+  const text = `Refused "${blockedURI}" because it violates the Content Security Policy directive ${effectiveDirective}.`;
+  emit("Log.entryAdded", { entry: { source: "security", level: "error", text, timestamp: Date.now() } });
+}
+
 /** @type {(name: string, world: string) => void} */
 function installBinding(name, world) {
   if (installedBindings.has(`${name} ${world}`)) return;
@@ -89,8 +97,9 @@ export function runEarlyScript({ source, world }) {
 
 /** @param {{ settings: Settings, place?: typeof place | null }} given */
 export function configureInspector(given) {
+  if (!settings) onTrusted("securitypolicyviolation", reportViolation);
   settings = given.settings;
-  const { sessions, bindings, scripts, navigator, engine } = settings;
+  const { sessions, bindings, scripts, navigator, position, engine } = settings;
   if (given.place) setPlace(given.place);
   const isInspected = sessions.length > 0;
   HOST.listenToEngine(document, notify);
@@ -98,10 +107,12 @@ export function configureInspector(given) {
   releaseWhere(({ session }) => !isInspected || (session !== undefined && !sessions.includes(session)));
   rawHooks.saveBuiltIns();
   rawHooks.overrideNavigator(copyToPage(navigator));
+  rawHooks.overridePosition(copyToPage(position));
   for (const { name, world } of bindings) installBinding(name, world);
   // `document.open()` has the engine run the start of a document again.
-  if (!hasRunScripts) scripts.forEach(runEarlyScript);
+  if (hasRunScripts || !scripts) return;
   hasRunScripts = true;
+  scripts.forEach(runEarlyScript);
 }
 
 /** @type {Record<string, (params: any) => unknown>} */

@@ -228,7 +228,7 @@ pub struct Upstream {
 
 impl Connection for Upstream {
     fn connected(&self) -> Connected {
-        Connected::new().proxy(self.is_proxied)
+        self.io.inner().connected().proxy(self.is_proxied)
     }
 }
 

@@ -99,11 +99,14 @@ impl Proxy {
 
     /// Servo hands a PDF over without the headers that name it.
     pub(super) fn note_pdf(&self, url: &Url, headers: &HeaderMap) {
-        *self.last_pdf.lock() = Some((url.clone(), disposition(headers)));
+        const MAX_NOTED: usize = 32;
+        let mut noted = self.last_pdfs.lock();
+        noted.insert(0, (url.clone(), disposition(headers)));
+        noted.truncate(MAX_NOTED);
     }
 
     pub fn name_of_pdf(&self, url: &Url) -> String {
-        let noted = self.last_pdf.lock().take_if(|(noted, _)| url.as_str().starts_with(noted.as_str()));
+        let noted = self.last_pdfs.lock().extract_if(.., |(noted, _)| url.as_str().starts_with(noted.as_str())).next();
         let name = offered_name(&noted.map(|(_, disposition)| disposition).unwrap_or_default(), "", url);
         match safe_name(if name.is_empty() { "document" } else { &name }) {
             name if name.to_lowercase().ends_with(".pdf") => name,

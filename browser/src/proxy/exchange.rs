@@ -298,8 +298,7 @@ impl Exchange {
         }
         if purpose.is_navigation() && body::media_type(response.headers()) == body::PDF {
             self.proxy.note_pdf(&self.url, response.headers());
-            // It is meant for the file, and would keep the viewer's script from running.
-            response.headers_mut().remove(header::CONTENT_SECURITY_POLICY);
+            keep_only_frame_ancestors(response.headers_mut());
         }
         if purpose == Purpose::Document && matches!(status, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) {
             self.end_navigation(Outcome::Empty { status: status.as_u16() });
@@ -374,4 +373,16 @@ pub(super) fn strip_hop_by_hop(headers: &mut HeaderMap) {
     for name in HOP_BY_HOP {
         headers.remove(name);
     }
+}
+
+/// The rest of a PDF's content security policy would keep the viewer's script from running.
+fn keep_only_frame_ancestors(headers: &mut HeaderMap) {
+    let policies = headers.get_all(header::CONTENT_SECURITY_POLICY).iter().filter_map(|value| value.to_str().ok());
+    let kept: Vec<HeaderValue> = policies
+        .flat_map(|policy| policy.split([',', ';']))
+        .filter(|directive| directive.trim_start().to_ascii_lowercase().starts_with("frame-ancestors"))
+        .filter_map(|directive| directive.trim().parse().ok())
+        .collect();
+    headers.remove(header::CONTENT_SECURITY_POLICY);
+    headers.extend(kept.into_iter().map(|directive| (header::CONTENT_SECURITY_POLICY, directive)));
 }

@@ -66,8 +66,8 @@ pub struct Proxy {
     pub held: hold::HeldRequests,
     pub observer: observer::Observer,
     page_files: page_files::PageFiles,
-    /// The address of the last PDF that was passed on, and its `Content-Disposition`.
-    last_pdf: Mutex<Option<(Url, String)>>,
+    /// The addresses of the last PDFs that were passed on, each with its `Content-Disposition`.
+    last_pdfs: Mutex<Vec<(Url, String)>>,
     running_downloads: Mutex<HashMap<RequestId, CancellationToken>>,
     /// Told an address that a cookie has just been set for.
     on_cookie: Box<dyn Fn(Url) + Send + Sync>,
@@ -123,7 +123,7 @@ impl Proxy {
             observer: observer::Observer::new(events.clone()),
             page_files: page_files::PageFiles::default(),
             running_downloads: Mutex::default(),
-            last_pdf: Mutex::default(),
+            last_pdfs: Mutex::default(),
             on_cookie: Box::new(on_cookie),
             connector,
             request_matcher: RequestMatcher::default(),

@@ -36,7 +36,7 @@ pub fn run(program: &Program, workload: &Workload, rounds: u32) -> anyhow::Resul
         })?);
         theirs.push(measure(&script, workload, |profile| {
             let mut command = chromium_command(profile)?;
-            command.args(["--headless", &format!("--user-data-dir={}", profile.display())]);
+            command.args(["--headless", &format!("--user-data-dir={}", profile.display()), "about:blank"]);
             Ok(command)
         })?);
     }

@@ -24,3 +24,15 @@ fn the_tree_describes_a_form() {
         ],
     );
 }
+
+#[test]
+fn a_label_names_the_first_element_with_its_id() {
+    let env = TestEnv::default();
+    let browser = show(
+        &env,
+        "<label for=a></label><label for=b></label><label for=''></label>
+        <input id=a name=first><input id=a><p id=b></p><input id=b>",
+    );
+    let controls = "[...document.querySelectorAll('label')].map((label) => label.control?.name ?? null)";
+    assert_eq!(browser.eval(controls), json!(["first", null, null]));
+}

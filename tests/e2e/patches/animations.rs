@@ -111,3 +111,14 @@ fn a_finished_animation_stays_finished() {
         return [...seen, events]";
     assert_eq!(browser.eval(code), json!(["0.5", "1", ["start", "end", "start", "end"]]));
 }
+
+#[test]
+fn frames_come_while_nothing_is_drawn() {
+    let env = TestEnv::default();
+    let times = "(async () => {
+      const times = [];
+      while (times.length < 5) times.push(await new Promise(requestAnimationFrame));
+      return new Set(times).size;
+    })()";
+    assert_eq!(show(&env, "").eval(times), 5);
+}

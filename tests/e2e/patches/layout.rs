@@ -263,3 +263,10 @@ fn what_reaches_out_of_its_line_takes_the_pointer() {
         .map(([x, y]) => document.elementFromPoint(x, y).id)";
     assert_eq!(browser.eval(code), json!(["padded", "padded", "raised", "tall"]));
 }
+
+#[test]
+fn a_box_between_pixels_is_hit_where_it_is_drawn() {
+    let env = TestEnv::default();
+    let browser = show(&env, "<p id=dot style='position: absolute; margin: 20.3px; width: 1px; height: 1px'>");
+    assert_eq!(browser.eval("[19, 20].map((at) => document.elementFromPoint(at, at).id)"), json!(["", "dot"]));
+}

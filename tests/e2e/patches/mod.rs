@@ -6,6 +6,7 @@ mod cookies;
 mod editing;
 mod events;
 mod layout;
+mod loading;
 mod painting;
 mod processes;
 mod selectors;

@@ -117,7 +117,7 @@ impl Action<'_> {
     async fn clear_or_move_caret(&mut self, field: &FieldInfo, text: &str, caret: Caret) -> Result<()> {
         let backspace = || Chord::named(NamedKey::Backspace);
         let chords = match caret {
-            Caret::OverAll if field.selects_by_key => vec![Chord::parse("Control+a")?, backspace()],
+            Caret::OverAll if field.selects_by_key => vec![Chord::parse("ControlOrMeta+a")?, backspace()],
             Caret::OverAll if text.is_empty() && !field.value.is_empty() => vec![backspace()],
             Caret::AtEnd if field.kind == FieldKind::Text && !field.value.is_empty() => {
                 vec![Chord::parse("Control+End")?]

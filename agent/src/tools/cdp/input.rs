@@ -61,7 +61,7 @@ pub(super) async fn answer(call: &Call<'_>) -> Result<Value> {
     let points = !matches!(call.method, "Input.dispatchKeyEvent" | "Input.insertText" | "Input.imeSetComposition");
     // Which frame a pointer hits is found in the last picture, and a frame may have moved since.
     if points && (state.drawn != documents || (documents.len() > 1 && kind == "mouseMoved")) {
-        let _ = tokio::time::timeout(FRAME_TIMEOUT, ask_every_frame(call, "nextFrame")).await;
+        await_frame(call).await;
         state.drawn.clone_from(&documents);
     }
     if kind == "dragCancel" {
@@ -82,6 +82,10 @@ pub(super) async fn answer(call: &Call<'_>) -> Result<Value> {
         _ = handled => {}
         ended = ended => ended?,
     }
+    // The engine sends a tap's click once the page has handled the touch.
+    if kind == "touchEnd" {
+        await_frame(call).await;
+    }
     if may_start_drag
         && let Some(drag) =
             ask_every_frame(call, "draggedData").await?.into_iter().find(|drag| drag["data"].is_object())
@@ -93,6 +97,10 @@ pub(super) async fn answer(call: &Call<'_>) -> Result<Value> {
 
 fn documents_of(frames: &FrameTree) -> Vec<DocumentId> {
     frames.all().iter().map(|frame| frame.id.clone()).collect()
+}
+
+async fn await_frame(call: &Call<'_>) {
+    let _ = tokio::time::timeout(FRAME_TIMEOUT, ask_every_frame(call, "nextFrame")).await;
 }
 
 /// Gives the answers of those that are still there.

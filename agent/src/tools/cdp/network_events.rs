@@ -108,11 +108,11 @@ impl NetworkState {
     }
 }
 
-/// As the protocol writes them: one entry for each name, with a line for each value.
-fn header_object(headers: &Headers, spell: fn(&str) -> String) -> Value {
+/// One entry for each name. Its values are apart by a comma, but by a line break in the "ExtraInfo" events.
+fn header_object(headers: &Headers, spell: fn(&str) -> String, separator: &str) -> Value {
     let mut object = Map::new();
     for (name, value) in headers {
-        let earlier = object.get(&spell(name)).and_then(Value::as_str).map(|earlier| format!("{earlier}\n"));
+        let earlier = object.get(&spell(name)).and_then(Value::as_str).map(|earlier| format!("{earlier}{separator}"));
         object.insert(spell(name), (earlier.unwrap_or_default() + value).into());
     }
     object.into()
@@ -132,7 +132,7 @@ impl Session {
     fn describe_request(&self, request: &ObservedRequest, headers: &Headers) -> Value {
         let mut described = json!({
             "method": request.method,
-            "headers": header_object(headers, str::to_train_case),
+            "headers": header_object(headers, str::to_train_case, ", "),
             "initialPriority": "Medium",
             "referrerPolicy": "strict-origin-when-cross-origin",
         });
@@ -152,7 +152,7 @@ impl Session {
             "url": response.url[..Position::AfterQuery],
             "status": response.status,
             "statusText": response.status_text,
-            "headers": header_object(&self.without_cookies(&response.headers), str::to_owned),
+            "headers": header_object(&self.without_cookies(&response.headers), str::to_owned, ", "),
             "mimeType": media_type.as_ref().map_or("", mime::Mime::essence_str),
             "charset": media_type.as_ref().and_then(|given| given.get_param(mime::CHARSET)).map_or("", |name| name.as_str()),
             "connectionReused": false,
@@ -184,7 +184,7 @@ impl Session {
         let params = json!({
             "requestId": id,
             "blockedCookies": [],
-            "headers": header_object(&self.shown(&response.headers), str::to_owned),
+            "headers": header_object(&self.shown(&response.headers), str::to_owned, "\n"),
             "resourceIPAddressSpace": "Unknown",
             "statusCode": response.status,
         });
@@ -251,7 +251,7 @@ impl Session {
             params["redirectHasExtraInfo"] = earlier.is_sent.into();
         }
         self.emit(open.is_reported, "Network.requestWillBeSent", params);
-        let headers = header_object(&self.shown(&request.headers), str::to_train_case);
+        let headers = header_object(&self.shown(&request.headers), str::to_train_case, "\n");
         let extra = json!({"requestId": id, "associatedCookies": [], "headers": headers, "connectTiming": {"requestTime": open.began}});
         self.emit(open.is_reported && is_sent, "Network.requestWillBeSentExtraInfo", extra);
         self.network.open.insert(id.to_owned(), open);

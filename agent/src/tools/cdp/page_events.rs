@@ -189,6 +189,7 @@ impl Session {
         let context_field = json!(context).into_reply();
         let is_wanted = match method {
             "Page.fileChooserOpened" => self.enabled.page,
+            "Log.entryAdded" => self.enabled.log,
             "Runtime.exceptionThrown" => self.enabled.runtime,
             "Runtime.consoleAPICalled" | "Runtime.bindingCalled" => {
                 fields.insert("executionContextId", &context_field);

@@ -13,7 +13,7 @@ use super::document;
 use super::session::unique_number;
 use crate::Result;
 use crate::engine::{Headers, Viewport};
-use crate::rpc::{Binding, EarlyScript, EngineOptions};
+use crate::rpc::{Binding, EarlyScript, EngineOptions, Position};
 use crate::tools::network::policy::SetPolicy;
 use crate::tools::network::rules::{checked_glob, checked_headers};
 use crate::tools::page::eval::Eval;
@@ -34,6 +34,8 @@ pub(super) const METHODS: &[&str] = &[
 ];
 pub(super) const PORT_METHODS: &[&str] = &[
     "Emulation.setDefaultBackgroundColorOverride",
+    "Emulation.setGeolocationOverride",
+    "Emulation.clearGeolocationOverride",
     "Emulation.setLocaleOverride",
     "Emulation.setScriptExecutionDisabled",
     "Emulation.setTimezoneOverride",
@@ -277,6 +279,12 @@ async fn set_for_session(call: &Call<'_>) -> Result<()> {
             Some(_) => call.refuse("change the colour behind the page"),
             None => Ok(()),
         },
+        "Emulation.setGeolocationOverride" | "Emulation.clearGeolocationOverride" => {
+            let accuracy = call.or_default("accuracy")?;
+            let degrees = call.optional("latitude")?.zip(call.optional("longitude")?);
+            let position = degrees.map(|(latitude, longitude)| Position { latitude, longitude, accuracy });
+            call.change_settings(|settings| settings.position = position)
+        }
         "Emulation.setLocaleOverride" => {
             let locale = call.or_default::<String>("locale")?.replace('_', "-");
             check_with_page(call, json!({"locale": locale}), "Invalid locale name").await?;

@@ -1,0 +1,58 @@
+use super::*;
+
+#[test]
+fn a_page_holds_itself_once() {
+    let env = TestEnv::default();
+    let browser = env.serve(&[]);
+    browser.open(&env.site.route("/self", Answer::page("<iframe src=/self></iframe>"))).ok();
+    let paths = "[frames[0], frames[0].frames[0]].map((frame) => frame.location.pathname)";
+    assert_eq!(browser.eval(paths), json!(["/self", "blank"]));
+}
+
+#[test]
+fn a_frame_that_gets_no_content_does_not_hold_up_its_page() {
+    let env = TestEnv::default();
+    env.site.route("/nothing", Answer::new(204, ""));
+    let _browser = env.show("<body onload=report('page')><iframe src=/nothing onload=report('frame')></iframe>");
+    env.site.await_report("page");
+    assert_eq!(env.site.reports(), ["page"]);
+}
+
+#[test]
+fn content_is_loaded_before_a_slow_style_sheet() {
+    let env = TestEnv::default();
+    env.site.route("/slow.css", Answer::new(200, "p { color: red }").header("content-type", "text/css").after(1000));
+    let _browser = env.show(
+        "<script>addEventListener('DOMContentLoaded', () => report(`${document.styleSheets.length} sheets`))</script>
+        <link rel=stylesheet href=/slow.css><p>Text",
+    );
+    env.site.await_report("0 sheets");
+}
+
+#[test]
+fn a_body_that_is_cut_short_fails_its_fetch() {
+    let env = TestEnv::default();
+    env.site.route("/cut", Answer::new(200, "part").streamed(1, Ending::Broken));
+    let outcome = "fetch('/cut').then((answer) => answer.text()).catch((error) => error.name)";
+    assert_eq!(env.show("").eval(outcome), "TypeError");
+}
+
+#[test]
+fn a_page_that_has_posted_a_form_is_freed() {
+    let env = TestEnv::default();
+    env.site.route("/form", Answer::page("<form method=post action=/sent><input name=a></form>"));
+    env.site.route("/sent", Answer::page("<script>report('sent')</script>"));
+    let browser = env.show(
+        "<iframe src=/form onload='this.onload = null; post()'></iframe><script>function post() {
+          window.posted = new WeakRef(frames[0].document);
+          frames[0].document.forms[0].submit();
+        }</script>",
+    );
+    env.site.await_report("sent");
+    // Each document that is left brings a collection.
+    let leave = "frames[0].location.replace('/form'); new Promise((done) => setTimeout(done, 700))";
+    eventually("the form's page to be freed", || {
+        browser.eval(leave);
+        (browser.eval("!posted.deref()") == true).then_some(())
+    });
+}
