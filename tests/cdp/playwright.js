@@ -157,7 +157,7 @@ inPage("a named world has its own globals, whatever the page has done to its", a
 });
 
 inPage("code runs under a content security policy, and its errors come back", async (page) => {
-  await page.goto(site.page("<p>", { "content-security-policy": "script-src 'none'" }));
+  await page.goto(site.page("<p>", { "content-security-policy": "default-src 'none'" }));
   deepEqual(await page.evaluate(async (values) => values, [1n, Number.NaN, new Date(5), "\ud800"]), [
     1n,
     Number.NaN,
@@ -166,7 +166,7 @@ inPage("code runs under a content security policy, and its errors come back", as
   ]);
   await rejects(page.evaluate("null.x"), /TypeError/);
   await rejects(page.evaluate("1 +"), /SyntaxError/);
-  await rejects(page.addScriptTag({ content: "window.added = 1" }), /Content Security Policy/);
+  await rejects(page.addStyleTag({ content: "p { color: red }" }), /Content Security Policy/);
   await rejects(page.evaluate("new Promise(() => location.reload())"), /navigation/);
 });
 

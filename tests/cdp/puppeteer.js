@@ -23,7 +23,7 @@ test("a form is filled, found by its roles and sent", async () => {
   const form = `<form action=${site.page("<h1>Sent</h1>")}><input name=q aria-label=Query><button>Send</button></form>`;
   equal((await page.goto(site.page(form), { waitUntil: "networkidle0" })).status(), 200);
   await page.locator("::-p-aria(Query)").fill("tide");
-  match(JSON.stringify(await page.accessibility.snapshot()), /"name":"Query","value":"tide"/);
+  match(JSON.stringify(await page.accessibility.snapshot()), /RootWebArea.*"name":"Query","value":"tide".*"Send"/);
   await Promise.all([page.waitForNavigation(), page.click("button")]);
   deepEqual(
     [await page.$eval("h1", (heading) => heading.textContent), new URL(page.url()).search],

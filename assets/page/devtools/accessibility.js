@@ -21,7 +21,9 @@ function accessibilityTree() {
       ...(element && element === focusedElement()
         ? [{ name: "focused", value: { type: "booleanOrUndefined", value: true } }]
         : []),
-      ...(CONTROL_ROLES.has(role) ? [{ name: "focusable", value: { type: "booleanOrUndefined", value: true } }] : []),
+      ...(CONTROL_ROLES.has(role) || !parent
+        ? [{ name: "focusable", value: { type: "booleanOrUndefined", value: true } }]
+        : []),
       ...(element instanceof HTMLAnchorElement || (!element && !parent)
         ? [{ name: "url", value: { type: "string", value: element?.href ?? document.URL } }]
         : []),

@@ -72,8 +72,9 @@ function notify(/** @type {string} */ kind, /** @type {any[]} */ values) {
   return false;
 }
 
-/** @param {SecurityPolicyViolationEvent} event */
-function reportViolation({ blockedURI, effectiveDirective, disposition }) {
+/** @param {Event} event */
+function reportViolation(event) {
+  const { blockedURI, effectiveDirective, disposition } = /** @type {any} */ (HOST.rawOf(event));
   if (disposition !== "enforce" || !settings?.sessions.length) return;
   const text = `Refused "${blockedURI}" because it violates the Content Security Policy directive ${effectiveDirective}.`;
   emit("Log.entryAdded", { entry: { source: "security", level: "error", text, timestamp: Date.now() } });

@@ -223,7 +223,7 @@ pub fn admit(context: &EngineContext, mut tab: Option<&mut Tab>, load: WebResour
     }
     let purpose = match (request.is_for_main_frame, request.destination.as_str()) {
         (true, _) => Purpose::Document,
-        (_, "iframe" | "frame") => Purpose::Frame,
+        (_, "document" | "iframe" | "frame") => Purpose::Frame,
         (_, "script" | "style") => Purpose::Subresource,
         _ => Purpose::Other,
     };

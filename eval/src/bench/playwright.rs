@@ -70,7 +70,8 @@ fn measure(
     let processes = ProcessTree::of(command.arg("--remote-debugging-port=0").stderr(Stdio::null()));
     let mut browser = command.spawn()?;
     let outcome = timed(|| {
-        writeln!(input, "http://127.0.0.1:{}", debugging_port(profile.path())?)?;
+        // In one write, since the script takes the first piece that it reads for the whole.
+        input.write_all(format!("http://127.0.0.1:{}\n", debugging_port(profile.path())?).as_bytes())?;
         next_line()
     });
     std::thread::sleep(REST);

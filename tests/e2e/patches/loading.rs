@@ -42,17 +42,27 @@ fn a_page_that_has_posted_a_form_is_freed() {
     let env = TestEnv::default();
     env.site.route("/form", Answer::page("<form method=post action=/sent><input name=a></form>"));
     env.site.route("/sent", Answer::page("<script>report('sent')</script>"));
-    let browser = env.show(
+    // Each document that is left brings a collection.
+    let _browser = env.show(
         "<iframe src=/form onload='this.onload = null; post()'></iframe><script>function post() {
-          window.posted = new WeakRef(frames[0].document);
+          const posted = new WeakRef(frames[0].document);
           frames[0].document.forms[0].submit();
+          setInterval(() => posted.deref() ? frames[0].location = '/form' : report('freed'), 700);
         }</script>",
     );
     env.site.await_report("sent");
-    // Each document that is left brings a collection.
-    let leave = "frames[0].location.replace('/form'); new Promise((done) => setTimeout(done, 700))";
-    eventually("the form's page to be freed", || {
-        browser.eval(leave);
-        (browser.eval("!posted.deref()") == true).then_some(())
-    });
+    env.site.await_report("freed");
+}
+
+#[test]
+fn a_frame_that_navigates_leaves_its_page_as_it_is() {
+    let env = TestEnv::default();
+    env.site.route("/first", Answer::page(""));
+    env.site.route("/second", Answer::page("Second").status(404));
+    let browser = env.show("<iframe src=/first></iframe>");
+    let navigate = "new Promise((done) => {
+      document.querySelector('iframe').onload = () => done(frames[0].location.pathname);
+      frames[0].location.replace('/second');
+    })";
+    assert_eq!(browser.eval(navigate), "/second");
 }
