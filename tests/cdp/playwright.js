@@ -179,6 +179,17 @@ inPage("bindings and early scripts reach frames and popups", async (page, contex
   deepEqual([early, await popup.evaluate("twice(early)"), await popup.opener()], [21, 42, page]);
 });
 
+inPage("a page that has posted a form is freed once it has been left", async (page) => {
+  site.route("/posted", 303, { location: site.page("") });
+  await page.goto(site.page(""));
+  const [popup] = await Promise.all([page.waitForEvent("popup"), page.evaluate("void (popup = open())")]);
+  for (const html of ["", "<form method=post action=/posted><input name=a></form>"]) await popup.goto(site.page(html));
+  await page.evaluate("void (posted = new WeakRef(popup.document))");
+  await Promise.all([popup.waitForNavigation(), popup.evaluate("document.forms[0].submit()")]);
+  await popup.goto(site.page(""));
+  await page.waitForFunction("!posted.deref()", null, { polling: 100 });
+});
+
 inPage("the console, errors and dialogs are reported", async (page) => {
   const messages = [];
   page.on("console", (message) => messages.push(`${message.type()} ${message.text()}`));

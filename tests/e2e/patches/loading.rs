@@ -38,23 +38,6 @@ fn a_body_that_is_cut_short_fails_its_fetch() {
 }
 
 #[test]
-fn a_page_that_has_posted_a_form_is_freed() {
-    let env = TestEnv::default();
-    env.site.route("/form", Answer::page("<form method=post action=/sent><input name=a></form>"));
-    env.site.route("/sent", Answer::page("<script>report('sent')</script>"));
-    // Each document that is left brings a collection.
-    let _browser = env.show(
-        "<iframe src=/form onload='this.onload = null; post()'></iframe><script>function post() {
-          const posted = new WeakRef(frames[0].document);
-          frames[0].document.forms[0].submit();
-          setInterval(() => posted.deref() ? frames[0].location = '/form' : report('freed'), 700);
-        }</script>",
-    );
-    env.site.await_report("sent");
-    env.site.await_report("freed");
-}
-
-#[test]
 fn a_frame_that_navigates_leaves_its_page_as_it_is() {
     let env = TestEnv::default();
     env.site.route("/first", Answer::page(""));
