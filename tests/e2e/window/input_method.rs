@@ -39,7 +39,8 @@ fn korean_and_chinese_are_composed() {
     user.sees("한글,안녕");
     user.keys("ctrl+l");
     compose("tjdnf ");
-    user.keys("ctrl+a ctrl+c");
+    // IBus hands over the last syllable in its own time, and it would replace a selection.
+    user.act("sleep 0.5 key ctrl+a sleep 0.2 key ctrl+c");
     user.await_clipboard("서울 ");
     user.keys("Escape");
 
