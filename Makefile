@@ -21,6 +21,7 @@ install: build
 test:
 	@scripts/setup test
 	scripts/lint
+	scripts/check-platforms
 	$(CARGO) test --locked --workspace
 
 # Installs other people's applications into the cache folder on its first run.
@@ -28,8 +29,9 @@ eval: build
 	@scripts/setup eval
 	"$(BUILT)/hermes-eval" run eval/scenarios; scenarios=$$?; "$(BUILT)/hermes-eval" miniwob && exit $$scenarios
 
-# Installs Chromium and the peers on its first run. PAGES names a folder of saved pages to measure on.
+# Installs Chromium, the peers and the applications on its first run. PAGES names a folder of saved pages to measure on.
 bench: build
+	@scripts/setup eval
 	@scripts/setup bench
 	"$(BUILT)/hermes-eval" bench $(if $(PAGES),--pages "$$PAGES")
 

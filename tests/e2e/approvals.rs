@@ -1,5 +1,3 @@
-use std::io::Write;
-
 use hermes_tests::*;
 use serde_json::{Value, json};
 
@@ -230,6 +228,8 @@ fn a_client_of_the_stateless_protocol_answers_by_calling_again() {
 #[cfg(target_os = "linux")]
 #[test]
 fn the_command_line_asks_on_its_terminal() {
+    use std::io::Write;
+
     let env = TestEnv::default();
     let browser = env.serve(&["--mode", "agent"]);
     browser.open(&env.site.page(SHOP)).ok();

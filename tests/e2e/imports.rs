@@ -57,6 +57,7 @@ fn a_profile_of_firefox_or_chromium_brings_its_sign_ins_bookmarks_and_history() 
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_new_tab_offers_the_import_once() {
     let (env, desktop) = (TestEnv::default(), Desktop::start());

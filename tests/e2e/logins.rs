@@ -114,7 +114,7 @@ fn a_filled_password_cannot_be_read_by_any_road() {
         ("viewport", json!({"css": "[value^=l] { color: red }"})),
         ("read", json!({"selector": "[value^=l]"})),
         ("press", json!({"key": "Backspace", "selector": "#p"})),
-        ("press", json!({"key": "Control+a", "selector": "#p"})),
+        ("press", json!({"key": "ControlOrMeta+a", "selector": "#p"})),
         ("type", json!({"text": "x", "selector": "#p", "clear": false})),
     ] {
         browser.call(tool, arguments).fails("denied", "");

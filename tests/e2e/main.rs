@@ -26,15 +26,18 @@ mod mcp;
 mod media;
 mod navigation;
 mod network;
+#[cfg(target_os = "linux")]
 mod packages;
 mod password_guard;
 mod patches;
 mod pdf;
 mod policy;
+#[cfg(target_os = "linux")]
 mod providers;
 mod reading;
 mod realm;
 mod resilience;
+#[cfg(target_os = "linux")]
 mod resource_failures;
 mod sandbox;
 mod scenarios;
@@ -43,6 +46,7 @@ mod scripting;
 mod search;
 mod settling;
 mod shims;
+#[cfg(target_os = "linux")]
 mod sidebar;
 mod skills;
 mod snapshot;
@@ -51,4 +55,5 @@ mod tabs;
 mod typing;
 mod vault;
 mod widgets;
+#[cfg(target_os = "linux")]
 mod window;

@@ -170,6 +170,7 @@ pub fn set_aside(path: &Path, problem: &dyn std::fmt::Display) -> Result<String,
 
 /// Options under which a new file is for this user alone.
 pub fn private_file() -> std::fs::OpenOptions {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = std::fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -5,7 +5,10 @@ use std::os::windows::process::CommandExt;
 use hermes_agent::base::profile::Profile;
 use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions};
 use tokio::signal::windows::{CtrlC, ctrl_c};
-use windows_sys::Win32::System::Console::{GetStdHandle, STD_ERROR_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle};
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Console::{
+    GetStdHandle, STD_ERROR_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle,
+};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
 
 fn pipe_name(profile: &Profile) -> String {
@@ -48,6 +51,12 @@ impl Signals {
 
 /// Keeps the process that `command` starts alive when the console of this one is closed.
 pub(crate) fn detach(command: &mut std::process::Command) {
+    // A child gets every inheritable handle, also those that it is given others in place of. It would hold the
+    // caller's pipes open, and a caller that reads to their end would wait for the browser to stop.
+    for stream in [STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE] {
+        // SAFETY: this only clears a flag of a handle, and fails harmlessly if the process has no such stream.
+        unsafe { SetHandleInformation(GetStdHandle(stream), HANDLE_FLAG_INHERIT, 0) };
+    }
     command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
 }
 

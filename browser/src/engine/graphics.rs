@@ -34,7 +34,7 @@ pub fn probe() -> Result<String, String> {
 impl Graphics {
     pub fn new(prefer_gpu: bool) -> anyhow::Result<Rc<Self>> {
         if !crate::platform::has_graphics_library() {
-            bail!("libEGL is not installed");
+            bail!("{} is not installed", crate::platform::GRAPHICS_LIBRARY);
         }
         let connection = Connection::new().map_err(|error| anyhow!("no EGL driver answers ({error:?})"))?;
         let on_gpu = prefer_gpu

@@ -20,6 +20,8 @@ pub fn ignore_interrupts() {
     unsafe { libc::signal(libc::SIGINT, libc::SIG_IGN) };
 }
 
+pub const GRAPHICS_LIBRARY: &str = "libEGL";
+
 /// Whether the system's EGL can be loaded. Without it surfman panics rather than fails.
 pub fn has_graphics_library() -> bool {
     // SAFETY: the name is a C string, and the engine would load the same library next.

@@ -1,7 +1,8 @@
 use std::io::{self, PipeWriter};
-use std::os::windows::io::IntoRawHandle;
+use std::os::windows::io::{AsHandle, AsRawHandle, IntoRawHandle};
 
 use windows_sys::Win32::System::Console::{STD_OUTPUT_HANDLE, SetConsoleCtrlHandler, SetStdHandle};
+use windows_sys::Win32::System::LibraryLoader::LoadLibraryA;
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 
 /// Sends everything that this process prints into `pipe`.
@@ -26,16 +27,17 @@ pub fn ignore_interrupts() {
     unsafe { SetConsoleCtrlHandler(None, 1) };
 }
 
+/// Servo's build makes ANGLE's two libraries, and they must be copied beside the program.
+pub const GRAPHICS_LIBRARY: &str = "libEGL.dll, which belongs beside the program,";
+
+/// Whether ANGLE can be loaded. Without it surfman panics rather than fails.
 pub fn has_graphics_library() -> bool {
-    true
+    // SAFETY: the name is a C string, and the engine would load the same library next.
+    !unsafe { LoadLibraryA(c"libEGL.dll".as_ptr().cast()) }.is_null()
 }
 
 /// Gives the process's stdout to the caller alone. Whatever else is printed goes to stderr.
 pub fn take_stdout() -> std::io::Result<std::fs::File> {
-    use std::os::windows::io::{AsHandle, AsRawHandle};
-
-    use windows_sys::Win32::System::Console::{STD_OUTPUT_HANDLE, SetStdHandle};
-
     let own = std::io::stdout().as_handle().try_clone_to_owned()?;
     // SAFETY: stderr's handle lives as long as the process.
     unsafe { SetStdHandle(STD_OUTPUT_HANDLE, std::io::stderr().as_raw_handle()) };

@@ -18,7 +18,7 @@ fn keypress_carries_its_character() {
         onkeypress = (event) => { seen.push([event.charCode, event.keyCode, event.which].join()) };
         first.focus()</script>",
     );
-    press(&browser, &[".", "a", "Enter", "Control+e", "x"]);
+    press(&browser, &[".", "a", "Enter", "ControlOrMeta+e", "x"]);
     assert_eq!(browser.eval("seen"), json!(["46,46,46", "97,97,97", "13,13,13", "120,120,120"]));
     assert_eq!(browser.eval("[first.value, second.value]"), json!([".a", "x"]));
 }
@@ -140,16 +140,16 @@ fn rich_text_is_cut_and_pasted() {
         <script>const seen = []; oninput = (event) => { seen.push(event.inputType) };
         report(document.execCommand('copy')); rich.focus()</script>",
     );
-    press(&browser, &["Control+a", "Control+x"]);
+    press(&browser, &["ControlOrMeta+a", "ControlOrMeta+x"]);
     assert_eq!(browser.eval("rich.textContent"), "");
-    press(&browser, &["Control+v", "Control+v"]);
+    press(&browser, &["ControlOrMeta+v", "ControlOrMeta+v"]);
     assert_eq!(browser.eval("rich.textContent"), "tidetide");
     assert_eq!(browser.eval("seen"), json!(["deleteByCut", "insertFromPaste", "insertFromPaste"]));
 
     browser.click("Copy").ok();
     assert_eq!(env.site.reports(), ["false", "true"]);
     browser.eval("rich.focus(); document.execCommand('selectAll')");
-    press(&browser, &["Control+v"]);
+    press(&browser, &["ControlOrMeta+v"]);
     assert_eq!(browser.eval("rich.textContent"), "code-7");
 }
 
@@ -160,15 +160,15 @@ fn edits_are_undone_and_redone() {
     let content = "document.activeElement.value ?? document.activeElement.textContent";
     for field in ["input", "div"] {
         browser.call("type", json!({"selector": field, "text": " Ann", "clear": false})).ok();
-        press(&browser, &["Control+z"]);
+        press(&browser, &["ControlOrMeta+z"]);
         assert_eq!(browser.eval(content), "Dear", "{field}");
         press(&browser, &["Control+Shift+z"]);
         assert_eq!(browser.eval(content), "Dear Ann", "{field}");
     }
     browser.eval("window.before = line");
-    press(&browser, &["Control+a", "Control+b"]);
+    press(&browser, &["ControlOrMeta+a", "ControlOrMeta+b"]);
     assert_eq!(browser.eval("line.innerHTML"), "<b>Dear Ann</b>");
-    press(&browser, &["Control+z"]);
+    press(&browser, &["ControlOrMeta+z"]);
     assert_eq!(browser.eval("[line.innerHTML, line === before]"), json!(["Dear Ann", true]));
 }
 
