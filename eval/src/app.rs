@@ -31,8 +31,18 @@ pub struct App {
     #[serde(default)]
     prepare: Vec<Vec<String>>,
     serve: Serve,
+    #[serde(rename = "firstScreen")]
+    pub first_screen: Option<FirstScreen>,
     #[serde(skip)]
     folder: PathBuf,
+}
+
+/// What the benchmark opens, and a text that shows once that can be used.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FirstScreen {
+    pub path: String,
+    pub shows: String,
 }
 
 #[derive(Deserialize)]

@@ -10,6 +10,7 @@ use axum::http::{HeaderMap, Method, Response};
 use futures_util::{FutureExt, StreamExt, stream};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
+use rcgen::PublicKeyData;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
@@ -95,6 +96,8 @@ pub struct Site {
     pub origin: String,
     /// The certificate of an https site.
     pub pem: String,
+    /// Its key, as a DER `SubjectPublicKeyInfo`.
+    pub public_key: Vec<u8>,
     records: Arc<Mutex<Records>>,
     server: tokio::task::JoinHandle<()>,
 }
@@ -112,7 +115,7 @@ impl Site {
             .block_on(TcpListener::bind(if scheme_and_host.ends_with("[::1]") { "[::1]:0" } else { "127.0.0.1:0" }))
             .unwrap();
         let origin = format!("{scheme_and_host}:{}", listener.local_addr().unwrap().port());
-        let (pem, tls) = scheme_and_host.strip_prefix("https://").map(self_signed).unzip();
+        let (certificate, tls) = scheme_and_host.strip_prefix("https://").map(self_signed).unzip();
         let records = Arc::<Mutex<Records>>::default();
         let shared = records.clone();
         let server = RUNTIME.spawn(async move {
@@ -130,7 +133,8 @@ impl Site {
                 });
             }
         });
-        Self { origin, pem: pem.unwrap_or_default(), records, server }
+        let (pem, public_key) = certificate.unwrap_or_default();
+        Self { origin, pem, public_key, records, server }
     }
 
     pub fn handle(&self, path: &str, route: impl Fn(&Request) -> Answer + Send + 'static) -> String {
@@ -176,14 +180,14 @@ impl Site {
     }
 }
 
-fn self_signed(host: &str) -> (String, TlsAcceptor) {
+fn self_signed(host: &str) -> ((String, Vec<u8>), TlsAcceptor) {
     let made = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let builder = rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
     let mut config = builder.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key.into()).unwrap();
     config.alpn_protocols = vec![b"h2".to_vec()];
-    (made.cert.pem(), TlsAcceptor::from(Arc::new(config)))
+    ((made.cert.pem(), made.signing_key.subject_public_key_info()), TlsAcceptor::from(Arc::new(config)))
 }
 
 async fn answer(

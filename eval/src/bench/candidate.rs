@@ -4,16 +4,20 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
 
+use super::pages::Workload;
 use crate::browser::Program;
 use crate::package::{Package, Source, find_on_path};
 
 /// All three get Chromium through this script, and so the same flags. Saved pages name real hosts, which do not
-/// resolve.
+/// resolve. The HTTPS site is trusted by its key, since Chromium caches nothing that came with a certificate error.
 const CHROMIUM: &str = r#"#!/bin/sh
 [ "$(id -u)" != 0 ] || set -- --no-sandbox "$@"
 exec "$BENCH_CHROMIUM" --no-first-run --disable-background-networking --disable-component-update --disable-sync \
-  --disable-quic --no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' "$@"
+  --disable-quic --no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost' \
+  "--ignore-certificate-errors-spki-list=$BENCH_TRUSTED_KEY" "$@"
 "#;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,8 +59,15 @@ impl Candidate {
         matches!(self.kind, Kind::AgentBrowser | Kind::Playwright | Kind::DevTools)
     }
 
-    /// Its MCP server, with no lasting profile and no telemetry, able to reach `origin` alone.
-    pub fn command(&self, program: &Program, scratch: &Path, origin: &str) -> anyhow::Result<Command> {
+    /// Its MCP server, with no lasting profile and no telemetry, able to reach the workload and `app` alone.
+    pub fn command(
+        &self,
+        program: &Program,
+        scratch: &Path,
+        workload: &Workload,
+        app: Option<&str>,
+    ) -> anyhow::Result<Command> {
+        let (origin, secure) = (workload.origin(), workload.secure_site());
         let (modules, chromium) = (self.home.join("node_modules"), scratch.join("chromium"));
         let mut command = match self.kind {
             Kind::Hermes => program.command("mcp"),
@@ -70,7 +81,13 @@ impl Candidate {
             Kind::Lightpanda => runnable(&self.home.join("files/lightpanda/lightpanda"))?,
         };
         match self.kind {
-            Kind::Hermes => command.args(["--temp-profile", "--port", "0", "--allow-origin", origin]),
+            Kind::Hermes => {
+                std::fs::write(scratch.join("ca.pem"), &secure.pem)?;
+                let origins = [origin, &secure.origin].into_iter().chain(app);
+                command
+                    .args(["--temp-profile", "--port", "0", "--ca-file", "ca.pem"])
+                    .args(origins.flat_map(|origin| ["--allow-origin", origin]))
+            }
             Kind::AgentBrowser => command
                 .arg("mcp")
                 .env("AGENT_BROWSER_EXECUTABLE_PATH", &chromium)
@@ -93,6 +110,7 @@ impl Candidate {
         };
         if self.is_on_chromium() {
             command.env("BENCH_CHROMIUM", write_chromium(&chromium)?);
+            command.env("BENCH_TRUSTED_KEY", BASE64_STANDARD.encode(Sha256::digest(&secure.public_key)));
         }
         command.env("no_proxy", "127.0.0.1").env("NO_PROXY", "127.0.0.1").current_dir(scratch);
         Ok(command)

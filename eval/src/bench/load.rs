@@ -8,9 +8,10 @@ use anyhow::{Context, ensure};
 use serde_json::json;
 
 use super::candidate::Candidate;
-use super::pages::{SIZES, Workload};
+use super::pages::Workload;
+use super::sample::Sample;
 use super::session::Session;
-use super::{median, timed};
+use super::{large_pages, median, timed};
 use crate::browser::Program;
 use crate::client::Client;
 use crate::report::{Table, progress};
@@ -18,16 +19,21 @@ use crate::report::{Table, progress};
 const CLICKING: Duration = Duration::from_secs(5);
 const NAVIGATIONS: usize = 1000;
 
-pub fn scaling(program: &Program, workload: &Workload) -> anyhow::Result<Table<4>> {
-    let mut table = Table::new(["Elements", "Open and snapshot, ms", "Snapshot again, ms", "µs an element"]);
-    for size in SIZES {
-        let mut session = Session::start(&Candidate::hermes(), program, workload.origin())?;
-        session.open(&workload.counter())?;
-        let (snapshot, first) = timed(|| session.open(&workload.elements(size)))?;
-        ensure!(snapshot.contains(&format!("Add {}", size / 5 - 1)), "The snapshot of {size} elements is not whole.");
-        let again = (0..3).map(|_| Ok(timed(|| session.snapshot())?.1)).collect::<anyhow::Result<Vec<_>>>()?;
-        let again = median(again);
-        table.add([size as f64, first, again, again * 1000.0 / size as f64].map(|figure| format!("{figure:.0}")));
+pub fn scaling(program: &Program, workload: &Workload, rounds: u32) -> anyhow::Result<Table<5>> {
+    let mut table = Table::new(["Page", "Elements", "Open and snapshot, ms", "Snapshot again, ms", "µs an element"]);
+    for (place, page) in large_pages::all().into_iter().enumerate() {
+        let (mut first, mut again) = (Sample::default(), Sample::default());
+        let mut session = Session::start(&Candidate::hermes(), program, workload)?;
+        for _ in 0..rounds {
+            session.open(&workload.counter())?;
+            let (snapshot, time) = timed(|| session.open(&workload.large_page(place)))?;
+            ensure!(snapshot.contains(&page.last_text), "The snapshot of {} is not whole.", page.name);
+            first.add(time);
+            again.add(timed(|| session.snapshot())?.1);
+        }
+        let elements = session.client.evaluate("document.querySelectorAll('*').length")?.as_f64().context("a count")?;
+        let each = format!("{:.0}", again.median() * 1000.0 / elements);
+        table.add([page.name, elements.to_string(), first.to_string(), again.to_string(), each]);
     }
     Ok(table)
 }
@@ -75,7 +81,7 @@ fn keep_clicking(client: &mut Client, start: &Barrier) -> anyhow::Result<Vec<f64
 
 /// Goes through the articles again and again in one tab, while another holds unsaved work.
 pub fn endurance(program: &Program, workload: &Workload) -> anyhow::Result<Table<2>> {
-    let mut session = Session::start(&Candidate::hermes(), program, workload.origin())?;
+    let mut session = Session::start(&Candidate::hermes(), program, workload)?;
     let snapshot = session.open(&workload.counter())?;
     session.fill(&session.target(&snapshot, "textbox")?, "unsaved")?;
     session.client.evaluate("document.cookie = 'kept=1'")?;

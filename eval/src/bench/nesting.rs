@@ -30,7 +30,7 @@ pub fn run(program: &Program, peers: &[Candidate], workload: &Workload) -> anyho
 /// Each kind of nesting, with its median time.
 fn measure(candidate: &Candidate, program: &Program, workload: &Workload) -> anyhow::Result<Vec<(String, f64)>> {
     let result = Regex::new(r"Nested ([a-z ]+) take ([\d.]+) ms")?;
-    let mut session = Session::start(candidate, program, workload.origin())?;
+    let mut session = Session::start(candidate, program, workload)?;
     let mut kinds: Vec<(String, Vec<f64>)> = Vec::new();
     for visit in 0..VISITS {
         let snapshot = session.open(&format!("{}/nesting?{visit}", workload.origin()))?;

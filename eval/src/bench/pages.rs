@@ -1,4 +1,4 @@
-//! The pages that are measured, on one loopback site.
+//! The pages that are measured, on loopback.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -7,10 +7,10 @@ use anyhow::{Context, ensure};
 use hermes_tests::Site;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::{large_pages, secure_page};
 use crate::site::{self, Pages};
 
 pub const ARTICLES: usize = 25;
-pub const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
 
 const COUNTER: &str = "<!doctype html><title>Counter</title><label>Name <input></label><button \
                        onclick='count.textContent = `Count ${++count.dataset.n}`'>Add</button><p id=count \
@@ -20,6 +20,7 @@ const WORDS: &str = "river stone market evening signal harbour window letter gar
 
 pub struct Workload {
     site: Site,
+    secure_site: Site,
     /// Their paths on the site.
     articles: Vec<String>,
 }
@@ -27,7 +28,7 @@ pub struct Workload {
 impl Workload {
     pub fn serve(folder: Option<&Path>) -> anyhow::Result<Self> {
         let mut pages = Pages::from([("/counter".to_owned(), COUNTER.to_owned())]);
-        pages.extend(SIZES.map(|size| (format!("/elements-{size}"), elements(size))));
+        pages.extend(large_pages::all().into_iter().enumerate().map(|(at, page)| (format!("/large-{at}"), page.html)));
         pages.insert("/nesting".to_owned(), include_str!("nesting.html").to_owned());
         let generated = (0..ARTICLES).map(|number| (format!("/article-{number}"), article(number)));
         let articles = match folder {
@@ -35,7 +36,8 @@ impl Workload {
             None => generated.clone().map(|(path, _)| path).collect(),
         };
         pages.extend(generated);
-        Ok(Self { site: site::serve(pages, folder.into_iter().map(Path::to_owned).collect()), articles })
+        let site = site::serve(pages, folder.into_iter().map(Path::to_owned).collect());
+        Ok(Self { site, secure_site: secure_page::serve()?, articles })
     }
 
     pub fn origin(&self) -> &str {
@@ -46,8 +48,13 @@ impl Workload {
         format!("{}/counter", self.origin())
     }
 
-    pub fn elements(&self, size: usize) -> String {
-        format!("{}/elements-{size}", self.origin())
+    pub fn secure_site(&self) -> &Site {
+        &self.secure_site
+    }
+
+    /// By its place in [`large_pages::all`].
+    pub fn large_page(&self, place: usize) -> String {
+        format!("{}/large-{place}", self.origin())
     }
 
     /// Always as many: a folder with more is sampled evenly, and one with fewer is gone through again.
@@ -78,7 +85,7 @@ fn saved_pages(folder: &Path) -> anyhow::Result<Vec<String>> {
     Ok(found)
 }
 
-fn article(number: usize) -> String {
+pub fn article(number: usize) -> String {
     let words: Vec<_> = WORDS.split(' ').collect();
     let phrase = |seed: usize, length: usize| {
         (0..length).map(|at| words[(number + seed * 7 + at * at) % words.len()]).collect::<Vec<_>>().join(" ")
@@ -96,10 +103,4 @@ fn article(number: usize) -> String {
          <textarea></textarea></label><button>Preview</button></form></main><footer><ul>{}</ul></footer>",
         links(20)
     )
-}
-
-fn elements(count: usize) -> String {
-    let row =
-        |at| format!("<div><h3>Item {at}</h3><p>About <a href=#{at}>item {at}</a></p><button>Add {at}</button></div>");
-    format!("<!doctype html><title>Elements</title>{}", (0..count / 5).map(row).collect::<String>())
 }

@@ -9,7 +9,8 @@ use anyhow::{Context, ensure};
 
 use super::candidate::chromium_command;
 use super::pages::Workload;
-use super::{median, timed};
+use super::sample::Sample;
+use super::timed;
 use crate::browser::Program;
 use crate::package::{Package, Source};
 use crate::process_tree::ProcessTree;
@@ -44,8 +45,8 @@ pub fn run(program: &Program, workload: &Workload, rounds: u32) -> anyhow::Resul
     let mut table = Table::new([&format!("Playwright {PLAYWRIGHT}"), "Hermes", "Chromium", "Hermes ÷ Chromium"]);
     let measures = [format!("Start and {TESTS} tests, ms"), "Memory in the last test, MB".to_owned()];
     for (place, measure) in measures.into_iter().enumerate() {
-        let [ours, theirs] = [&ours, &theirs].map(|rounds| median(rounds.iter().map(|round| round[place])));
-        table.add([measure, format!("{ours:.0}"), format!("{theirs:.0}"), format!("{:.2}", ours / theirs)]);
+        let [ours, theirs] = [&ours, &theirs].map(|rounds| rounds.iter().map(|round| round[place]).collect::<Sample>());
+        table.add([measure, ours.to_string(), theirs.to_string(), format!("{:.2}", ours.median() / theirs.median())]);
     }
     Ok(table)
 }

@@ -1,19 +1,26 @@
 //! One run of a candidate, driven by its own shortest way. An action counts until its effect has been read back.
 
 use std::process::Stdio;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use regex::Regex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::candidate::{Candidate, Kind};
+use super::pages::Workload;
 use crate::browser::Program;
 use crate::client::Client;
 use crate::process_tree::ProcessTree;
 
 const WHOLE: u32 = 100_000_000;
 const MAX_SNAPSHOTS: usize = 20;
+const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
+/// Snapshots with no pause between them would keep a page from loading.
+const SNAPSHOT_PAUSE: Duration = Duration::from_millis(25);
+/// Lets a browser finish starting, and a page finish what it has put off.
+const REST: Duration = Duration::from_secs(1);
 
 pub struct Session {
     pub client: Client,
@@ -23,9 +30,19 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start(candidate: &Candidate, program: &Program, origin: &str) -> anyhow::Result<Self> {
+    pub fn start(candidate: &Candidate, program: &Program, workload: &Workload) -> anyhow::Result<Self> {
+        Self::start_for(candidate, program, workload, None)
+    }
+
+    /// It may also reach the origin `app`.
+    pub fn start_for(
+        candidate: &Candidate,
+        program: &Program,
+        workload: &Workload,
+        app: Option<&str>,
+    ) -> anyhow::Result<Self> {
         let scratch = tempfile::tempdir()?;
-        let mut command = candidate.command(program, scratch.path(), origin)?;
+        let mut command = candidate.command(program, scratch.path(), workload, app)?;
         if !program.verbose {
             command.stderr(Stdio::null());
         }
@@ -44,6 +61,24 @@ impl Session {
             Kind::Lightpanda => self.call("tree", json!({"url": url, "maxBytes": WHOLE}))?,
         };
         if shown.is_empty() { self.snapshot() } else { Ok(shown) }
+    }
+
+    /// From a browser at rest on another site, the milliseconds until a snapshot of `url` shows `text`.
+    pub fn time_visit(&mut self, workload: &Workload, url: &str, text: &str) -> anyhow::Result<f64> {
+        self.open(&workload.counter())?;
+        std::thread::sleep(REST);
+        let started = Instant::now();
+        let mut shown = self.open(url)?;
+        for attempt in 0.. {
+            if shown.contains(text) {
+                break;
+            }
+            ensure!(started.elapsed() < LOAD_TIMEOUT, "{text:?} never showed in:\n{shown}");
+            std::thread::sleep(SNAPSHOT_PAUSE * attempt.min(1));
+            // A page that is going on to another may have no snapshot.
+            shown = self.snapshot().unwrap_or_else(|error| error.to_string());
+        }
+        Ok(started.elapsed().as_secs_f64() * 1000.0)
     }
 
     pub fn snapshot(&mut self) -> anyhow::Result<String> {
