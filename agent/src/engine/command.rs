@@ -30,6 +30,10 @@ pub enum Command {
     Reload,
     Stop,
     Close,
+    /// Frees the page and keeps the history. The next page to load runs this script first.
+    Unload {
+        restoring_script: String,
+    },
     /// Fires `beforeunload` because the user wants to leave. [`Reply::Value`] says whether they may.
     PromptToUnload,
     /// Downloads an address with the tab's cookies, and leaves the page as it is.

@@ -32,6 +32,8 @@ pub enum Event {
     NavigationStarted {
         url: Url,
     },
+    /// The document that is about to be answered is the result of a POST.
+    Posted,
     NavigationAnswered(Response),
     /// The history, or the place in it, changed. This is also how a new document shows.
     History {
@@ -64,6 +66,10 @@ pub enum Event {
     PrintRequested,
     Fullscreen(bool),
     Animating(bool),
+    /// A field or an editor has been changed, in any frame.
+    Edited,
+    /// Audio or video has started to play.
+    MediaPlayed,
     /// A document's markup declares closed shadow roots, which no script sees being made.
     ClosedRootsDeclared,
     Console {

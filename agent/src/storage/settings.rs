@@ -54,6 +54,9 @@ pub struct Settings {
     pub offer_import: Option<bool>,
     /// A content process that takes more is ended.
     pub page_memory_mb: Option<NonZeroU64>,
+    /// Past this many, tabs that have been idle for `idle_tab_seconds` are unloaded.
+    pub loaded_tabs: Option<usize>,
+    pub idle_tab_seconds: Option<u64>,
     #[serde(flatten)]
     unknown: toml::Table,
 }

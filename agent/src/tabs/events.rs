@@ -93,6 +93,7 @@ impl TabSet {
                 Some(Answer::Accept)
             }
             Prompt::Dialog(_) => None,
+            Prompt::Leave if tab.presentation.surface().is_being_unloaded => Some(Answer::Dismiss),
             Prompt::Leave if is_unattended || is_clients => Some(Answer::Accept),
             Prompt::Leave => None,
             _ if is_granted => Some(Answer::Accept),
@@ -152,6 +153,8 @@ impl Tab {
             }
             Event::NavigationStarted { url } => self.begin_navigation(url),
             Event::NavigationAnswered(response) => self.navigation.answered(response),
+            Event::Posted => self.navigation.posted(),
+            Event::Edited | Event::MediaPlayed => surface.must_stay_loaded = true,
             Event::Loaded => self.navigation.loaded(),
             Event::Title(title) => self.navigation.set_title(&title),
             Event::ClosedRootsDeclared => self.navigation.closed_roots_declared(),

@@ -24,6 +24,7 @@ mod set;
 mod subresources;
 mod supervision;
 mod tab;
+mod unloading;
 mod watched;
 mod windows;
 

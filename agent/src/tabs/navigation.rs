@@ -26,8 +26,10 @@ pub(crate) struct Navigation {
     has_loaded_uncommitted: bool,
     empty_error: Option<u16>,
     pdfs: Vec<Url>,
-    /// Restored from an earlier run, and not loaded yet.
+    /// Restored from an earlier run and not loaded yet, or unloaded to save memory.
     is_dormant: bool,
+    /// Whether the latest load was answered to a POST.
+    is_posted: bool,
     declares_closed_roots: bool,
     crash: Option<String>,
     failure: Option<Failure>,
@@ -168,6 +170,25 @@ impl Navigation {
         self.pdfs.push(url);
     }
 
+    /// Whether it shows a page from the web, which a plain request for its address would bring back.
+    pub(super) fn can_be_loaded_again(&self) -> bool {
+        let is_shown = self.phase() == Some(&LoadPhase::Committed) && !self.is_loading && self.has_page();
+        let is_on_web = self.url().is_some_and(|url| matches!(url.scheme(), "http" | "https"));
+        is_shown && is_on_web && !self.is_posted
+    }
+
+    pub fn has_page(&self) -> bool {
+        self.documents > 0 && !self.is_dormant && self.crash.is_none()
+    }
+
+    pub(super) fn unloaded(&mut self) {
+        self.is_dormant = true;
+    }
+
+    pub(super) fn posted(&mut self) {
+        self.is_posted = true;
+    }
+
     /// The page to load, if the tab was dormant.
     pub(super) fn wake(&mut self) -> Option<Url> {
         if std::mem::take(&mut self.is_dormant) { self.url().cloned() } else { None }
@@ -177,6 +198,7 @@ impl Navigation {
         self.loads += 1;
         self.latest = Some((url, LoadPhase::Fetching));
         self.is_loading = true;
+        self.is_posted = false;
         self.declares_closed_roots = false;
         self.has_loaded_uncommitted = false;
         self.empty_error = None;

@@ -1,6 +1,7 @@
 //! How a tab looks: its zoom, its icon, and what the window draws of it.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::base::geometry::{DeviceRect, DeviceSpace, ViewportPoint, ViewportSpace};
 use crate::engine::{Bitmap, TextField, TreeNode, View, Viewport, Visibility};
@@ -16,6 +17,7 @@ pub(crate) struct Presentation {
     is_animating: bool,
     /// What the engine was last told, so that it is told only of changes.
     view: Option<View>,
+    asleep_since: Option<Instant>,
     surface: Surface,
 }
 
@@ -39,6 +41,10 @@ pub struct Surface {
     /// The user has pressed a key or a button in the page.
     pub(crate) was_used: bool,
     pub(crate) was_typed_in: bool,
+    /// It has been edited, has played media, or has objected to being left.
+    pub(crate) must_stay_loaded: bool,
+    /// Its `beforeunload` is being tried, with nobody to ask.
+    pub(crate) is_being_unloaded: bool,
     pub found: Option<FindInPageResult>,
     pub pointer: Option<Pointer>,
     pub tree: Arc<[TreeNode]>,
@@ -59,7 +65,7 @@ pub enum PageRequest {
 #[derive(Clone, Copy)]
 pub struct Pointer {
     pub at: ViewportPoint,
-    pub when: std::time::Instant,
+    pub when: Instant,
 }
 
 impl Presentation {
@@ -81,6 +87,11 @@ impl Presentation {
 
     pub fn is_animating(&self) -> bool {
         self.is_animating
+    }
+
+    /// Since when it has been in the background, with no client.
+    pub(super) fn asleep_since(&self) -> Option<Instant> {
+        self.asleep_since
     }
 
     pub fn surface(&self) -> &Surface {
@@ -109,6 +120,8 @@ impl Presentation {
         if !matches!(view.visibility, Visibility::Shown | Visibility::Previewed) {
             self.surface.frame = None;
         }
+        self.asleep_since =
+            (view.visibility == Visibility::Asleep).then(|| self.asleep_since.unwrap_or_else(Instant::now));
         match (self.paper, self.view) {
             // The window keeps the last frame meanwhile.
             (Some(viewport), _) => {

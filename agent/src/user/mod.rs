@@ -7,6 +7,7 @@ mod controller;
 mod cookie_persister;
 mod downloads;
 mod logins;
+mod unloading;
 mod view;
 mod windows;
 

@@ -6,8 +6,9 @@ use std::collections::VecDeque;
 use hermes_agent::engine::{Event, Level};
 use servo::{
     AllowOrDenyRequest, AuthenticationRequest, ConsoleLogLevel, CreateNewWebViewRequest, EmbedderControl,
-    EmbedderControlId, InputEventId, InputEventResult, LoadStatus, NavigationRequest, PermissionRequest, ServoDelegate,
-    TraversalId, WebResourceLoad, WebView, WebViewDelegate, WebViewId,
+    EmbedderControlId, InputEventId, InputEventResult, LoadStatus, MediaSessionEvent, MediaSessionPlaybackState,
+    NavigationRequest, PermissionRequest, ServoDelegate, TraversalId, WebResourceLoad, WebView, WebViewDelegate,
+    WebViewId,
 };
 use servo_base::generic_channel::GenericCallback;
 use url::Url;
@@ -96,6 +97,12 @@ impl WebViewDelegate for Notices {
 
     fn notify_fullscreen_state_changed(&self, view: WebView, is_fullscreen: bool) {
         self.push(&view, Notice::Event(Event::Fullscreen(is_fullscreen)));
+    }
+
+    fn notify_media_session_event(&self, view: WebView, event: MediaSessionEvent) {
+        if matches!(event, MediaSessionEvent::PlaybackStateChange(MediaSessionPlaybackState::Playing)) {
+            self.push(&view, Notice::Event(Event::MediaPlayed));
+        }
     }
 
     fn notify_closed(&self, view: WebView) {

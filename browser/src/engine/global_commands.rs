@@ -22,6 +22,7 @@ enum Signal {
     Link { url: Url, name: String },
     File(PageFile),
     Chunk { id: u64, base64: String },
+    Edited,
 }
 
 impl Worker {
@@ -123,6 +124,7 @@ impl Worker {
                 }
             }
             Signal::Chunk { id, base64 } => self.context.proxy.continue_page_file(id, &base64),
+            Signal::Edited => self.context.events.emit(tab.id, Event::Edited),
         }
     }
 

@@ -47,6 +47,8 @@ pub struct Tab {
     /// The tab whose client judges its requests: itself, or for a new popup its opener.
     pub judged_by: Option<TabId>,
     pub inspector: Inspector,
+    /// Gives an unloaded page its state back. It runs until the tab has loaded again.
+    pub restoring_script: Option<Rc<UserScript>>,
     pub active: Option<ActiveView>,
 }
 
@@ -98,6 +100,7 @@ impl Tab {
             waiting: Vec::new(),
             judged_by: None,
             inspector: Inspector::default(),
+            restoring_script: None,
             active: None,
         }
     }
@@ -121,7 +124,7 @@ impl Tab {
         for source in [context.watchdog.register(serial), context.page_script.start_source()] {
             scripts.add_script(Rc::new(UserScript::new(source, Some("hermes-browser".into()))));
         }
-        for script in context.injected.iter().chain(&self.inspector.script) {
+        for script in context.injected.iter().chain(&self.inspector.script).chain(&self.restoring_script) {
             scripts.add_script(script.clone());
         }
         scripts.add_stylesheet(Rc::new(super::preferences::style_sheet()));
@@ -156,6 +159,17 @@ impl Tab {
             dialog_origin: None,
             end_cause: None,
         })
+    }
+
+    pub fn unload(&mut self, context: &EngineContext, restoring_script: String) {
+        self.close(context);
+        self.restoring_script = Some(Rc::new(UserScript::new(restoring_script, Some("hermes-browser".into()))));
+    }
+
+    pub fn end_restoring(&mut self) {
+        if let Some((script, active)) = self.restoring_script.take().zip(self.active.as_ref()) {
+            active.scripts.remove_script(script);
+        }
     }
 
     pub fn drop_view(&mut self, context: &EngineContext) {

@@ -229,6 +229,7 @@ impl Worker {
                 | Command::Reload
                 | Command::Traverse { .. }
                 | Command::Stop
+                | Command::Unload { .. }
                 | Command::Answer { .. }
                 | Command::HoldRequests(_)
                 | Command::Inspect(_)
@@ -249,6 +250,7 @@ impl Worker {
                 None => return responder.answer(Err(EngineError::Unable("The tab has no page to reload.".to_owned()))),
             },
             (Command::Stop, _) => tab.stop(context),
+            (Command::Unload { restoring_script }, _) => tab.unload(context, restoring_script),
             (Command::Inspect(command), _) => tab.inspect(context, command),
             (Command::SaveUrl(url), _) => tab.save_url(url),
             (Command::SavePdf, _) => tab.save_pdf(context),
@@ -308,8 +310,11 @@ impl Worker {
                 self.handle_signal(tab, signal);
             }
             Notice::Event(event) => {
-                if let Some(notice) = matches!(event, Event::Loaded).then(|| self.damaged.take_notice()).flatten() {
-                    context.events.emit(tab.id, Event::Notice(notice));
+                if matches!(event, Event::Loaded) {
+                    tab.end_restoring();
+                    if let Some(notice) = self.damaged.take_notice() {
+                        context.events.emit(tab.id, Event::Notice(notice));
+                    }
                 }
                 context.events.emit(tab.id, event);
             }

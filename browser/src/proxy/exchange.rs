@@ -303,6 +303,9 @@ impl Exchange {
         if purpose == Purpose::Document && matches!(status, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) {
             self.end_navigation(Outcome::Empty { status: status.as_u16() });
         } else if purpose == Purpose::Document {
+            if self.entry.update(|logged, _| logged.method == "POST") {
+                self.emit(Event::Posted);
+            }
             self.emit(Event::NavigationAnswered(Outcome::Document { status: status.as_u16() }));
         }
         let response = response.map(|body| body::until(self.tab_closed(), body));

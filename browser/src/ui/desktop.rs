@@ -122,7 +122,9 @@ impl<'o> Desktop<'o> {
             let following = follow(user.clone(), ctx.clone(), self.requests.clone(), ended.clone(), exit);
             let (repainted, windows) = (ctx.clone(), user.clone());
             let repainting = user.on_change(move || app::repaint(&repainted, &windows));
-            tasks = Some((AbortOnDropHandle::new(tokio::spawn(following)), repainting));
+            let unloading = user.clone().unload_idle_tabs(services.settings.clone());
+            let running = [tokio::spawn(following), tokio::spawn(unloading)].map(AbortOnDropHandle::new);
+            tasks = Some((running, repainting));
             Ok(Box::new(App::new(ctx, Services { bridge, ..services })) as Box<dyn eframe::App>)
         };
         let shown = self.event_loop.run(options, Box::new(create));

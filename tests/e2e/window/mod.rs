@@ -7,6 +7,7 @@ mod media;
 mod one_browser;
 mod pdf;
 mod reading;
+mod unloading;
 mod windows;
 mod writing;
 
