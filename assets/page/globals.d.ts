@@ -12,6 +12,10 @@ export interface Host {
   adoptShadowRoot(host: Element, root: ShadowRoot): void;
   /** Runs a function that changes nothing in the DOM, and so may be given remembered answers. */
   whileUnchanged<T>(read: () => T): T;
+  /** What is already known of a node, during such a function. */
+  factsOf(node: Node): import("../realm/read-cache.js").Facts | undefined;
+  /** The member of each view that is the page script's to use. */
+  memoKey: symbol;
   /** These take and give the page's own objects, and no views. */
   natives: typeof import("../realm/natives.js");
   classOf(raw: object): string;
@@ -42,6 +46,8 @@ export interface InspectorEngine {
   navigateDocument(document: PageValue, url: string, referrer: string): void;
   selectFiles(input: PageValue, paths: string[]): void;
   collectGarbage(): void;
+  describeNodes(root: PageValue, options: object): string;
+  describedNodes(root: PageValue): NodeList;
 }
 
 declare global {

@@ -1,7 +1,8 @@
 // The private realm. The engine runs this once in each content process, in the global that it keeps for a debugger.
 // No page can reach that global, so the page script keeps its own built-ins whatever a page does to its.
 
-import { rawOf, Views } from "./views.js";
+import { FACTS } from "./read-cache.js";
+import { MEMO, rawOf, Views } from "./views.js";
 
 /** @typedef {import("../page/globals.d.ts").Host} Host */
 
@@ -69,7 +70,7 @@ function attachTo(global) {
   /** @type {import("./views.js").Natives} */
   const natives = runInPage(global, NATIVES_SOURCE);
   const classOf = (/** @type {object} */ raw) => global.makeDebuggeeValue(raw).class;
-  const views = new Views(natives, classOf);
+  const views = new Views(natives, classOf, engine);
   /** @type {(functions: any, names: string[]) => any} */
   const bridge = (functions, names) =>
     Object.fromEntries(
@@ -87,6 +88,8 @@ function attachTo(global) {
     ...bridge(natives, ["shadowRootsIn", "adoptShadowRoot"]),
     shadowRootOf: (element) => views.shadowRootOf(element),
     whileUnchanged: (read) => views.whileUnchanged(read),
+    factsOf: (node) => /** @type {any} */ (node)[FACTS],
+    memoKey: MEMO,
     natives,
     classOf,
     rawOf,

@@ -1,6 +1,8 @@
 // Speeds up an operation that only reads. A call into the page's realm costs several times what the DOM itself does,
 // and a snapshot would make some eighty for each element. So answers are remembered, and fetched several at a time.
 
+import { describeSubtree } from "./node-descriptions.js";
+
 /** @typedef {import("./views.js").Views} Views */
 /** @typedef {typeof import("./natives.js")} Natives */
 
@@ -8,7 +10,7 @@
 export const FACTS = Symbol("facts");
 
 /** What is known of one node. A member is `undefined` until it has been read. */
-class Facts {
+export class Facts {
   /** @type {number | undefined} */ nodeType;
   /** @type {string | undefined} */ localName;
   /** @type {Node | null | undefined} */ parentNode;
@@ -18,6 +20,12 @@ class Facts {
   /** @type {ShadowRoot | null | undefined} */ shadowRoot;
   /** @type {string[] | undefined} */ attributeNames;
   /** @type {(string[] | undefined)[] | undefined} */ styleGroups;
+  // Only the patched engine tells the rest. It leaves some attributes' values out, as null.
+  /** @type {(string | null)[] | undefined} */ attributeValues;
+  /** @type {Map<string, string | undefined> | undefined} */ style;
+  /** @type {DOMRect | undefined} */ box;
+  /** @type {boolean | undefined} */ lacksPressListener;
+  /** @type {boolean | undefined} */ lacksGeneratedContent;
 }
 
 /** Properties that are nearly always asked for together. */
@@ -61,6 +69,10 @@ export class ReadCache {
   firstChildOf(parent, raw) {
     const known = this.factsOf(parent);
     if (known.firstChild !== undefined) return known.firstChild;
+    if (this.#views.engine) {
+      describeSubtree(this.#views.engine, this.#views, this, parent, raw);
+      return this.factsOf(parent).firstChild ?? null;
+    }
     const listed = this.#childrenOf(raw);
     const lines = listed ? /** @type {string} */ (listed[0]).split("\n") : [];
     let next = null;
@@ -86,6 +98,14 @@ export class ReadCache {
   lacksAttribute(element, name) {
     const names = this.factsOf(element).attributeNames;
     return names !== undefined && (names.length === 0 || !(names.includes(name) || names.includes(name.toLowerCase())));
+  }
+
+  /** @type {(element: object, name: string) => string | null | undefined} */
+  attribute(element, name) {
+    const { attributeNames, attributeValues } = this.factsOf(element);
+    const at = attributeNames?.indexOf(name) ?? -1;
+    if (at >= 0) return attributeValues?.[at] ?? undefined;
+    return this.lacksAttribute(element, name) ? null : undefined;
   }
 
   /** @type {(style: object, raw: CSSStyleDeclaration, name: string) => string | undefined} */

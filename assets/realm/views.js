@@ -3,6 +3,7 @@
 //
 // Lists are seen as arrays, and rectangles as plain objects. An object of no known interface has no members.
 
+import { plainRect } from "./node-descriptions.js";
 import { FACTS, ReadCache } from "./read-cache.js";
 
 /** @typedef {typeof import("./natives.js")} Natives */
@@ -10,6 +11,10 @@ import { FACTS, ReadCache } from "./read-cache.js";
 
 const RAW = Symbol("raw");
 const OWNER = Symbol("owner");
+const LIST = Symbol("list");
+const INDEX = Symbol("index");
+/** Where the page script keeps what it has worked out about a node. */
+export const MEMO = Symbol("memo");
 /** Each list's class, and the interface that has its `length`. */
 const LISTS = new Map(
   Object.entries({
@@ -45,23 +50,23 @@ const RESULT_CLASSES = new Map(
 const prototypes = new Map();
 /** @type {Map<string, string>} */
 const nodeClasses = new Map();
+/** @type {object | undefined} */
+let listedText;
+/** @type {PropertyDescriptorMap & ThisType<any>} */
+const LISTED_NODE = {
+  [RAW]: {
+    /** @this {any} */
+    get() {
+      return this[LIST][this[INDEX]];
+    },
+  },
+};
 
 /** @type {(type: string, name: string, part: Slot["part"]) => Slot} */
 const newSlot = (type, name, part) => ({ type, name, part });
 const RECT_SLOTS = ["x", "y", "width", "height"].map((name) => newSlot("DOMRectReadOnly", name, "get"));
 const LENGTH_SLOTS = new Map(Array.from(LISTS, ([list, type]) => [list, newSlot(type, "length", "get")]));
 
-/** @type {(x: number, y: number, width: number, height: number) => object} */
-const plainRect = (x, y, width, height) => ({
-  x,
-  y,
-  width,
-  height,
-  left: x,
-  top: y,
-  right: x + width,
-  bottom: y + height,
-});
 let takenRect = {};
 /** @type {(x: number, y: number, width: number, height: number) => void} */
 const takeRect = (x, y, width, height) => {
@@ -87,13 +92,14 @@ const privateError = (thrown) =>
  * @type {Partial<Record<string, Shortcut>>}
  */
 const SHORTCUTS = {
-  "Element.getAttribute": (cache, view, args) => (cache.lacksAttribute(view, args[0]) ? null : undefined),
-  "Element.hasAttribute": (cache, view, args) => (cache.lacksAttribute(view, args[0]) ? false : undefined),
+  "Element.getAttribute": (cache, view, args) => cache.attribute(view, args[0]),
+  "Element.hasAttribute": (cache, view, args) =>
+    cache.factsOf(view).attributeNames?.includes(args[0]) || (cache.lacksAttribute(view, args[0]) ? false : undefined),
   "Element.hasAttributes": (cache, view) => {
     const names = cache.factsOf(view).attributeNames;
     return names && names.length > 0;
   },
-  "Element.getBoundingClientRect": (_, view) => view[OWNER].measure(view[RAW]),
+  "Element.getBoundingClientRect": (cache, view) => cache.factsOf(view).box ?? view[OWNER].measure(view[RAW]),
   "CSSStyleDeclaration.getPropertyValue": (cache, view, args) => cache.styleValue(view, view[RAW], args[0]),
 };
 /**
@@ -115,7 +121,8 @@ const CACHED_GETTERS = {
     },
   nextSibling: (slot) =>
     function () {
-      return this[FACTS]?.nextSibling ?? remember(this, slot);
+      const known = this[FACTS]?.nextSibling;
+      return known === undefined ? remember(this, slot) : known;
     },
   textContent: (slot) =>
     function () {
@@ -123,6 +130,8 @@ const CACHED_GETTERS = {
     },
   firstChild: (slot) =>
     function () {
+      const known = this[FACTS]?.firstChild;
+      if (known !== undefined) return known;
       return this[OWNER].cache ? this[OWNER].cache.firstChildOf(this, this[RAW]) : remember(this, slot);
     },
 };
@@ -184,8 +193,10 @@ export class Views {
   /**
    * @param {Natives} natives
    * @param {(raw: object) => string} classOf The engine's own name for an object's class.
+   * @param {import("../page/globals.d.ts").InspectorEngine | undefined} engine
    */
-  constructor(natives, classOf) {
+  constructor(natives, classOf, engine) {
+    this.engine = engine;
     this.#natives = natives;
     this.#call = natives.call;
     this.classOf = classOf;
@@ -246,6 +257,21 @@ export class Views {
     return view;
   }
 
+  /**
+   * Getting a node from the page's realm is costly, and for text it is seldom needed. So this view gets it only when
+   * asked, and is not the view that the DOM's members give for the same node.
+   * @type {(list: NodeList, index: number) => any}
+   */
+  viewOfListedText(list, index) {
+    listedText ??= Object.create(this.#prototypeFor("Text"), LISTED_NODE);
+    const view = Object.create(listedText ?? null);
+    view[LIST] = list;
+    view[INDEX] = index;
+    view[OWNER] = this;
+    view[FACTS] = undefined;
+    return view;
+  }
+
   /** @type {(slot: Slot, receiver: unknown) => any} */
   read(slot, receiver) {
     try {
@@ -294,6 +320,7 @@ export class Views {
     view[RAW] = raw;
     view[OWNER] = this;
     view[FACTS] = undefined;
+    view[MEMO] = undefined;
     return view;
   }
 

@@ -5,7 +5,6 @@ import "./before-unload.js";
 import "./cache-storage.js";
 import "./caret.js";
 import "./check-visibility.js";
-import "./click-target.js";
 import "./clipboard-items.js";
 import "./dataset.js";
 import "./drag-and-drop.js";

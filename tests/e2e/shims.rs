@@ -138,7 +138,7 @@ fn keys_move_the_caret_in_rich_text() {
         browser.eval("[document.querySelector('div').textContent, `${getSelection()}`]"),
         json!(["on2e twox1👍!", "two"])
     );
-    browser.call("press", json!({"key": "Control+a"})).ok();
+    browser.call("press", json!({"key": "ControlOrMeta+a"})).ok();
     assert_lacks(browser.eval("`${getSelection()}`").as_str().unwrap(), &["Outside"]);
 }
 
@@ -153,17 +153,6 @@ fn rich_text_matches_read_write() {
         browser.eval(&format!("[...document.querySelectorAll({})].map((found) => found.id).join('')", json!(selector)))
     };
     assert_eq!([ids(":read-write"), ids("[id]:read-only"), ids("[title=':read-write']")], ["abd", "ce", "e"]);
-}
-
-#[test]
-fn what_opens_under_a_press_does_not_get_the_click() {
-    let env = TestEnv::default();
-    let browser = env.show(
-        r#"<div onclick="report('both')"><button onmousedown="menu.hidden = false">Open</button>
-        <p id=menu hidden style="position: fixed; inset: 0; margin: 0" onclick="report('menu')">Delete all</div>"#,
-    );
-    browser.click("Open").ok();
-    assert_eq!(env.site.reports(), ["both"]);
 }
 
 #[test]

@@ -23,5 +23,6 @@ export function hasPressHandler(element) {
     hasAttributes(element) &&
     (["onclick", "ondblclick", "onmousedown", "onmouseup", "ondrop"].some((name) => hasAttribute(element, name)) ||
       attribute(element, "draggable") === "true");
-  return declared || hooks.hasPressListener(element) || Boolean(/** @type {HTMLElement} */ (element).onclick);
+  if (declared || HOST.factsOf(element)?.lacksPressListener) return declared;
+  return hooks.hasPressListener(element) || Boolean(/** @type {HTMLElement} */ (element).onclick);
 }

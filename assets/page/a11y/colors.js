@@ -1,7 +1,7 @@
 // Whether text stands out from what is behind it.
 
 import { computedStyle, propertyOf, queryAll, tagOf } from "../core/dom.js";
-import { box, css, memoized } from "../core/memo.js";
+import { box, css, memoized, memoizedByValue } from "../core/memo.js";
 import { isWithin, parentOf } from "../core/tree.js";
 
 /** @typedef {[number, number, number, number]} Rgba */
@@ -13,7 +13,7 @@ const SAME_COLOR = 12;
 const PICTURES = new Set(["img", "video", "canvas", "svg", "picture", "iframe"]);
 
 /** `null` for a colour in another space, which is then taken to be readable. */
-const parse = memoized((/** @type {string} */ text) => {
+const parse = memoizedByValue((/** @type {string} */ text) => {
   const parts = text.startsWith("rgb") ? text.match(/[\d.]+/g)?.map(Number) : null;
   return parts ? /** @type {Rgba} */ ([parts[0], parts[1], parts[2], parts[3] ?? 1]) : null;
 });

@@ -48,11 +48,11 @@ const NO_CONTENT = new Set([
 
 /** The engine's `labels` walks the whole document for each control; this walks it once. */
 const labelsByControl = memoized((/** @type {Document | ShadowRoot} */ root) => {
-  /** @type {Map<Element | null, Element[]>} */
+  /** @type {Map<Element, Element[]>} */
   const labels = new Map();
   for (const label of /** @type {HTMLLabelElement[]} */ (queryAll(root, "label"))) {
     const { control } = label;
-    labels.set(control, [...(labels.get(control) ?? []), label]);
+    if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
   }
   return labels;
 });
@@ -82,6 +82,7 @@ const isHidden = (element) =>
  * @param {"::before" | "::after"} pseudo
  */
 function generatedText(element, pseudo) {
+  if (HOST.factsOf(element)?.lacksGeneratedContent) return "";
   const style = computedStyle(element, pseudo);
   const content = propertyOf(style, "content");
   if (content === "none" || content === "normal" || content === "") return "";

@@ -73,7 +73,7 @@ class Parts {
 const letters = (text) => text.replace(/\s+/g, "").toLowerCase();
 
 /** @type {(part: Part) => boolean} */
-export const holdsAction = (part) => typeof part !== "string" && (part.actionable || part.parts.some(holdsAction));
+const holdsAction = (part) => typeof part !== "string" && (part.actionable || part.parts.some(holdsAction));
 
 /**
  * Leaves out what `name` already says.

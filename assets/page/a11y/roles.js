@@ -7,7 +7,9 @@ import {
   hasAttribute,
   hasAttributes,
   inputType,
+  isElement,
   matches,
+  parentNode,
   queryAll,
   rootOf,
   tagOf,
@@ -139,9 +141,16 @@ function declaredRole(element) {
   return null;
 }
 
+/** @type {(element: Element) => Element | null} */
+const tableAround = memoized((element) => {
+  const parent = parentNode(element);
+  if (!parent || !isElement(parent)) return null;
+  return tagOf(parent) === "table" ? parent : tableAround(parent);
+});
+
 /** @param {Element} part */
 function tablePartRole(part) {
-  const table = closest(part, "table");
+  const table = tableAround(part);
   const tableRole = table ? roleOf(table) : "none";
   const tag = tagOf(part);
   if (!["table", "grid", "treegrid"].includes(tableRole)) return "generic";

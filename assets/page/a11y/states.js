@@ -2,7 +2,7 @@
 
 import { attribute, collapseWhitespace, hasAttribute, inputType, matches, tagOf, textContent } from "../core/dom.js";
 import { shorten } from "../core/failure.js";
-import { memoized } from "../core/memo.js";
+import { memoized, memoizedByValue } from "../core/memo.js";
 import { MASK } from "../core/secrets.js";
 import { focusedElement, parentOf } from "../core/tree.js";
 import { isEditorInput, mirrorsItsEditor } from "./hidden-inputs.js";
@@ -25,7 +25,7 @@ const PLAIN_TYPES = new Set([
 ]);
 const NO_VALUE = new Set(["checkbox", "radio", "button", "submit", "reset", "image"]);
 
-const focused = memoized(focusedElement);
+const focused = memoizedByValue(focusedElement);
 
 /** @type {(element: Element) => boolean} */
 const isAriaDisabled = memoized((element) => {

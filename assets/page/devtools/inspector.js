@@ -91,7 +91,7 @@ function installBinding(name, world) {
 }
 
 /** @param {{ source: string, world: string }} script */
-export function runEarlyScript({ source, world }) {
+function runEarlyScript({ source, world }) {
   const { isThrown, value } = runScript(source, world);
   if (isThrown) reportException(value);
 }

@@ -104,7 +104,7 @@ function describeForm(form, submitter) {
 }
 
 /** @type {(control: Element, trigger?: Activation["trigger"]) => Activation} */
-export function activationOf(control, trigger = triggerOf(control)) {
+function activationOf(control, trigger = triggerOf(control)) {
   const isField = FIELD_ROLES.has(roleOf(control));
   const text = isField ? "" : collapseWhitespace(textContent(control));
   const words = [

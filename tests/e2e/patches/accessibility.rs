@@ -35,4 +35,7 @@ fn a_label_names_the_first_element_with_its_id() {
     );
     let controls = "[...document.querySelectorAll('label')].map((label) => label.control?.name ?? null)";
     assert_eq!(browser.eval(controls), json!(["first", null, null]));
+    let in_shadow_tree = "const root = document.body.attachShadow({ mode: 'open' });
+        root.innerHTML = '<label for=a></label><input id=a name=inner>'; root.firstChild.control.name";
+    assert_eq!(browser.eval(in_shadow_tree), "inner");
 }

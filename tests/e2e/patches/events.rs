@@ -81,3 +81,18 @@ fn a_click_selects_no_image() {
     browser.call("click", json!({"x": 50, "y": 50})).ok();
     assert_eq!(super::picture(&browser)[(20, 20)].0, [0, 0, 255]);
 }
+
+#[test]
+fn a_click_goes_to_what_holds_the_press_and_the_release() {
+    let env = TestEnv::default();
+    let browser = show(
+        &env,
+        "<script>const seen = []; onclick = (event) => seen.push(`${event.target.id} ${event.isTrusted}`)</script>
+        <div id=holder><button onmousedown='menu.hidden = false'>Open</button>
+        <p id=menu hidden style='position: absolute; inset: 0 0 auto; height: 30px; margin: 0'>First item</div>
+        <div style=margin-top:50px><button onmousedown=\"outerHTML = '<button id=anew>Again</button>'\">Again</button></div>",
+    );
+    browser.click("Open").ok();
+    browser.click("Again").ok();
+    assert_eq!(browser.eval("seen"), json!(["holder true", "anew true"]));
+}

@@ -5,6 +5,7 @@ mod animations;
 mod cookies;
 mod editing;
 mod events;
+mod growth;
 mod layout;
 mod loading;
 mod painting;

@@ -11,10 +11,27 @@ fn an_upgrade_does_not_break_the_running_browser() {
     let mut command = env.program(&program);
     command.args(["serve", "--mode", "auto"]);
     let browser = Browser::start(command, &env.profile);
+    // The first page's process has been started already.
+    browser.open(&env.other.page("First")).ok();
     std::fs::remove_file(&program).unwrap();
     std::fs::write(&program, "another version").unwrap();
 
     let opened = browser.call("navigate", json!({"url": env.site.page("Still here")}));
     assert_has(&opened.text("content"), &["Still here"]);
     browser.call("instance", json!({"action": "create", "url": env.other.page("Here too")})).ok();
+}
+
+#[test]
+fn the_first_page_gets_the_process_that_waits_or_else_a_new_one() {
+    for is_killed in [false, true] {
+        let env = TestEnv::default();
+        let browser = env.serve(&[]);
+        let waiting = eventually("a process", || Some(env.content_processes()).filter(|all| !all.is_empty()));
+        if is_killed {
+            env.kill(&waiting);
+            eventually("its end", || env.content_processes().is_empty().then_some(()));
+        }
+        assert_has(&browser.open(&env.site.page("First")).text("content"), &["First"]);
+        assert_eq!(env.content_processes() == waiting, !is_killed);
+    }
 }

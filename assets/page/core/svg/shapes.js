@@ -124,7 +124,7 @@ function verticesOf(element, using = []) {
 export const userBoxOf = (element) => boundsOf(verticesOf(element));
 
 /** @param {Element} shape */
-export const strokeWidthOf = (shape) => Number.parseFloat(styleOf(shape, "stroke-width")) || 0;
+const strokeWidthOf = (shape) => Number.parseFloat(styleOf(shape, "stroke-width")) || 0;
 
 /**
  * The box of a part of a picture in the window, or `null` for an element that the engine itself places.
