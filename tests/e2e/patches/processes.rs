@@ -22,12 +22,18 @@ fn an_upgrade_does_not_break_the_running_browser() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_first_page_gets_the_process_that_waits_or_else_a_new_one() {
     for is_killed in [false, true] {
         let env = TestEnv::default();
         let browser = env.serve(&[]);
         let waiting = eventually("a process", || Some(env.content_processes()).filter(|all| !all.is_empty()));
         if is_killed {
+            let threads = || std::fs::read_dir(format!("/proc/{}/task", waiting[0])).unwrap();
+            let name = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("comm")).ok();
+            eventually("its script thread", || {
+                threads().flatten().filter_map(name).find(|it| it.starts_with("Script"))
+            });
             env.kill(&waiting);
             eventually("its end", || env.content_processes().is_empty().then_some(()));
         }

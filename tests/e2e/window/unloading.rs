@@ -20,9 +20,10 @@ impl User {
         self.go(url);
     }
 
-    /// A page that reports when it is unloaded.
+    /// A page that keeps reporting that it is there.
     fn page_named(&self, name: &str, html: &str) -> String {
-        let script = format!("<script>onpagehide = () => report('{name} unloaded'); report('{name} loaded')</script>");
+        let script =
+            format!("<script>setInterval(() => report('{name} runs'), 1000); report('{name} loaded')</script>");
         let style = "<style>body { margin: 0; background: #f00 } .box { width: 300px; height: 60px }</style>";
         self.env.site.route(&format!("/{name}"), Answer::page(&format!("{style}<body>{html}{script}")))
     }
@@ -101,12 +102,15 @@ fn a_tab_stays_loaded_if_something_would_be_lost() {
     user.browser().call("tabs", json!({"action": "open", "url": user.page_named("driven", "")})).ok();
 
     // The tab that has been idle longest goes first, so the others have had their turn by then.
-    user.open_tab(&user.page_named("idle", ""));
-    user.env.site.await_report("idle loaded");
+    let others = user.env.content_processes();
+    user.open_tab(&user.env.other.page("<body style=background:#00f>"));
+    user.desktop.shows(BLUE);
+    let idle = user.env.content_processes().into_iter().find(|process| !others.contains(process)).unwrap();
     user.keys("ctrl+t");
-    user.env.site.await_report("idle unloaded");
+    eventually("the idle page's end", || (!user.env.content_processes().contains(&idle)).then_some(()));
+    let earlier = user.env.site.reports().len();
     for name in pages.iter().map(|(name, _)| *name).chain(["opener", "popup", "driven"]) {
-        assert!(!user.env.site.reports().contains(&format!("{name} unloaded")), "{name}");
+        eventually(name, || user.env.site.reports()[earlier..].contains(&format!("{name} runs")).then_some(()));
         assert_eq!(user.loads_of(&format!("/{name}")), 1, "{name}");
     }
 }
