@@ -15,6 +15,7 @@ import "./inert.js";
 import "./pointer-details.js";
 import "./read-write.js";
 import "./reflected-attributes.js";
+import "./screen-orientation.js";
 import "./stream-iteration.js";
 import "./svg-attributes.js";
 import "./svg-geometry.js";

@@ -1,7 +1,7 @@
 // Where text is: the rectangles of a range, and the caret position at a point. Editors draw their carets by these.
 //
 // The engine places elements but not the text in them. So text is laid out again here, from font metrics, starting
-// at the nearest edge that the engine does know. Lines break only at spaces, and run from left to right.
+// at the nearest edge that the engine does know. Lines run from left to right.
 
 import { defineMissing, lacks } from "../page/core/define.js";
 import {
@@ -27,6 +27,10 @@ import { parentOf } from "../page/core/tree.js";
 
 /** A point on a container with more text than this is on its background. */
 const MAX_TEXTS = 500;
+const CJK = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}";
+const SPACED_WORDS = /[^ \t\r\n]+|\n/g;
+/** Chinese, Japanese and Korean also break around each character, which keeps its punctuation with it. */
+const CJK_WORDS = `[\\p{Ps}\\p{Pi}]*[${CJK}][\\p{Pe}\\p{Pf}\\p{Po}ー]*|[^ \\t\\r\\n${CJK}]+|\\n`;
 const Rectangle = DOMRect;
 /** @type {CanvasRenderingContext2D | null} */
 let ruler = null;
@@ -72,6 +76,7 @@ function settingOf(parent) {
     pitch: Number.parseFloat(style.lineHeight) || height,
     keepsSpace,
     wraps: style.getPropertyValue("text-wrap-mode") !== "nowrap",
+    words: style.wordBreak === "keep-all" ? SPACED_WORDS : new RegExp(CJK_WORDS, "gu"),
     alignment: /center/.test(style.textAlign) ? 0.5 : /right|end/.test(style.textAlign) ? 1 : 0,
   };
 }
@@ -102,7 +107,7 @@ function fragmentsOf(text) {
   const parent = parentOf(text);
   if (!parent || lineBoxesOf(parent).length === 0) return [];
   const setting = settingOf(parent);
-  const { left, right, height, pitch, widthOf, keepsSpace, wraps, alignment } = setting;
+  const { left, right, height, pitch, widthOf, keepsSpace, wraps, words, alignment } = setting;
   const { data } = text;
   let { x, y, isFresh } = startOf(text, parent, setting);
   /** @type {Fragment[]} */
@@ -117,7 +122,7 @@ function fragmentsOf(text) {
   }
 
   let start = 0;
-  for (const { 0: word, index } of data.matchAll(/[^ \t\r\n]+|\n/g)) {
+  for (const { 0: word, index } of data.matchAll(words)) {
     if (word === "\n") {
       if (!keepsSpace) continue;
       addLine(start, index);

@@ -32,6 +32,21 @@ fn drag_and_drop_runs_its_events_in_order() {
 }
 
 #[test]
+fn a_range_has_a_rectangle_for_each_line_of_text_without_spaces() {
+    let env = TestEnv::default();
+    let browser = env.show(
+        "<style>p { width: 4.5em; font: 20px/30px sans-serif }</style><p>春夏秋冬東西南北左右<p>가나다라마바
+        <p style=word-break:keep-all>가나다라마바<p>春夏秋冬。東西南北",
+    );
+    let lines = "[...document.querySelectorAll('p')].map((p) => {
+        const range = new Range();
+        range.selectNodeContents(p.firstChild);
+        return [range.getClientRects().length, p.offsetHeight / 30];
+    })";
+    assert_eq!(browser.eval(lines), json!([[3, 3], [2, 2], [1, 1], [3, 3]]));
+}
+
+#[test]
 fn the_small_shims_behave_as_the_features_do() {
     let env = TestEnv::default();
     let browser =
@@ -57,6 +72,10 @@ fn the_small_shims_behave_as_the_features_do() {
         (
             "WebAssembly.compileStreaming(new Response(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0))).then(String)",
             json!("[object WebAssembly.Module]"),
+        ),
+        (
+            "[screen.orientation.type, screen.orientation.angle, await screen.orientation.lock('any').catch((it) => it.name)]",
+            json!(["landscape-primary", 0, "NotSupportedError"]),
         ),
         ("[new WheelEvent('wheel', {deltaY: 100}).wheelDelta, navigator.maxTouchPoints]", json!([-120, 0])),
         (

@@ -37,7 +37,6 @@ const MISSING: &[(&str, &str)] = &[
     ("showPicker", "showPicker"),
     ("scrollIntoViewIfNeeded", "scrollIntoViewIfNeeded"),
     ("createConicGradient", "conic gradients on a canvas"),
-    ("screen.orientation", "the Screen Orientation API"),
     ("navigator.share", "the Web Share API"),
     ("navigator.wakeLock", "wake locks"),
     ("cookieStore", "the Cookie Store API"),
