@@ -23,15 +23,16 @@ pub fn scaling(program: &Program, workload: &Workload, rounds: u32) -> anyhow::R
     let mut table = Table::new(["Page", "Elements", "Open and snapshot, ms", "Snapshot again, ms", "µs an element"]);
     for (place, page) in large_pages::all().into_iter().enumerate() {
         let (mut first, mut again) = (Sample::default(), Sample::default());
-        let mut session = Session::start(&Candidate::hermes(), program, workload)?;
+        let mut elements = 0.0;
         for _ in 0..rounds {
+            let mut session = Session::start(&Candidate::hermes(), program, workload)?;
             session.open(&workload.counter())?;
-            let (snapshot, time) = timed(|| session.open(&workload.large_page(place)))?;
+            let (snapshot, time) = timed(|| session.open(&workload.large_page(place))).context(page.name.clone())?;
             ensure!(snapshot.contains(&page.last_text), "The snapshot of {} is not whole.", page.name);
             first.add(time);
             again.add(timed(|| session.snapshot())?.1);
+            elements = session.client.evaluate("document.querySelectorAll('*').length")?.as_f64().context("a count")?;
         }
-        let elements = session.client.evaluate("document.querySelectorAll('*').length")?.as_f64().context("a count")?;
         let each = format!("{:.0}", again.median() * 1000.0 / elements);
         table.add([page.name, elements.to_string(), first.to_string(), again.to_string(), each]);
     }

@@ -120,3 +120,10 @@ fn an_old_preload_is_dropped_and_fetched_again() {
     let fetches = |path| env.site.requests().iter().filter(|request| request.path == path).count();
     assert_eq!([fetches("/0.js"), fetches("/129.js")], [2, 1]);
 }
+
+#[test]
+fn a_page_of_a_thousand_nested_boxes_is_laid_out() {
+    let env = TestEnv::default();
+    let browser = env.show(&"<div><p>Comment <a href=#>Reply</a></p>".repeat(1000));
+    assert_eq!(browser.eval("document.body.offsetHeight > 20000"), true);
+}
