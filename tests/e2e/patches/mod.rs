@@ -9,6 +9,7 @@ mod growth;
 mod layout;
 mod loading;
 mod painting;
+#[cfg(target_os = "linux")]
 mod processes;
 mod selectors;
 mod series;

@@ -1,7 +1,6 @@
 use super::*;
 
 #[test]
-#[cfg(target_os = "linux")]
 fn an_upgrade_does_not_break_the_running_browser() {
     let env = TestEnv::default();
     // On the build's own disk, where a link can stand in for a copy.
@@ -22,7 +21,6 @@ fn an_upgrade_does_not_break_the_running_browser() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn the_first_page_gets_the_process_that_waits_or_else_a_new_one() {
     for is_killed in [false, true] {
         let env = TestEnv::default();
