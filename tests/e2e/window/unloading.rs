@@ -6,11 +6,11 @@ use serde_json::json;
 use super::{BLUE, GREEN, RED, User, watching};
 use crate::media::serve_clip;
 
-/// Every tab that may be unloaded is, as soon as it is in the background.
+/// Every tab that may be unloaded is, after two seconds in the background.
 fn eager_user() -> User {
     let user = User::default();
     std::fs::create_dir(&user.env.profile).unwrap();
-    std::fs::write(user.env.profile.join("settings.toml"), "loaded_tabs = 1\nidle_tab_seconds = 0").unwrap();
+    std::fs::write(user.env.profile.join("settings.toml"), "loaded_tabs = 1\nidle_tab_seconds = 2").unwrap();
     user
 }
 

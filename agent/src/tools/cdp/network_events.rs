@@ -24,6 +24,8 @@ const MAX_KEPT_BODIES: usize = 2000;
 /// As in Chromium, a document is quiet once it has had at most so many requests open for this long.
 const QUIET: [(&str, usize); 2] = [("networkAlmostIdle", 2), ("networkIdle", 0)];
 const QUIET_TIME: Duration = Duration::from_millis(500);
+/// How long a document's request waits for the news of which frame it is for.
+const FRAME_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct NetworkState {
@@ -32,6 +34,8 @@ pub(super) struct NetworkState {
     kept_bytes: usize,
     /// The document that each frame is about to show.
     navigations: HashMap<FrameKey, DocumentId>,
+    /// A request can overtake the start of its navigation. It and all later events then wait, until this time.
+    held: Option<(Instant, Vec<(String, NetworkEvent)>)>,
     /// For each document and kind of quiet that has yet to be reported: when it will be, if no request comes.
     quiet: HashMap<(DocumentId, usize), Option<Instant>>,
     pub patterns: Vec<RequestPattern>,
@@ -104,7 +108,7 @@ impl NetworkState {
     }
 
     pub fn next_quiet_time(&self) -> Option<Instant> {
-        self.quiet.values().flatten().min().copied()
+        self.quiet.values().flatten().chain(self.held.as_ref().map(|(until, _)| until)).min().copied()
     }
 }
 
@@ -192,6 +196,24 @@ impl Session {
     }
 
     pub fn network_event(&mut self, id: &str, event: &NetworkEvent, frames: &FrameTree) {
+        let lacks_frame = matches!(event, NetworkEvent::Started { request, .. } | NetworkEvent::Paused { request, .. }
+            if request.kind == "Document" && frames.all().len() > 1 && self.known_frame_of(request, frames).is_none());
+        if lacks_frame || self.network.held.is_some() {
+            let (_, held) = self.network.held.get_or_insert((Instant::now() + FRAME_TIMEOUT, Vec::new()));
+            held.push((id.to_owned(), event.clone()));
+        } else {
+            self.report_network_event(id, event, frames);
+        }
+    }
+
+    /// Goes through the events that have waited for a navigation to start.
+    pub fn retry_held_events(&mut self, frames: &FrameTree) {
+        for (id, event) in self.network.held.take().into_iter().flat_map(|(_, held)| held) {
+            self.network_event(&id, &event, frames);
+        }
+    }
+
+    fn report_network_event(&mut self, id: &str, event: &NetworkEvent, frames: &FrameTree) {
         match event {
             NetworkEvent::Started { request, redirect, is_sent } => {
                 self.started(id, request, redirect.as_deref(), *is_sent, frames)
@@ -204,10 +226,14 @@ impl Session {
     }
 
     fn frame_of(&self, request: &ObservedRequest, frames: &FrameTree) -> FrameKey {
+        self.known_frame_of(request, frames).unwrap_or(FrameKey(self.tab.to_string()))
+    }
+
+    fn known_frame_of(&self, request: &ObservedRequest, frames: &FrameTree) -> Option<FrameKey> {
         let is_its = |document: &DocumentId| Some(document) == request.document.as_ref();
         let showing = frames.all().iter().find(|frame| is_its(&frame.id)).map(|frame| &frame.key);
         let loading = || self.network.navigations.iter().find(|(_, document)| is_its(document)).map(|(frame, _)| frame);
-        showing.or_else(loading).cloned().unwrap_or(FrameKey(self.tab.to_string()))
+        showing.or_else(loading).cloned()
     }
 
     fn started(
@@ -388,6 +414,10 @@ impl Session {
 
     pub fn report_quiet(&mut self, frames: &FrameTree) {
         let now = Instant::now();
+        for (id, event) in self.network.held.take_if(|(until, _)| *until <= now).into_iter().flat_map(|(_, held)| held)
+        {
+            self.report_network_event(&id, &event, frames);
+        }
         let mut due: Vec<_> =
             self.network.quiet.extract_if(|_, time| time.is_some_and(|time| time <= now)).map(|(key, _)| key).collect();
         due.sort_by_key(|(_, kind)| *kind);

@@ -166,6 +166,7 @@ impl Session {
                 DocumentEvent::NavigationStarted(_) => {
                     self.navigation_started(frame, document, frames);
                     self.page_event("Page.frameStartedLoading", json!({"frameId": frame}));
+                    self.retry_held_events(frames);
                 }
                 _ => {}
             },
