@@ -13,6 +13,11 @@ for llvm in 19 20 21 22; do
 done
 unset llvm
 
+# AWS-LC would spend 50 ms of every start timing the processor for entropy. Without that it asks the system.
+export AWS_LC_SYS_NO_JITTER_ENTROPY=1
+# Layout recurses on the style threads, and 300 nested boxes overflow their 512 KB. This is the script thread's size.
+export SERVO_STYLE_THREAD_STACK_SIZE_KB=8192
+
 if ! command -v cargo >/dev/null && [ -x "$HOME/.cargo/bin/cargo" ]; then
   export PATH="$HOME/.cargo/bin:$PATH"
 fi

@@ -44,6 +44,8 @@ interfaces.CSSStyleDeclaration = {
 };
 
 export const windowProxy = global;
+/** The page's realm has no read cache. */
+export const factsOf = () => undefined;
 export const escapeCss = CSS.escape;
 export const parseJson = JSON.parse;
 const stackOf = /** @type {Function} */ (getOwnPropertyDescriptor(Error.prototype, "stack")?.get);

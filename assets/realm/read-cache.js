@@ -26,6 +26,19 @@ export class Facts {
   /** @type {DOMRect | undefined} */ box;
   /** @type {boolean | undefined} */ lacksPressListener;
   /** @type {boolean | undefined} */ lacksGeneratedContent;
+
+  /**
+   * Whether the element is known to have no such attribute.
+   * @param {string} name
+   */
+  lacks(name) {
+    const names = this.attributeNames;
+    if (!names) return false;
+    // A loop is compiled, where `includes` would be called.
+    for (let at = 0; at < names.length; at++)
+      if (names[at].length === name.length && (names[at] === name || names[at] === name.toLowerCase())) return false;
+    return true;
+  }
 }
 
 /** Properties that are nearly always asked for together. */
@@ -94,18 +107,10 @@ export class ReadCache {
     return next;
   }
 
-  /** @type {(element: object, name: string) => boolean} */
-  lacksAttribute(element, name) {
-    const names = this.factsOf(element).attributeNames;
-    return names !== undefined && (names.length === 0 || !(names.includes(name) || names.includes(name.toLowerCase())));
-  }
-
   /** @type {(element: object, name: string) => string | null | undefined} */
   attribute(element, name) {
     const { attributeNames, attributeValues } = this.factsOf(element);
-    const at = attributeNames?.indexOf(name) ?? -1;
-    if (at >= 0) return attributeValues?.[at] ?? undefined;
-    return this.lacksAttribute(element, name) ? null : undefined;
+    return attributeValues?.[attributeNames?.indexOf(name) ?? -1] ?? undefined;
   }
 
   /** @type {(style: object, raw: CSSStyleDeclaration, name: string) => string | undefined} */

@@ -93,62 +93,29 @@ const privateError = (thrown) =>
  */
 const SHORTCUTS = {
   "Element.getAttribute": (cache, view, args) => cache.attribute(view, args[0]),
-  "Element.hasAttribute": (cache, view, args) =>
-    cache.factsOf(view).attributeNames?.includes(args[0]) || (cache.lacksAttribute(view, args[0]) ? false : undefined),
-  "Element.hasAttributes": (cache, view) => {
-    const names = cache.factsOf(view).attributeNames;
-    return names && names.length > 0;
-  },
+  "Element.hasAttribute": (cache, view, args) => cache.factsOf(view).attributeNames?.includes(args[0]) || undefined,
   "Element.getBoundingClientRect": (cache, view) => cache.factsOf(view).box ?? view[OWNER].measure(view[RAW]),
   "CSSStyleDeclaration.getPropertyValue": (cache, view, args) => cache.styleValue(view, view[RAW], args[0]),
 };
-/**
- * The getters that the read cache may know the answer of. Each has its own function, which compiles to faster code.
- * @type {Partial<Record<string, (slot: Slot) => (this: any) => unknown>>}
- */
-const CACHED_GETTERS = {
-  nodeType: (slot) =>
-    function () {
-      return this[FACTS]?.nodeType ?? remember(this, slot);
-    },
-  localName: (slot) =>
-    function () {
-      return this[FACTS]?.localName ?? remember(this, slot);
-    },
-  parentNode: (slot) =>
-    function () {
-      return this[FACTS]?.parentNode ?? remember(this, slot);
-    },
-  nextSibling: (slot) =>
-    function () {
-      const known = this[FACTS]?.nextSibling;
-      return known === undefined ? remember(this, slot) : known;
-    },
-  textContent: (slot) =>
-    function () {
-      return this[FACTS]?.textContent ?? remember(this, slot);
-    },
-  firstChild: (slot) =>
-    function () {
-      const known = this[FACTS]?.firstChild;
-      if (known !== undefined) return known;
-      return this[OWNER].cache ? this[OWNER].cache.firstChildOf(this, this[RAW]) : remember(this, slot);
-    },
-};
+/** The getters whose answers the read cache keeps. */
+const CACHED_GETTERS = new Set(["nodeType", "localName", "parentNode", "firstChild", "nextSibling", "textContent"]);
+
+/** @type {(slot: Slot) => (this: any) => unknown} */
+const cachedGetter = (slot) =>
+  function () {
+    const { cache } = this[OWNER];
+    if (!cache) return this[OWNER].read(slot, this[RAW]);
+    if (slot.name === "firstChild") return cache.firstChildOf(this, this[RAW]);
+    const facts = cache.factsOf(this);
+    if (facts[slot.name] === undefined) facts[slot.name] = this[OWNER].read(slot, this[RAW]);
+    return facts[slot.name];
+  };
 
 /** @type {(slot: Slot) => (this: any) => unknown} */
 const plainGetter = (slot) =>
   function () {
     return this[OWNER].read(slot, this[RAW]);
   };
-
-/** @type {(view: any, slot: Slot) => unknown} */
-function remember(view, slot) {
-  const facts = view[OWNER].cache?.factsOf(view);
-  if (!facts) return view[OWNER].read(slot, view[RAW]);
-  if (facts[slot.name] === undefined) facts[slot.name] = view[OWNER].read(slot, view[RAW]);
-  return facts[slot.name];
-}
 
 /** @type {(type: string, name: string, native: PropertyDescriptor) => PropertyDescriptor & ThisType<any>} */
 function memberFor(type, name, native) {
@@ -168,7 +135,7 @@ function memberFor(type, name, native) {
   if (!has("get")) return {};
   const [getSlot, setSlot] = [newSlot(type, name, "get"), newSlot(type, name, "set")];
   return {
-    get: (CACHED_GETTERS[name] ?? plainGetter)(getSlot),
+    get: (CACHED_GETTERS.has(name) ? cachedGetter : plainGetter)(getSlot),
     set(value) {
       this[OWNER].call(this[OWNER].native(setSlot), this[RAW], [value]);
     },

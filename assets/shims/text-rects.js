@@ -31,6 +31,11 @@ const CJK = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}";
 const SPACED_WORDS = /[^ \t\r\n]+|\n/g;
 /** Chinese, Japanese and Korean also break around each character, which keeps its punctuation with it. */
 const CJK_WORDS = `[\\p{Ps}\\p{Pi}]*[${CJK}][\\p{Pe}\\p{Pf}\\p{Po}ー]*|[^ \\t\\r\\n${CJK}]+|\\n`;
+/**
+ * Made at its first use, since most documents never need it and its classes are slow to parse.
+ * @type {RegExp | undefined}
+ */
+let cjkWords;
 const Rectangle = DOMRect;
 /** @type {CanvasRenderingContext2D | null} */
 let ruler = null;
@@ -69,6 +74,7 @@ function settingOf(parent) {
   const height = fontBoundingBoxAscent + fontBoundingBoxDescent || Number.parseFloat(style.fontSize) * 1.2;
   let block = parent;
   for (let at = parentOf(block); at && isInline(block); at = parentOf(at)) block = at;
+  cjkWords ??= new RegExp(CJK_WORDS, "gu");
   return {
     ...contentEdgesOf(block),
     widthOf: (/** @type {string} */ text) => measure(text).width,
@@ -76,7 +82,7 @@ function settingOf(parent) {
     pitch: Number.parseFloat(style.lineHeight) || height,
     keepsSpace,
     wraps: style.getPropertyValue("text-wrap-mode") !== "nowrap",
-    words: style.wordBreak === "keep-all" ? SPACED_WORDS : new RegExp(CJK_WORDS, "gu"),
+    words: style.wordBreak === "keep-all" ? SPACED_WORDS : cjkWords,
     alignment: /center/.test(style.textAlign) ? 0.5 : /right|end/.test(style.textAlign) ? 1 : 0,
   };
 }

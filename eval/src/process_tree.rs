@@ -23,9 +23,18 @@ impl ProcessTree {
 
     /// The sum of the proportional set sizes, in which a shared page counts once.
     pub fn megabytes(&self) -> f64 {
+        self.sum_of("Pss:")
+    }
+
+    /// The part of that which is code or other mapped files. The system can drop it and read it again.
+    pub fn megabytes_of_files(&self) -> f64 {
+        self.sum_of("Pss_File:")
+    }
+
+    fn sum_of(&self, field: &str) -> f64 {
         let kilobytes = |pid: &Pid| {
             let usage = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
-            usage.lines().find_map(|line| line.strip_prefix("Pss:"))?.split_whitespace().next()?.parse::<f64>().ok()
+            usage.lines().find_map(|line| line.strip_prefix(field))?.split_whitespace().next()?.parse::<f64>().ok()
         };
         self.members().iter().filter_map(kilobytes).sum::<f64>() / 1024.0
     }

@@ -49,9 +49,10 @@ impl PageScript {
             "(function (HOST) {{ \"use strict\";\nconst {{ {PAGE_GLOBALS} }} = globalThis;\n{}}})",
             bundle!("hooks")
         ));
+        // A function in brackets is parsed once. Any other is parsed again at its first call.
         format!(
             "(function (ENTRY_KEY, NATIVES_SOURCE, HOOKS_SOURCE, startPageScript) {{ \"use strict\";\n{realm}}})({key}, \
-             {natives}, {hooks}, function (window, HOST) {{ \"use strict\";\nconst {{ {VIEWS} }} = window;\n{page}}});",
+             {natives}, {hooks}, (function (window, HOST) {{ \"use strict\";\nconst {{ {VIEWS} }} = window;\n{page}}}));",
             key = json!(self.key)
         )
     }

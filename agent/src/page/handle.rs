@@ -120,6 +120,10 @@ impl<'e> Page<'e> {
     /// Waits until `check` returns something, or gives `None` after `timeout`. A dialog, a crash or the
     /// tab's closing ends the wait with an error.
     pub async fn until<T>(&self, timeout: Duration, mut check: impl FnMut(&Tab) -> Option<T>) -> Result<Option<T>> {
+        // Even a timer of no length waits for the clock's next millisecond.
+        if timeout.is_zero() {
+            return self.with_tab(|tab| check_responsive(tab).map(|()| check(tab)))?;
+        }
         let mut poll = |tabs: &TabSet| {
             let tab = tabs.get(self.tab)?;
             check_responsive(tab).map(|()| check(tab))

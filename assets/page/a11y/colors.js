@@ -67,7 +67,8 @@ export function hasLowContrast(element) {
   const color = parse(css(element, "color"));
   const background = color && backgroundOf(element);
   if (!color || !background) return false;
-  const shown = blend(color, background);
-  const same = shown.every((channel, i) => Math.abs(channel - background[i]) < SAME_COLOR);
+  const isSame = (/** @type {number} */ channel) =>
+    Math.abs(color[channel] - background[channel]) * color[3] < SAME_COLOR;
+  const same = isSame(0) && isSame(1) && isSame(2);
   return same && css(element, "text-shadow") === "none" && !hasSomethingBehind(element);
 }

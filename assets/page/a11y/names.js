@@ -8,6 +8,7 @@ import {
   inputType,
   isElement,
   nodeType,
+  parentNode,
   propertyOf,
   queryAll,
   rootOf,
@@ -57,9 +58,18 @@ const labelsByControl = memoized((/** @type {Document | ShadowRoot} */ root) => 
   return labels;
 });
 
+/**
+ * As `rootOf`, but from what is remembered of the ancestors.
+ * @type {(node: Node) => Document | ShadowRoot}
+ */
+const treeOf = memoized((node) => {
+  const parent = parentNode(node);
+  return parent ? treeOf(parent) : rootOf(node);
+});
+
 /** @param {Element} element */
 export const labelsOf = (element) =>
-  LABELABLE.has(tagOf(element)) ? (labelsByControl(rootOf(element)).get(element) ?? []) : [];
+  LABELABLE.has(tagOf(element)) ? (labelsByControl(treeOf(element)).get(element) ?? []) : [];
 
 /** @param {string | null | undefined} text */
 const unlessBlank = (text) => (text && /[^ \t\r\n\f]/.test(text) ? text : null);

@@ -9,29 +9,50 @@ const getter = (type, name) => uncurry(Object.getOwnPropertyDescriptor(type.prot
 export const ELEMENT = 1;
 export const TEXT = 3;
 
+// A snapshot asks these millions of times. It finds most answers in the read cache, and a call costs more than they do.
+const { factsOf } = HOST;
+const nodeTypeOf = getter(Node, "nodeType");
+const firstChildOf = getter(Node, "firstChild");
+const nextSiblingOf = getter(Node, "nextSibling");
+const parentNodeOf = getter(Node, "parentNode");
+const textContentOf = getter(Node, "textContent");
+const localNameOf = getter(Element, "localName");
+const getAttribute = uncurry(Element.prototype.getAttribute);
+const hasNamedAttribute = uncurry(Element.prototype.hasAttribute);
+const hasAnyAttribute = uncurry(Element.prototype.hasAttributes);
+
 /** @type {(node: Node) => number} */
-export const nodeType = getter(Node, "nodeType");
+export const nodeType = (node) => factsOf(node)?.nodeType ?? nodeTypeOf(node);
 /** @type {(node: Node) => ChildNode | null} */
-export const firstChild = getter(Node, "firstChild");
+export function firstChild(node) {
+  const known = /** @type {ChildNode | null | undefined} */ (factsOf(node)?.firstChild);
+  return known === undefined ? firstChildOf(node) : known;
+}
 /** @type {(node: Node) => ChildNode | null} */
-export const nextSibling = getter(Node, "nextSibling");
+export function nextSibling(node) {
+  const known = /** @type {ChildNode | null | undefined} */ (factsOf(node)?.nextSibling);
+  return known === undefined ? nextSiblingOf(node) : known;
+}
 /** @type {(node: Node) => Node | null} */
-export const parentNode = getter(Node, "parentNode");
+export const parentNode = (node) => factsOf(node)?.parentNode ?? parentNodeOf(node);
 /** @type {(node: Node) => string} */
-export const textContent = getter(Node, "textContent");
+export const textContent = (node) => factsOf(node)?.textContent ?? textContentOf(node);
 /** @type {(node: Node) => boolean} */
 export const isConnected = getter(Node, "isConnected");
 /** @type {(node: Node) => Document | ShadowRoot} */
 export const rootOf = uncurry(Node.prototype.getRootNode);
 
 /** @type {(element: Element) => string} */
-export const tagOf = getter(Element, "localName");
+export const tagOf = (element) => factsOf(element)?.localName ?? localNameOf(element);
 /** @type {(element: Element, name: string) => string | null} */
-export const attribute = uncurry(Element.prototype.getAttribute);
+export const attribute = (element, name) => (factsOf(element)?.lacks(name) ? null : getAttribute(element, name));
 /** @type {(element: Element, name: string) => boolean} */
-export const hasAttribute = uncurry(Element.prototype.hasAttribute);
+export const hasAttribute = (element, name) => !factsOf(element)?.lacks(name) && hasNamedAttribute(element, name);
 /** @type {(element: Element) => boolean} */
-export const hasAttributes = uncurry(Element.prototype.hasAttributes);
+export function hasAttributes(element) {
+  const names = factsOf(element)?.attributeNames;
+  return names ? names.length > 0 : hasAnyAttribute(element);
+}
 /** @type {(element: Element, selector: string) => boolean} */
 export const matches = uncurry(Element.prototype.matches);
 /** @type {(element: Element, selector: string) => Element | null} */

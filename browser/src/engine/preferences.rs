@@ -34,8 +34,12 @@ pub fn preferences(proxy_url: &str) -> Preferences {
         // Coloured fringes would show in screenshots, which are scaled and shown on other screens.
         gfx_subpixel_text_antialiasing_enabled: false,
         accessibility_enabled: true,
-        // Layout recurses, and 300 nested boxes overflow a worker's stack. The script thread's is 16 times as large.
-        layout_threads: 1,
+        // Layout recurses, and 300 nested boxes overflow a worker's stack, unless `scripts/env.sh` has made that larger.
+        layout_threads: if option_env!("SERVO_STYLE_THREAD_STACK_SIZE_KB").is_some() {
+            Preferences::default().layout_threads
+        } else {
+            1
+        },
 
         // Off by default in Servo, and needed by real sites.
         dom_adoptedstylesheet_enabled: true,

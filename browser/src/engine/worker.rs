@@ -67,6 +67,15 @@ impl EngineContext {
     }
 }
 
+/// Returns once Servo answers a question, which it does when it has started the first page's process.
+fn await_constellation(servo: &Servo) {
+    if let Some((sender, receiver)) = servo_base::generic_channel::oneshot() {
+        let frame = servo_base::id::BrowsingContextId::new();
+        servo.execute_webdriver_command(servo::WebDriverCommandMsg::IsBrowsingContextOpen(frame, sender));
+        let _ = receiver.recv();
+    }
+}
+
 impl Worker {
     pub fn new(setup: Setup) -> anyhow::Result<(Self, Inbox)> {
         let Setup { inbox, mailbox, mut watchdog, proxy, events, page_script, tab_ids, storage, has_window } = setup;
@@ -80,11 +89,17 @@ impl Worker {
         let builder = ServoBuilder::default()
             .opts(preferences::options(&storage, &certificates))
             .preferences(preferences::preferences(&proxy.proxy_url()));
+        #[cfg(servo_patched)]
+        let builder = {
+            let origins = proxy.origins.clone();
+            builder.unreachable_urls(move |url| !origins.allows(url))
+        };
         let servo = builder.event_loop_waker(Box::new(mailbox.clone())).build();
         let notices = Rc::new(Notices::default());
         servo.set_delegate(notices.clone());
         servo.setup_logging();
-        // Second, so that Servo's own threads start up meanwhile.
+        // No thread can start while the driver loads. So the first page's process goes first, and gets ready meanwhile.
+        await_constellation(&servo);
         let graphics = Graphics::new(has_window.load(Ordering::Relaxed))?;
 
         let clipboard = Rc::new(Clipboard::new(has_window));

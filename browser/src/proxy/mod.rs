@@ -73,7 +73,7 @@ pub struct Proxy {
     on_cookie: Box<dyn Fn(Url) + Send + Sync>,
     request_matcher: RequestMatcher,
     pub sign_ins: sign_in::SignIns,
-    origins: AllowedOrigins,
+    pub origins: AllowedOrigins,
     downloads: PathBuf,
     events: EventSink,
     requests: AtomicU64,

@@ -28,6 +28,7 @@ struct Figures {
     articles: Vec<Option<(String, f64)>>,
     first_memory: f64,
     last_memory: f64,
+    last_memory_of_files: f64,
     tool_list: usize,
 }
 
@@ -72,6 +73,7 @@ fn work(candidate: &Candidate, program: &Program, workload: &Workload) -> anyhow
     figures.articles = workload.articles().map(|url| timed(|| session.open(&url)).ok()).collect();
     std::thread::sleep(IDLE_TIME);
     figures.last_memory = session.processes.megabytes();
+    figures.last_memory_of_files = session.processes.megabytes_of_files();
     Ok(figures)
 }
 
@@ -98,6 +100,7 @@ fn report(candidates: &[Candidate], all: &[Vec<Figures>], verbose: bool) {
     line("Article and snapshot, mean ms", &|figures| mean(over_articles(figures, |(_, time)| *time)));
     line("Memory on one page, MB", &|figures| figures.first_memory);
     line(&format!("Memory after {ARTICLES} articles, MB"), &|figures| figures.last_memory);
+    line("The same without mapped files, MB", &|figures| figures.last_memory - figures.last_memory_of_files);
     line("Snapshot, mean characters", &|figures| mean(over_articles(figures, |(text, _)| text.chars().count() as f64)));
     line("Tool list, characters", &|figures| figures.tool_list as f64);
     println!("{table}");

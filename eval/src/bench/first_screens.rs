@@ -62,6 +62,7 @@ fn measure(
     let mut variables = Variables::default();
     variables.set("secret", random_word());
     variables.set_path("work", work.path());
+    variables.set_path("files", work.path());
     let server = app.start(work.path(), Pages::new(), &variables)?;
     let url = format!("{}{}", server.origin(), variables.expand(&screen.path)?);
     let visit = |candidate: &Candidate| {

@@ -49,3 +49,16 @@ fn a_frame_that_navigates_leaves_its_page_as_it_is() {
     })";
     assert_eq!(browser.eval(navigate), "/second");
 }
+
+#[test]
+fn a_multipart_body_is_read_with_its_files() {
+    let env = TestEnv::default();
+    let read = "(async () => {
+      const body = new FormData();
+      body.append('größe', '7');
+      body.append('file', new File(['tides'], '조수.txt'));
+      const read = await new Response(body).formData();
+      return [read.get('größe'), read.get('file').name, await read.get('file').text()];
+    })()";
+    assert_eq!(env.show("").eval(read), json!(["7", "조수.txt", "tides"]));
+}

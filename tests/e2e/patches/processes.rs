@@ -39,3 +39,34 @@ fn the_first_page_gets_the_process_that_waits_or_else_a_new_one() {
         assert_eq!(env.content_processes() == waiting, !is_killed);
     }
 }
+
+#[test]
+fn a_process_that_ends_as_it_starts_costs_only_its_page() {
+    let env = TestEnv::default();
+    let browser = env.show("First");
+    // New processes inherit the limit, and cannot even be loaded on the small stack.
+    let limit_stack = |bytes: u32| {
+        let arguments = [format!("--pid={}", browser.process.id()), format!("--stack={bytes}:")];
+        assert!(std::process::Command::new("prlimit").args(arguments).status().unwrap().success());
+    };
+    limit_stack(8 << 10);
+    let new_tab = |text| json!({"action": "new", "url": env.other.page(text), "timeoutMs": 1000});
+    assert_eq!(browser.call("tabs", new_tab("Never")).0["ok"], false);
+    limit_stack(8 << 20);
+    browser.call("tabs", json!({"action": "new"})).ok();
+    assert_has(&browser.open(&env.other.page("Second")).text("content"), &["Second"]);
+}
+
+#[test]
+fn only_a_frame_that_may_load_gets_a_process() {
+    for is_allowed in [false, true] {
+        let env = TestEnv::default();
+        let allowed = if is_allowed { &env.other.origin } else { &env.site.origin };
+        let browser = env.serve(&["--allow-origin", &env.site.origin, "--allow-origin", allowed]);
+        let frame = env.other.page("Inside");
+        let shown = browser.open(&env.site.page(&format!("Around <iframe src='{frame}'></iframe>"))).text("content");
+        assert_eq!(shown.contains("Inside"), is_allowed, "{shown}");
+        assert_eq!(browser.eval("document.querySelector('iframe').contentDocument"), json!(null));
+        assert_eq!(env.content_processes().len(), 1 + usize::from(is_allowed));
+    }
+}

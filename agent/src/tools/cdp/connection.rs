@@ -105,7 +105,7 @@ impl Connection {
     ) {
         let (mut commands, mut open) = (pin!(commands), FuturesUnordered::new());
         loop {
-            let quiet_at = self.targets.lock().next_quiet_time();
+            let deadline = self.targets.lock().next_deadline();
             tokio::select! {
                 // A reply that is ready goes out before the events that came after it.
                 biased;
@@ -123,8 +123,8 @@ impl Connection {
                         open.push(command);
                     }
                 }
-                () = tokio::time::sleep_until(quiet_at.unwrap_or_else(Instant::now)), if quiet_at.is_some() => {
-                    self.targets.lock().report_quiet();
+                () = tokio::time::sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
+                    self.targets.lock().report_due_events();
                 }
             }
         }

@@ -107,7 +107,7 @@ impl NetworkState {
         }
     }
 
-    pub fn next_quiet_time(&self) -> Option<Instant> {
+    pub fn next_deadline(&self) -> Option<Instant> {
         self.quiet.values().flatten().chain(self.held.as_ref().map(|(until, _)| until)).min().copied()
     }
 }
@@ -412,7 +412,8 @@ impl Session {
         self.emit(true, method, params);
     }
 
-    pub fn report_quiet(&mut self, frames: &FrameTree) {
+    /// Reports the events that have been held long enough, and the documents that have become quiet.
+    pub fn report_due_events(&mut self, frames: &FrameTree) {
         let now = Instant::now();
         for (id, event) in self.network.held.take_if(|(until, _)| *until <= now).into_iter().flat_map(|(_, held)| held)
         {

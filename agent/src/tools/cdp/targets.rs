@@ -336,13 +336,13 @@ impl Targets {
             .filter_map(move |session| Some((session, frames?)))
     }
 
-    pub fn next_quiet_time(&self) -> Option<Instant> {
-        self.pages.values().filter_map(|session| session.network.next_quiet_time()).min()
+    pub fn next_deadline(&self) -> Option<Instant> {
+        self.pages.values().filter_map(|session| session.network.next_deadline()).min()
     }
 
-    pub fn report_quiet(&mut self) {
+    pub fn report_due_events(&mut self) {
         for session in self.pages.values_mut() {
-            self.all.get(&session.tab).into_iter().for_each(|target| session.report_quiet(&target.facts.frames));
+            self.all.get(&session.tab).into_iter().for_each(|target| session.report_due_events(&target.facts.frames));
         }
     }
 }
