@@ -9,6 +9,8 @@ use rcgen::{
     KeyUsagePurpose,
 };
 use rustls::ServerConfig;
+use rustls::crypto::CryptoProvider;
+use rustls::crypto::aws_lc_rs::kx_group;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 
 const MAX_HOSTS: usize = 512;
@@ -26,8 +28,8 @@ impl Authority {
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
         Ok(Self {
-            issuer: CertifiedIssuer::self_signed(params, KeyPair::generate()?)?,
-            leaf_key: KeyPair::generate()?,
+            issuer: CertifiedIssuer::self_signed(params, new_key()?)?,
+            leaf_key: new_key()?,
             hosts: Mutex::default(),
         })
     }
@@ -47,8 +49,10 @@ impl Authority {
         params.serial_number = Some(rand::random::<u64>().into());
         let certificate = params.signed_by(&self.leaf_key, &self.issuer)?;
         let key = PrivatePkcs8KeyDer::from(self.leaf_key.serialize_der());
+        // The handshake never leaves the machine, so a post-quantum one would only cost time.
+        let crypto = CryptoProvider { kx_groups: vec![kx_group::X25519], ..CryptoProvider::clone(&super::crypto()) };
         let config = Arc::new(
-            ServerConfig::builder_with_provider(super::crypto())
+            ServerConfig::builder_with_provider(Arc::new(crypto))
                 .with_safe_default_protocol_versions()?
                 .with_no_client_auth()
                 .with_single_cert(vec![certificate.der().clone()], key.into())?,
@@ -61,6 +65,11 @@ impl Authority {
         hosts.insert(host.to_owned(), config.clone());
         Ok(config)
     }
+}
+
+/// Servo opens a connection for each request that is under way, and this curve makes the handshakes cheap.
+fn new_key() -> Result<KeyPair, rcgen::Error> {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
 }
 
 /// macOS refuses a server certificate that is valid for more than 825 days.

@@ -50,10 +50,10 @@ fn a_process_that_ends_as_it_starts_costs_only_its_page() {
         assert!(std::process::Command::new("prlimit").args(arguments).status().unwrap().success());
     };
     limit_stack(8 << 10);
-    let new_tab = |text| json!({"action": "new", "url": env.other.page(text), "timeoutMs": 1000});
-    assert_eq!(browser.call("tabs", new_tab("Never")).0["ok"], false);
+    let never = browser.call("tabs", json!({"action": "open", "url": env.other.page("Never"), "timeoutMs": 1000}));
+    assert_eq!(never.0["code"], "timeout", "{}", never.0);
     limit_stack(8 << 20);
-    browser.call("tabs", json!({"action": "new"})).ok();
+    browser.call("tabs", json!({"action": "open"})).ok();
     assert_has(&browser.open(&env.other.page("Second")).text("content"), &["Second"]);
 }
 
