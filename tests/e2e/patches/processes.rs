@@ -27,13 +27,10 @@ fn the_first_page_gets_the_process_that_waits_or_else_a_new_one() {
         let browser = env.serve(&[]);
         let waiting = eventually("a process", || Some(env.content_processes()).filter(|all| !all.is_empty()));
         if is_killed {
-            let threads = || std::fs::read_dir(format!("/proc/{}/task", waiting[0])).unwrap();
-            let name = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("comm")).ok();
-            eventually("its script thread", || {
-                threads().flatten().filter_map(name).find(|it| it.starts_with("Script"))
-            });
             env.kill(&waiting);
-            eventually("its end", || env.content_processes().is_empty().then_some(()));
+            // Its channels stay open until its last thread has gone.
+            let threads = || std::fs::read_dir(format!("/proc/{}/task", waiting[0])).map_or(0, Iterator::count);
+            eventually("its end", || (threads() <= 1 && env.content_processes().is_empty()).then_some(()));
         }
         assert_has(&browser.open(&env.site.page("First")).text("content"), &["First"]);
         assert_eq!(env.content_processes() == waiting, !is_killed);
