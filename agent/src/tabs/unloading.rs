@@ -32,9 +32,12 @@ impl TabSet {
     fn may_unload(&self, tab: &Tab) -> bool {
         let surface = tab.presentation.surface();
         let has_client = tab.ownership.client_name().is_some() || tab.debugging.opened_by.is_some();
+        // Whether a popup needs its opener can be asked only once it has a page.
+        let awaits_popup = |other: &Tab| other.opener() == Some(tab.id()) && other.awaits_first_document();
         tab.presentation.asleep_since().is_some()
             && tab.navigation.can_be_loaded_again()
             && !(has_client || tab.is_pinned || surface.was_typed_in || surface.must_stay_loaded)
             && tab.prompts.open().is_none()
+            && !self.tabs.iter().any(awaits_popup)
     }
 }

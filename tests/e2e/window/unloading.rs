@@ -28,6 +28,16 @@ impl User {
         self.env.site.route(&format!("/{name}"), Answer::page(&format!("{style}<body>{html}{script}")))
     }
 
+    /// The tab that has been idle longest goes first, so the others have had their turn by then.
+    fn await_unloading_of_a_newer_tab(&self) {
+        let others = self.env.content_processes();
+        self.open_tab(&self.env.other.page("<body style=background:#00f>"));
+        self.desktop.shows(BLUE);
+        let idle = self.env.content_processes().into_iter().find(|process| !others.contains(process)).unwrap();
+        self.keys("ctrl+t");
+        eventually("the idle page's end", || (!self.env.content_processes().contains(&idle)).then_some(()));
+    }
+
     fn loads_of(&self, path: &str) -> usize {
         self.env.site.requests().iter().filter(|request| request.path == path).count()
     }
@@ -101,16 +111,25 @@ fn a_tab_stays_loaded_if_something_would_be_lost() {
     user.env.site.await_report("popup loaded");
     user.browser().call("tabs", json!({"action": "open", "url": user.page_named("driven", "")})).ok();
 
-    // The tab that has been idle longest goes first, so the others have had their turn by then.
-    let others = user.env.content_processes();
-    user.open_tab(&user.env.other.page("<body style=background:#00f>"));
-    user.desktop.shows(BLUE);
-    let idle = user.env.content_processes().into_iter().find(|process| !others.contains(process)).unwrap();
-    user.keys("ctrl+t");
-    eventually("the idle page's end", || (!user.env.content_processes().contains(&idle)).then_some(()));
+    user.await_unloading_of_a_newer_tab();
     let earlier = user.env.site.reports().len();
     for name in pages.iter().map(|(name, _)| *name).chain(["opener", "popup", "driven"]) {
         eventually(name, || user.env.site.reports()[earlier..].contains(&format!("{name} runs")).then_some(()));
         assert_eq!(user.loads_of(&format!("/{name}")), 1, "{name}");
     }
+}
+
+#[test]
+fn an_opener_stays_loaded_while_its_popup_is_on_its_way() {
+    let mut user = eager_user();
+    user.env.site.route("/slow", Answer::never());
+    user.start(&[&user.page_named("opener", "<div class=box onclick=window.open('/slow')></div>")]);
+    user.desktop.shows(RED);
+    user.click(100, 30);
+    user.env.site.request_for("/slow");
+
+    user.await_unloading_of_a_newer_tab();
+    let earlier = user.env.site.reports().len();
+    eventually("the opener", || user.env.site.reports()[earlier..].contains(&"opener runs".to_owned()).then_some(()));
+    assert_eq!(user.loads_of("/opener"), 1);
 }
