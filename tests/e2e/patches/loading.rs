@@ -62,3 +62,19 @@ fn a_multipart_body_is_read_with_its_files() {
     })()";
     assert_eq!(env.show("").eval(read), json!(["7", "조수.txt", "tides"]));
 }
+
+#[test]
+fn a_body_is_copied_without_a_call_for_each_byte() {
+    let env = TestEnv::default();
+    env.site.handle("/echo", |request| Answer::new(200, request.body.clone()));
+    let read = "(async () => {
+      let calls = 0;
+      const { values } = Uint8Array.prototype;
+      Uint8Array.prototype[Symbol.iterator] = function () { calls++; return values.call(this) };
+      const echoed = await (await fetch('/echo', { method: 'POST', body: new Blob(['조수']) })).text();
+      const chunks = [new Uint8Array(0), new TextEncoder().encode('riptides').subarray(3, 7)];
+      const start = (stream) => { chunks.forEach((chunk) => stream.enqueue(chunk)); stream.close() };
+      return [echoed, await new Response(new ReadableStream({ start })).text(), calls];
+    })()";
+    assert_eq!(env.show("").eval(read), json!(["조수", "tide", 0]));
+}
