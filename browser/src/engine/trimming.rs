@@ -22,7 +22,8 @@ impl Trimmer {
         Self(sender)
     }
 
-    pub fn record_document(&self) {
+    /// Called whenever a document comes or goes.
+    pub fn schedule(&self) {
         // If the channel is full, the thread has yet to hear of an earlier one.
         let _ = self.0.try_send(());
     }

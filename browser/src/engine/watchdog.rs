@@ -78,7 +78,7 @@ fn confine_and_watch(token: String) -> anyhow::Result<String> {
             let serial = String::from_utf8_lossy(&text)
                 .split_once(&key)
                 .and_then(|(_, serial)| serial.trim().parse::<u64>().ok());
-            if let Some(serial) = serial.inspect(|_| trimmer.record_document()).filter(|serial| said.insert(*serial)) {
+            if let Some(serial) = serial.inspect(|_| trimmer.schedule()).filter(|serial| said.insert(*serial)) {
                 let _ = writeln!(line, "{serial}");
             }
             text.clear();

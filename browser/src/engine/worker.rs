@@ -217,6 +217,9 @@ impl Worker {
 
     fn serve(&mut self, request: Request) {
         self.last_request = Instant::now();
+        if matches!(request.command, Command::Close | Command::Unload { .. }) {
+            self.trimmer.schedule();
+        }
         let context = &self.context;
         let tab = match request.command {
             Command::Global(order) => return self.handle_global(request.tab, order, request.responder),
@@ -334,7 +337,7 @@ impl Worker {
                 context.events.emit(tab.id, event);
             }
             Notice::History { entries, current } => {
-                self.trimmer.record_document();
+                self.trimmer.schedule();
                 for request in tab.record_history(context, entries, current) {
                     context.mailbox.post(EngineMessage::Request(request));
                 }
